@@ -1,0 +1,45 @@
+import type { ReadonlySignal } from '@preact/signals';
+import type { ComponentType } from 'preact';
+import type { Json, Session, Summary } from '../net/index.ts';
+
+/**
+ * What the app does for every game. It also draws the bar at the top right (Invite, Save, Menu), the pause
+ * screen, banners and notices, and opens its menu on an Escape that the game did not `preventDefault`.
+ */
+export interface Shell {
+  isOwner: boolean;
+  /** True while a menu covers the game, which should then take no input. */
+  covered: ReadonlySignal<boolean>;
+  /** Rolls back to the newest checkpoint. Only the owner may. */
+  retry(): Promise<void>;
+  /** Offers to save, and goes back to the list of worlds. */
+  quit(): void;
+  toast(text: string): void;
+}
+
+export interface ScreenProps<GameSession = Session> {
+  session: GameSession;
+  shell: Shell;
+}
+
+/** A choice on the form for a new world. The first value is the default. */
+export interface WorldOption {
+  key: string;
+  label: string;
+  values: { value: Json; label: string }[];
+}
+
+/** A game as the app knows it. This much loads with the menu, so it stays small; the screen loads on joining. */
+export interface GameClient {
+  id: string;
+  title: string;
+  tagline: string;
+  options: WorldOption[];
+  /** What the keys do, for the menu. */
+  controls: { keys: string; does: string }[];
+  /** Short facts for a save card, the most telling first, such as "Day 2, night". */
+  describe(summary: Summary): string[];
+  drawThumbnail(canvas: HTMLCanvasElement, preview: string): void;
+  /** The component fills the window. */
+  loadScreen(): Promise<ComponentType<ScreenProps<never>>>;
+}

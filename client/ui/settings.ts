@@ -1,0 +1,43 @@
+import { effect, signal } from '@preact/signals';
+
+export interface Settings {
+  /** From 0 to 1. */
+  volume: number;
+  muted: boolean;
+  reducedMotion: boolean;
+  /** `auto` starts high and drops to low when frames are slow. */
+  quality: 'auto' | 'high' | 'low';
+  hints: boolean;
+  /** An index into `playerColours`. */
+  colour: number;
+}
+
+/** A signal that this browser remembers. */
+export function remembered<Value extends object>(key: string, defaults: Value) {
+  const value = signal<Value>({
+    ...defaults,
+    ...JSON.parse(localStorage.getItem(`tidekeep.${key}`) ?? '{}'),
+  });
+  effect(() => localStorage.setItem(`tidekeep.${key}`, JSON.stringify(value.value)));
+  return value;
+}
+
+export const playerColours = [
+  { name: 'Coral', css: '#ff6b5e' },
+  { name: 'Sky', css: '#4db8ff' },
+  { name: 'Sun', css: '#ffd23f' },
+  { name: 'Mint', css: '#5fe3a1' },
+  { name: 'Violet', css: '#b085ff' },
+  { name: 'Orange', css: '#ff9f40' },
+  { name: 'Pink', css: '#ff8fcf' },
+  { name: 'Pearl', css: '#f2f0e6' },
+] as const;
+
+export const settings = remembered<Settings>('settings', {
+  volume: 0.6,
+  muted: false,
+  reducedMotion: matchMedia('(prefers-reduced-motion: reduce)').matches,
+  quality: 'auto',
+  hints: true,
+  colour: Math.floor(Math.random() * playerColours.length),
+});

@@ -1,0 +1,153 @@
+import type { Schema } from '@colyseus/schema';
+import { z } from 'zod';
+import type { Summary } from '../../shared/protocol/http.ts';
+import { hostMessages } from '../../shared/protocol/room.ts';
+import type { Migration } from '../persistence/migrations.ts';
+import type { SaveFormat } from './save-format.ts';
+
+/** The host adds one to `tick` before each step. Everything else is the game's. */
+export interface Ticking {
+  tick: number;
+}
+
+export type CommandSchemas = Record<string, z.ZodType>;
+
+/** A command as a client sends it. */
+export type CommandOf<Commands extends CommandSchemas> = {
+  [Type in keyof Commands & string]: [type: Type, input: z.input<Commands[Type]>];
+}[keyof Commands & string];
+
+export interface Context<Cache = undefined, Event = unknown> {
+  readonly cache: Cache;
+  /** Commands still run in a paused world, so that a key can be let go. */
+  readonly paused: boolean;
+  /** Tells every client, once the tick is stored. A replay tells nobody. */
+  emit(event: Event): void;
+  /** Saves after this tick, as a point that players can go back to. */
+  checkpoint(name: string): void;
+}
+
+export interface CommandContext<Cache = undefined, Event = unknown> extends Context<Cache, Event> {
+  /** The id of the character whose player sent the command. */
+  readonly character: string;
+}
+
+export class Refused {
+  constructor(
+    readonly code: string,
+    readonly message: string,
+  ) {}
+}
+
+/** Return this from a handler that changes nothing, to reject the client's request. */
+export const refuse = (code: string, message = code): Refused => new Refused(code, message);
+
+/** Plays one character from what a client sees. Called once for each tick that arrives. */
+export type Bot<View, Commands extends CommandSchemas> = (view: View) => readonly CommandOf<Commands>[];
+
+export interface GameDefinition<
+  World extends Ticking,
+  Commands extends CommandSchemas,
+  View extends Schema,
+  Options,
+  Cache,
+  Event,
+> {
+  /** Stored in every save, so it can never change. */
+  id: string;
+  title?: string;
+  maxPlayers?: number;
+
+  /** The whole world, as plain data. Saving, loading and validating follow from it. */
+  world: z.ZodType<World>;
+  /** One for each released change of `world` that a default does not cover. */
+  migrations?: readonly Migration[];
+  /** Raise it when the same commands would lead to another world than before. */
+  rulesVersion?: number;
+  /** Throws if a world that fits the schema still makes no sense. Runs on every load. */
+  check?(world: NoInfer<World>): void;
+
+  /** What a player may choose for a new world. It must accept `{}`. */
+  options?: z.ZodType<Options>;
+  /** Set-ups for load tests, which only an admin may ask for. */
+  scenarios?: readonly string[];
+  create(setup: { seed: number; options: Options; scenario?: string }): NoInfer<World>;
+  /** Builds what is not saved. Whatever rules read from it must follow from the world at that tick alone. */
+  cache?(world: NoInfer<World>): Cache;
+
+  /** Runs each time a character's player arrives, so the character may exist already. */
+  join(world: NoInfer<World>, character: { id: string; name: string }, context: Context<Cache, Event>): void;
+  /** Clears the character's held input. */
+  leave?(world: NoInfer<World>, character: string, context: Context<Cache, Event>): void;
+  commands: Commands;
+  /** What a handler returns answers the client's request. */
+  handlers: {
+    [Type in keyof Commands]: (
+      world: NoInfer<World>,
+      input: z.output<Commands[Type]>,
+      context: CommandContext<Cache, Event>,
+    ) => unknown;
+  };
+  step(world: NoInfer<World>, context: Context<Cache, Event>): void;
+
+  view: new () => View;
+  /** Brings the view up to date. Any number of ticks may have passed, and a fresh view may come at any time. */
+  project(world: NoInfer<World>, view: NoInfer<View>, cache: Cache): void;
+
+  summary?(world: NoInfer<World>): Summary;
+  /** Up to about a kilobyte, from which the page draws a save's thumbnail. */
+  preview?(world: NoInfer<World>): string;
+  /** Other programs' saves that this game reads or writes. */
+  formats?: readonly SaveFormat<NoInfer<World>>[];
+  bot?(setup: { character: string; seed: number }): Bot<NoInfer<View>, NoInfer<Commands>>;
+}
+
+type Defaulted = 'title' | 'maxPlayers' | 'migrations' | 'rulesVersion' | 'options' | 'scenarios' | 'formats';
+
+// biome-ignore lint/suspicious/noExplicitAny: the host holds games of every shape, and functions are not covariant
+type Any = any;
+
+export type Game<
+  World extends Ticking = Any,
+  Commands extends CommandSchemas = Any,
+  View extends Schema = Any,
+  Options = Any,
+  Cache = Any,
+  Event = Any,
+> = GameDefinition<World, Commands, View, Options, Cache, Event> &
+  Required<Pick<GameDefinition<World, Commands, View, Options, Cache, Event>, Defaulted>>;
+
+export function defineGame<
+  World extends Ticking,
+  Commands extends CommandSchemas,
+  View extends Schema,
+  Options = Record<string, never>,
+  Cache = undefined,
+  Event = unknown,
+>(
+  definition: GameDefinition<World, Commands, View, Options, Cache, Event>,
+): Game<World, Commands, View, Options, Cache, Event> {
+  const { id, commands, handlers } = definition;
+  if (!/^[a-z][a-z0-9-]{0,39}$/.test(id)) {
+    throw new Error(`The game id "${id}" must be lower-case letters, digits and hyphens, such as "tag-2"`);
+  }
+  for (const type of Object.keys(commands)) {
+    if (!/^[a-zA-Z][\w-]*$/.test(type) || (hostMessages as readonly string[]).includes(type)) {
+      throw new Error(
+        `Rename the command "${type}" of ${id}: use a word other than ${hostMessages.join(', ')}`,
+      );
+    }
+    if (typeof handlers[type] !== 'function')
+      throw new Error(`Add handlers.${type} to ${id}, for its command`);
+  }
+  return {
+    title: id,
+    maxPlayers: 8,
+    migrations: [],
+    rulesVersion: 1,
+    options: z.strictObject({}) as z.ZodType<Any>,
+    scenarios: [],
+    formats: [],
+    ...definition,
+  };
+}

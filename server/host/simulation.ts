@@ -1,0 +1,86 @@
+import type { Character } from '../../shared/protocol/room.ts';
+import type { Command } from '../persistence/journal.ts';
+import type { CommandContext, Game, Ticking } from './define-game.ts';
+
+/** All that a snapshot holds: the game's world, and the little that the host keeps beside it. */
+export interface State<World extends Ticking = Ticking> {
+  world: World;
+  characters: Character[];
+  paused: boolean;
+}
+
+/** Commands of the host's own. No game's command can begin with `@`. */
+export const hostCommand = {
+  join: (character: string, name: string): Command => [character, '@join', name],
+  leave: (character: string): Command => [character, '@leave', null],
+  pause: (character: string, paused: boolean): Command => [character, '@pause', paused],
+};
+
+/** Runs a game's rules on one world. Live play, replay and the test kit all go through here. */
+export class Simulation<World extends Ticking = Ticking> {
+  /** What the rules emitted since the caller last emptied it. */
+  events: unknown[] = [];
+  /** The name of the checkpoint that the last frame asked for. */
+  checkpoint: string | undefined;
+  readonly #context: { -readonly [Key in keyof CommandContext<unknown>]: CommandContext<unknown>[Key] };
+
+  constructor(
+    readonly game: Game,
+    readonly state: State<World>,
+  ) {
+    this.#context = {
+      cache: game.cache?.(state.world),
+      paused: state.paused,
+      character: '',
+      emit: (event) => void this.events.push(event),
+      checkpoint: (name) => {
+        this.checkpoint = name;
+      },
+    };
+  }
+
+  get ticking(): boolean {
+    return !this.state.paused && this.state.characters.some((character) => character.present);
+  }
+
+  /** One journal position: the commands, then a tick if the world is ticking. Returns their answers. */
+  runFrame(commands: readonly Command[]): unknown[] {
+    this.checkpoint = undefined;
+    const answers = commands.map((command) => this.#run(command));
+    if (this.ticking) {
+      this.state.world.tick++;
+      this.game.step(this.state.world, this.#context);
+    }
+    return answers;
+  }
+
+  project(view: unknown): void {
+    this.game.project(this.state.world, view, this.#context.cache);
+  }
+
+  #run([id, type, input]: Command): unknown {
+    const { game, state } = this;
+    const context = this.#context;
+    switch (type) {
+      case '@join': {
+        const arrival = { id, name: input as string, present: true };
+        const known = state.characters.find((character) => character.id === id);
+        if (known) Object.assign(known, arrival);
+        else state.characters.push(arrival);
+        return game.join(state.world, { id, name: arrival.name }, context);
+      }
+      case '@leave': {
+        const leaver = state.characters.find((character) => character.id === id);
+        if (!leaver?.present) return;
+        leaver.present = false;
+        return game.leave?.(state.world, id, context);
+      }
+      case '@pause':
+        state.paused = context.paused = input as boolean;
+        return;
+      default:
+        context.character = id;
+        return game.handlers[type]?.(state.world, input, context);
+    }
+  }
+}

@@ -1,0 +1,32 @@
+import { crc32 } from 'node:zlib';
+import { Packr } from 'msgpackr';
+import { TidekeepError } from '../../shared/protocol/errors.ts';
+import type { JournalChunk } from './store.ts';
+
+export type Command = readonly [character: string, type: string, input: unknown];
+
+/** A frame worth recording. A position without an entry is a frame without commands. */
+export type JournalEntry = readonly [position: number, commands: readonly Command[], hashAfter?: string];
+
+const packr = new Packr({ useRecords: false, structuredClone: false });
+const CRC_BYTES = 4;
+
+export function encodeChunk(entries: readonly JournalEntry[]): Uint8Array {
+  const packed = packr.pack(entries);
+  const chunk = Buffer.allocUnsafe(CRC_BYTES + packed.length);
+  chunk.writeUInt32BE(crc32(packed));
+  chunk.set(packed, CRC_BYTES);
+  return chunk;
+}
+
+export function decodeChunk({ to, bytes }: JournalChunk): JournalEntry[] {
+  const chunk = Buffer.from(bytes);
+  const packed = chunk.subarray(CRC_BYTES);
+  if (packed.length === 0 || crc32(packed) !== chunk.readUInt32BE()) {
+    throw new TidekeepError('save_damaged', `The journal is damaged at position ${to}`);
+  }
+  return packr.unpack(packed);
+}
+
+/** A command's input as a replay would see it: with no -0, lone surrogate or object shared with the sender. */
+export const asJournalled = (input: unknown): unknown => packr.unpack(packr.pack(input));

@@ -1,0 +1,168 @@
+import type { HistoryEntry, MemberInfo } from '../../shared/protocol/http.ts';
+
+export interface PlayerRecord {
+  id: string;
+  name: string;
+  tokenHash: string;
+  /** Made with the admin token, so free of quotas. */
+  unlimited: boolean;
+  createdAt: number;
+}
+
+export interface Member extends MemberInfo {
+  /** The hash of a one-use invite that hands this place to whoever brings it. */
+  handoverHash?: string;
+}
+
+/** All that is known of a world outside its snapshots and journal. Plain JSON. */
+export interface WorldRecord {
+  id: string;
+  game: string;
+  name: string;
+  ownerId: string;
+  invite: string;
+  members: Member[];
+  createdAt: number;
+  /** How many loads in a row began at this journal position. */
+  loads?: { position: number; count: number };
+  parked?: string;
+}
+
+/** Plain JSON. */
+export interface RevisionInfo extends HistoryEntry {
+  /** The journal position at which this is the world. */
+  position: number;
+  /** The revision from which the journal leads here. */
+  parent?: number;
+  /** For a rollback, the revision that it copies. */
+  source?: number;
+  gameVersion: number;
+  /** The rules that wrote the journal after it. */
+  rulesVersion: number;
+  preview?: string;
+}
+
+export interface Revision {
+  info: RevisionInfo;
+  bytes: Uint8Array;
+}
+
+export interface Owner {
+  processId: string;
+  /** Random and never reused, so a store that loses writes cannot hand it out twice as it could a counter. */
+  fence: string;
+  /** Absent while a tool holds the world. */
+  roomId?: string;
+}
+
+export interface ProcessInfo {
+  id: string;
+  /** Whatever the process wants operators to see. Plain JSON. */
+  report?: unknown;
+}
+
+export interface StoredWorld {
+  record: WorldRecord;
+  /** The highest revision that is not of the kind `kept`. */
+  head: RevisionInfo;
+  /** The end of the journal. */
+  position: number;
+  /** Present only while its process's lease lasts. */
+  owner?: Owner;
+}
+
+/** Moves a journal's end from one position to another. Most ticks have no commands, and so no bytes. */
+export interface JournalWrite {
+  worldId: string;
+  fence: string;
+  from: number;
+  to: number;
+  bytes?: Uint8Array;
+}
+
+export interface JournalChunk {
+  to: number;
+  bytes: Uint8Array;
+}
+
+export interface Journal {
+  /** Chunks up to this position have been trimmed. */
+  trimmedTo: number;
+  position: number;
+  chunks: JournalChunk[];
+}
+
+export interface WorldContents {
+  record: WorldRecord;
+  revisions: Revision[];
+  journal: Journal;
+}
+
+/** `fenced` also answers for a world that is missing: no write creates one. */
+export type Verdict = 'stored' | 'duplicate' | 'gap' | 'fenced';
+
+export interface Pruning {
+  revisions: number[];
+  /** Drops the chunks whose `to` is at most this. */
+  journalTo?: number;
+}
+
+export interface Usage {
+  usedBytes: number;
+  /** Absent when the store knows of no ceiling. */
+  freeBytes?: number;
+}
+
+/**
+ * Where players and worlds are kept. Each method is atomic, and a write resolves only once it is on disk.
+ * A rejection (`store_unavailable` or `store_full`) leaves the outcome unknown, and the same call is safe to
+ * make again.
+ */
+export interface Store {
+  /** Set when several processes can serve this store, which then find each other through it. */
+  readonly redisUrl?: string;
+
+  putPlayer(player: PlayerRecord): Promise<void>;
+  getPlayer(id: string): Promise<PlayerRecord | undefined>;
+  listPlayerIds(): Promise<string[]>;
+
+  /** False, with nothing changed, when the id is taken. */
+  createWorld(contents: WorldContents): Promise<boolean>;
+  getWorld(id: string): Promise<StoredWorld | undefined>;
+  /** `change` may run more than once. If it throws, or returns its argument, nothing is written. */
+  updateWorld(id: string, change: (record: WorldRecord) => WorldRecord): Promise<WorldRecord | undefined>;
+  /** Every world, or those of which a player is a member. */
+  listWorldIds(playerId?: string): Promise<string[]>;
+  deleteWorld(id: string): Promise<void>;
+
+  /** A server's first heartbeat. Refuses a store that would lose data, or that admits one server and has one. */
+  enlist(process: ProcessInfo): Promise<void>;
+  /** Keeps all of a process's leases for `LEASE_MS` more, and revives those that nobody took. */
+  heartbeat(process: ProcessInfo): Promise<void>;
+  /** Ends a process's leases now. */
+  retire(processId: string): Promise<void>;
+  listProcesses(): Promise<ProcessInfo[]>;
+
+  /**
+   * Takes a world that has no owner, one whose lease has lapsed or, with `force`, any. Resolves to whoever
+   * owns it afterwards, or to nothing when it is missing.
+   */
+  acquire(id: string, owner: Owner, options?: { force?: boolean }): Promise<Owner | undefined>;
+  release(id: string, fence: string): Promise<void>;
+
+  /** One verdict for each write: `duplicate` when the journal already ends at `to`, `gap` when not at `from`. */
+  commit(writes: JournalWrite[]): Promise<Verdict[]>;
+  /** The chunks whose `to` is above `after`, in order. */
+  readJournal(id: string, after: number): Promise<Journal | undefined>;
+
+  /** `duplicate` when that number is stored; `gap` when a higher one is, or its position is past the journal. */
+  putRevision(id: string, fence: string, revision: Revision): Promise<Verdict>;
+  /** Oldest first. */
+  listRevisions(id: string): Promise<RevisionInfo[]>;
+  readRevision(id: string, revision: number): Promise<Uint8Array | undefined>;
+  /** Never drops the head or the journal after it, so it needs no fence. */
+  prune(id: string, pruning: Pruning): Promise<void>;
+
+  usage(): Promise<Usage>;
+  close(): Promise<void>;
+}

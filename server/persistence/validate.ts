@@ -1,0 +1,22 @@
+import type { z } from 'zod';
+import { type ErrorCode, TidekeepError } from '../../shared/protocol/errors.ts';
+
+const LONGEST_ISSUE = 200;
+
+/** The first thing wrong, with its path. An issue can quote the input, so it is cut to a line. */
+export function describeIssue(error: z.ZodError, root: string): string {
+  const [issue] = error.issues;
+  const steps = issue?.path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`));
+  return `${root}${steps?.join('')}: ${issue?.message}`.slice(0, LONGEST_ISSUE);
+}
+
+export function validate<Value>(
+  schema: z.ZodType<Value>,
+  value: unknown,
+  code: ErrorCode,
+  root: string,
+): Value {
+  const result = schema.safeParse(value);
+  if (!result.success) throw new TidekeepError(code, describeIssue(result.error, root));
+  return result.data;
+}

@@ -1,0 +1,3 @@
+export { Refused } from '../host/define-game.ts';
+export { checkResume, type ResumeCheck } from './check-resume.ts';
+export { type Frame, type GameRun, type RunSetup, runGame } from './run-game.ts';

@@ -1,0 +1,139 @@
+import type { Schema } from '@colyseus/schema';
+import type { z } from 'zod';
+import type { Bot, CommandSchemas, Game, Ticking } from '../host/define-game.ts';
+import { hostCommand, Simulation, type State } from '../host/simulation.ts';
+import { capture, createState, seal } from '../host/snapshot.ts';
+import { asJournalled, type Command } from '../persistence/journal.ts';
+import { validate } from '../persistence/validate.ts';
+
+export interface RunSetup<World extends Ticking = Ticking> {
+  seed?: number;
+  options?: unknown;
+  scenario?: string;
+  /** Starts from this rather than from a new world. */
+  state?: State<World>;
+}
+
+export interface Frame<Event> {
+  commands: Command[];
+  /** One for each command, in order. */
+  answers: unknown[];
+  events: Event[];
+}
+
+/** A world played without sockets, a store or a clock. */
+export class GameRun<World extends Ticking, Commands extends CommandSchemas, View extends Schema, Event> {
+  readonly #simulation: Simulation<World>;
+  readonly #view: View;
+  readonly #bots = new Map<string, Bot<View, Commands>>();
+  readonly #seed: number;
+  #queue: Command[] = [];
+
+  constructor(
+    readonly game: Game,
+    { seed = 1, state, ...setup }: RunSetup<World>,
+  ) {
+    this.#seed = seed;
+    this.#simulation = new Simulation(game, state ?? (createState(game, { seed, ...setup }) as State<World>));
+    this.#view = new game.view();
+  }
+
+  get state(): State<World> {
+    return this.#simulation.state;
+  }
+
+  get world(): World {
+    return this.state.world;
+  }
+
+  /** What a client would see now. */
+  get view(): View {
+    this.#simulation.project(this.#view);
+    return this.#view;
+  }
+
+  /** Like every command, this takes effect on the next step. */
+  join(character: string, name = character): void {
+    this.#queue.push(hostCommand.join(character, name));
+  }
+
+  leave(character: string): void {
+    this.#bots.delete(character);
+    this.#queue.push(hostCommand.leave(character));
+  }
+
+  pause(paused = true): void {
+    this.#queue.push(hostCommand.pause('', paused));
+  }
+
+  /** Joins a character that a bot plays: by default, the game's own. */
+  addBot(character: string, bot?: Bot<View, Commands>): void {
+    const player = bot ?? this.game.bot?.({ character, seed: this.#seed * 31 + this.#bots.size });
+    if (!player) throw new Error(`${this.game.id} defines no bot, so pass one to addBot`);
+    this.join(character);
+    this.#bots.set(character, player as Bot<View, Commands>);
+  }
+
+  send<Type extends keyof Commands & string>(
+    character: string,
+    type: Type,
+    input?: z.input<Commands[Type]>,
+  ): void {
+    const schema = this.game.commands[type];
+    if (!schema) throw new Error(`${this.game.id} has no command "${type}"`);
+    this.#queue.push([character, type, asJournalled(validate(schema, input, 'bad_request', type))]);
+  }
+
+  /** Sends one command, steps once, and returns its answer. */
+  request<Type extends keyof Commands & string>(
+    character: string,
+    type: Type,
+    input?: z.input<Commands[Type]>,
+  ) {
+    this.send(character, type, input);
+    const index = this.#queue.length - 1;
+    return this.step().answers[index];
+  }
+
+  /** Runs one tick, with what was sent since the last and whatever the bots do. */
+  step(): Frame<Event> {
+    this.#playBots();
+    const commands = this.#queue;
+    this.#queue = [];
+    const answers = this.#simulation.runFrame(structuredClone(commands));
+    return { commands, answers, events: this.#simulation.events.splice(0) as Event[] };
+  }
+
+  /** Runs many ticks and returns their events. */
+  run(ticks: number): Event[] {
+    return Array.from({ length: ticks }, () => this.step().events).flat();
+  }
+
+  /** The world as a `.tide` file. */
+  save(): Promise<Uint8Array> {
+    return seal(this.game, capture(this.game, this.state));
+  }
+
+  #playBots(): void {
+    if (this.#bots.size === 0) return;
+    const view = this.view;
+    for (const { id, present } of this.state.characters) {
+      const bot = present ? this.#bots.get(id) : undefined;
+      for (const [type, input] of bot?.(view) ?? []) this.send(id, type, input);
+    }
+  }
+}
+
+export function runGame<
+  World extends Ticking,
+  Commands extends CommandSchemas,
+  View extends Schema,
+  O,
+  C,
+  Event,
+>(
+  game: Game<World, Commands, View, O, C, Event>,
+  setup: RunSetup<World> = {},
+): GameRun<World, Commands, View, Event> {
+  return new GameRun(game as Game, setup);
+}

@@ -1,0 +1,44 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+/** Every limit on size, number and rate. Each is set above what real play needs. */
+export const limits = {
+  jsonBodyBytes: 16 * KIB,
+  importBytes: 8 * MIB,
+  /** What a snapshot or a zip may expand to. */
+  expandedBytes: 16 * MIB,
+  nesting: 32,
+
+  messageBytes: 4 * KIB,
+  messagesPerSecond: 120,
+  /** Commands of one player that wait for a tick, as they do while the store is away. */
+  queuedCommandsPerPlayer: 64,
+  /** A client with more than this unread is dropped, and rejoins to a fresh view. */
+  unsentBytesPerClient: 1 * MIB,
+
+  playerNameLength: 32,
+  worldNameLength: 60,
+  saveNameLength: 60,
+  chatLength: 140,
+
+  worldsPerPlayer: 50,
+  namedSavesPerWorld: 30,
+  /** Revisions of each unnamed kind that history keeps. */
+  automaticSavesPerWorld: 16,
+  manualSavesPerWorld: 5,
+  checkpointsPerWorld: 5,
+  savesPerPlayerPerMinute: 30,
+  seatsPerPlayer: 8,
+
+  newPlayersPerAddressPerHour: 120,
+  newWorldsPerAddressPerHour: 120,
+  /** Eight friends who all poll for a lost room stay well under this. */
+  requestsPerAddressPerMinute: 6000,
+  /** Exports, imports and rollbacks, which each load a world. */
+  loadsPerPlayerPerMinute: 60,
+  socketsPerAddress: 64,
+
+  catchUpTicks: 5,
+  /** Loads in a row that store nothing new, after which a world is parked. */
+  fruitlessLoads: 3,
+} as const;

@@ -1,0 +1,57 @@
+/** A place in a world. Worlds know characters only; which player has which is kept outside them. */
+export interface Character {
+  id: string;
+  name: string;
+  present: boolean;
+}
+
+export interface Welcome {
+  character: string;
+  /** Changes when the game's version, its rules or the page does. */
+  release: string;
+  status: RoomStatus;
+}
+
+export interface RoomStatus {
+  characters: Character[];
+  paused: boolean;
+  /** Play is held because ticks cannot be stored. It goes on by itself. */
+  waitingForStore: boolean;
+}
+
+export interface Notice {
+  code: 'fell_back' | 'rules_changed' | 'rule_failed' | 'save_failed';
+  message: string;
+}
+
+export interface Saved {
+  revision: number;
+  tick: number;
+}
+
+/** What a room sends beside its view. */
+export interface RoomMessages<Event = unknown> {
+  welcome: Welcome;
+  status: RoomStatus;
+  notice: Notice;
+  saved: Saved;
+  events: Event[];
+  pulse: undefined;
+}
+
+/** The reason with which a request is rejected. */
+export interface Refusal {
+  code: string;
+  message: string;
+}
+
+/** Messages that the host answers itself, so no game may name a command after one. */
+export const hostMessages = ['save', 'pause', 'resume'] as const;
+
+/** After `moved` or `lagging` a client joins again. The others are final. */
+export const closeCodes = {
+  moved: 4100,
+  lagging: 4101,
+  replaced: 4102,
+  removed: 4103,
+} as const;

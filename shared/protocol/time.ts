@@ -1,0 +1,13 @@
+export const TICK_MS = 50;
+export const TICKS_PER_SECOND = 1000 / TICK_MS;
+
+export const secondsToTicks = (seconds: number): number => Math.round(seconds * TICKS_PER_SECOND);
+
+/** How long a process keeps its worlds after its last heartbeat. */
+export const LEASE_MS = 2000;
+/** Often enough that a stall of a second and a half costs no lease. */
+export const HEARTBEAT_MS = 250;
+/** A room that has no patch to send says so this often. */
+export const PULSE_MS = 500;
+/** A client that hears nothing for this long takes its room for dead. */
+export const SILENCE_MS = 2000;
