@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Summary } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
+import { checkPacked, parseJson } from './bounded-tree.ts';
 
 export const FORMAT_VERSION = 1;
 
@@ -13,7 +14,7 @@ export const FORMAT_VERSION = 1;
 const MAGIC = Buffer.from('TIDE\r\n\x1a\n', 'latin1');
 const at = { version: 8, headerBytes: 10, bodyBytes: 14, contentCrc: 18, prefixCrc: 22, header: 26 } as const;
 
-const headerSchema = z.object({
+export const headerSchema = z.object({
   game: z.string(),
   gameVersion: z.int().min(1),
   rulesVersion: z.int(),
@@ -34,11 +35,16 @@ const decompress = promisify(brotliDecompress);
 export const packBody = (body: unknown): Uint8Array => packr.pack(body);
 
 export function unpackBody(packed: Uint8Array): unknown {
-  try {
-    return packr.unpack(packed);
-  } catch (cause) {
-    throw new TidekeepError('save_invalid', "The save's body is not a world", { cause });
-  }
+  checkPacked(packed);
+  return packr.unpack(packed);
+}
+
+export function refuseNewerFormat(version: number): void {
+  if (version <= FORMAT_VERSION) return;
+  throw new TidekeepError(
+    'save_too_new',
+    `The save has format version ${version}, and this Tidekeep reads up to version ${FORMAT_VERSION}`,
+  );
 }
 
 export async function writeTide(header: TideHeader, packedBody: Uint8Array): Promise<Buffer> {
@@ -74,13 +80,7 @@ function verify(file: Buffer): void {
     throw new TidekeepError('save_cut', `The save is cut short: it has only ${file.length} bytes`);
   }
   if (!hasMagic(file) || !hasSoundPrefix(file)) throw damaged('its first bytes fail their checksum');
-  const version = file.readUInt16BE(at.version);
-  if (version > FORMAT_VERSION) {
-    throw new TidekeepError(
-      'save_too_new',
-      `The save has format version ${version}, and this Tidekeep reads up to version ${FORMAT_VERSION}`,
-    );
-  }
+  refuseNewerFormat(file.readUInt16BE(at.version));
   const length = at.header + file.readUInt32BE(at.headerBytes) + file.readUInt32BE(at.bodyBytes);
   if (file.length < length) {
     throw new TidekeepError('save_cut', `The save is cut short: it has ${file.length} of ${length} bytes`);
@@ -97,7 +97,7 @@ export function readTideHeader(bytes: Uint8Array): TideHeader {
   const file = asBuffer(bytes);
   verify(file);
   try {
-    return headerSchema.parse(JSON.parse(file.toString('utf8', at.header, bodyOffset(file))));
+    return headerSchema.parse(parseJson(file.toString('utf8', at.header, bodyOffset(file))));
   } catch (cause) {
     throw new TidekeepError('save_invalid', "The save's header is not valid", { cause });
   }

@@ -8,6 +8,11 @@ export const limits = {
   /** What a snapshot or a zip may expand to. */
   expandedBytes: 16 * MIB,
   nesting: 32,
+  /** Numbers, strings, lists and objects in one snapshot. An island of 2,000 enemies has under a tenth of this. */
+  valuesPerSave: 600_000,
+  fieldNameBytes: 256,
+  /** Files and folders in a zip or a folder that is opened as a save. */
+  filesPerSave: 1000,
 
   messageBytes: 4 * KIB,
   messagesPerSecond: 120,

@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { parseJson } from '../persistence/bounded-tree.ts';
+import {
+  FORMAT_VERSION,
+  headerSchema,
+  packBody,
+  refuseNewerFormat,
+  type TideHeader,
+  unpackBody,
+} from '../persistence/tide-file.ts';
+import { validate } from '../persistence/validate.ts';
+
+const markSchema = z.looseObject({ format: z.literal('tidekeep'), formatVersion: z.int().min(1) });
+
+/** The readable form of a `.tide` file: the fields of its header, then those of its body. */
+export function writeJsonSave(header: TideHeader, body: object): Uint8Array {
+  const save = { format: 'tidekeep', formatVersion: FORMAT_VERSION, ...header, ...body };
+  return Buffer.from(`${JSON.stringify(save, null, 2)}\n`);
+}
+
+/** Nothing if the file is of another kind. */
+export function readJsonSave(bytes: Uint8Array): { header: TideHeader; body: unknown } | undefined {
+  const text = new TextDecoder().decode(bytes);
+  if (!/^\s*\{/.test(text) || !/"format"\s*:\s*"tidekeep"/.test(text)) return undefined;
+  const save = parseJson(text);
+  refuseNewerFormat(validate(markSchema, save, 'save_invalid', 'save').formatVersion);
+  const { world, characters, paused } = save as Record<string, unknown>;
+  return {
+    header: validate(headerSchema, save, 'save_invalid', 'save'),
+    // Through the encoding of a .tide, so that both forms have the same limits and load the same values.
+    body: unpackBody(packBody({ world, characters, paused })),
+  };
+}

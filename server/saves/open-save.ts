@@ -1,0 +1,182 @@
+import { posix } from 'node:path';
+import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
+import { limits } from '../../shared/protocol/limits.ts';
+import { typedText } from '../../shared/protocol/text.ts';
+import type { Game } from '../host/define-game.ts';
+import type { SaveFile, SaveFormat } from '../host/save-format.ts';
+import type { State } from '../host/simulation.ts';
+import { openState } from '../host/snapshot.ts';
+import { versionOf } from '../persistence/migrations.ts';
+import { looksLikeTide, packBody, readTide, type TideHeader, unpackBody } from '../persistence/tide-file.ts';
+import { isLitter, shownPath } from './file-names.ts';
+import { readJsonSave } from './json-file.ts';
+import { looksLikeZip, readZip } from './zip.ts';
+
+export interface OpenedSave {
+  game: Game;
+  state: State;
+  /** The world's name, if the save carries one. */
+  name?: string;
+  /** What was assumed, moved, clamped or dropped. */
+  notes: string[];
+}
+
+/** A sound save of a game that is not among those given. Its header still describes it. */
+export class UnknownGameError extends TidekeepError {
+  constructor(
+    readonly header: TideHeader,
+    readonly body: unknown,
+  ) {
+    super('save_foreign', `The save is of the game "${shownPath(header.game)}", which is not hosted here`);
+  }
+}
+
+/** A save that was recognised. Whether it is sound shows when it is opened. */
+interface Found {
+  path: string;
+  files: readonly SaveFile[];
+  open(): Promise<OpenedSave>;
+}
+
+type Opener = Found['open'];
+
+const worldName = typedText(limits.worldNameLength);
+
+function openOwn(
+  games: readonly Game[],
+  { header, body }: { header: TideHeader; body: unknown },
+): OpenedSave {
+  const game = games.find(({ id }) => id === header.game);
+  if (!game) throw new UnknownGameError(header, body);
+  const state = openState(game, header.gameVersion, body);
+  const name = worldName.safeParse(header.name).data;
+  const lostName = header.name !== undefined && name === undefined;
+  return {
+    game,
+    state,
+    name,
+    notes: lostName ? ["The world's name is not a short line of text, so it was dropped."] : [],
+  };
+}
+
+/** Runs a reader. Its refusal is kept for later, since another save beside this one may be the one meant. */
+function attempt<Read>(read: () => Read | undefined, open: (read: Read) => OpenedSave): Opener | undefined {
+  try {
+    const result = read();
+    return result === undefined ? undefined : async () => open(result);
+  } catch (cause) {
+    const error =
+      cause instanceof TidekeepError
+        ? cause
+        : new TidekeepError('save_invalid', `The save cannot be read: ${messageOf(cause)}`, { cause });
+    return () => Promise.reject(error);
+  }
+}
+
+function recogniseForeign(games: readonly Game[], files: readonly SaveFile[], asFolder: boolean) {
+  for (const game of games) {
+    for (const format of game.formats as readonly SaveFormat<unknown>[]) {
+      if ((format.extension === undefined) !== asFolder) continue;
+      const opener = attempt(
+        () => format.read?.(files),
+        ({ world, characters, notes }) => {
+          const body = {
+            world,
+            characters: characters.map((each) => ({ ...each, present: false })),
+            paused: false,
+          };
+          return { game, state: openState(game, versionOf(game), unpackBody(packBody(body))), notes };
+        },
+      );
+      if (opener) return opener;
+    }
+  }
+  return undefined;
+}
+
+function recogniseFile(games: readonly Game[], file: SaveFile): Opener | undefined {
+  if (looksLikeTide(file.bytes)) return async () => openOwn(games, await readTide(file.bytes));
+  const json = attempt(
+    () => readJsonSave(file.bytes),
+    (save) => openOwn(games, save),
+  );
+  return json ?? recogniseForeign(games, [file], false);
+}
+
+/** The saves in one folder: itself if it is one, or else each file that is. */
+function findSaves(games: readonly Game[], folder: string, files: readonly SaveFile[]): Found[] {
+  const byName = files.map(({ path, bytes }) => ({ path: posix.basename(path), bytes }));
+  const whole = recogniseForeign(games, byName, true);
+  if (whole) return [{ path: folder, files, open: whole }];
+  return files.flatMap((file, index) => {
+    const open = recogniseFile(games, byName[index] as SaveFile);
+    return open ? [{ path: file.path, files: [file], open }] : [];
+  });
+}
+
+/** The saves nearest to the top, so that a copy kept in a folder below does not get in the way. */
+function findTopmost(games: readonly Game[], files: readonly SaveFile[]): Found[] {
+  const folders = [...new Set(files.map(({ path }) => posix.dirname(path)))];
+  const depthOf = (folder: string) => (folder === '.' ? 0 : folder.split('/').length);
+  const found: Found[] = [];
+  let depth = 0;
+  for (const folder of folders.sort((a, b) => depthOf(a) - depthOf(b))) {
+    if (found.length > 0 && depthOf(folder) > depth) break;
+    depth = depthOf(folder);
+    const inside = files.filter(({ path }) => posix.dirname(path) === folder);
+    found.push(...findSaves(games, folder, inside));
+  }
+  return found;
+}
+
+function listed(paths: readonly string[]): string {
+  const shown = paths.slice(0, 3).map(shownPath).join(', ');
+  return paths.length > 3 ? `${shown} and ${paths.length - 3} more` : shown;
+}
+
+function notASave(games: readonly Game[], files: readonly SaveFile[]): TidekeepError {
+  if (files.every(({ bytes }) => bytes.length === 0))
+    return new TidekeepError('save_empty', 'The save is empty');
+  const zip = files.find(({ bytes }) => looksLikeZip(bytes));
+  if (zip)
+    return new TidekeepError(
+      'save_foreign',
+      `There is no save here, but a zip: open ${shownPath(zip.path)} itself`,
+    );
+  const foreign = games.flatMap(({ formats }) =>
+    formats.filter(({ read }) => read).map(({ title }) => title),
+  );
+  const known = ['.tide', 'its .json form', ...foreign].join(', ');
+  return new TidekeepError('save_foreign', `This is not a save of a known kind (${known})`);
+}
+
+async function unpack(files: readonly SaveFile[]): Promise<readonly SaveFile[]> {
+  if (files.reduce((sum, { bytes }) => sum + bytes.length, 0) > limits.expandedBytes) {
+    throw new TidekeepError(
+      'too_large',
+      `The save is larger than the limit of ${limits.expandedBytes} bytes`,
+    );
+  }
+  const [first] = files;
+  if (!first || files.length > 1) return files.filter(({ path }) => !isLitter(path));
+  return looksLikeZip(first.bytes) ? readZip(first.bytes) : files;
+}
+
+/** Opens a save of any kind that the games read, which it tells by content. The result has passed the load checks. */
+export async function openSave(games: readonly Game[], given: readonly SaveFile[]): Promise<OpenedSave> {
+  const files = await unpack(given);
+  const found = findTopmost(games, files);
+  const [save] = found;
+  if (!save) throw notASave(games, files);
+  if (found.length > 1) {
+    const paths = listed(found.map(({ path }) => path));
+    throw new TidekeepError(
+      'bad_request',
+      `There are ${found.length} saves here (${paths}). Open one of them`,
+    );
+  }
+  const opened = await save.open();
+  const others = files.filter((file) => !save.files.includes(file)).map(({ path }) => path);
+  if (others.length === 0) return opened;
+  return { ...opened, notes: [...opened.notes, `Ignored what is outside the save: ${listed(others)}.`] };
+}
