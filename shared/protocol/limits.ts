@@ -43,6 +43,22 @@ export const limits = {
   loadsPerPlayerPerMinute: 60,
   socketsPerAddress: 64,
 
+  islandEnemies: 4000,
+  islandStructures: 2000,
+  islandObstacles: 4000,
+  islandShots: 20_000,
+  islandDays: 1000,
+  islandShortestPhaseMs: 1000,
+  islandLongestPhaseMs: 3_600_000,
+  /** Of each resource, and the ceiling of every other count in an island. */
+  islandAmount: 999_999_999,
+  islandItemsOfAKind: 99,
+  /** Changes of direction that wait for a player's character to catch up. */
+  islandQueuedTurns: 16,
+  /** Chat lines and pings: so many at once, then one more every so many ticks. */
+  islandTalkBurst: 5,
+  islandTalkEveryTicks: 30,
+
   catchUpTicks: 5,
   /** Loads in a row that store nothing new, after which a world is parked. */
   fruitlessLoads: 3,

@@ -1,0 +1,20 @@
+import type { Phase } from './clock.ts';
+
+/** Only rare things are events. Hits, shots, deaths and gains show as changes of the view. */
+export type IslandEvent =
+  | { type: 'phase'; phase: Phase; day: number }
+  /** The warning at dusk. Each bearing is a facing, from the crystal to where enemies will land. */
+  | { type: 'wave'; day: number; size: number; bearings: number[]; boss: boolean }
+  | { type: 'boss' }
+  /** The last enemy of a wave is dead. */
+  | { type: 'cleared'; day: number }
+  | { type: 'island'; change: 'grew' | 'sank'; size: number }
+  /** What quarries and wood cutters paid each player at dawn. */
+  | { type: 'income'; wood: number; stone: number }
+  | { type: 'died'; character: string; goldLost: number }
+  | { type: 'outcome'; outcome: 'won' | 'lost' }
+  | { type: 'ping'; character: string; tile: number }
+  | { type: 'chat'; character: string; text: string };
+
+export const outcomes = ['playing', 'won', 'lost'] as const;
+export type Outcome = (typeof outcomes)[number];

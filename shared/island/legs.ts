@@ -1,0 +1,30 @@
+import { type Point, tileX, tileY } from './terrain.ts';
+
+/** A straight walk from one tile to another, in one of 8 directions. With `from` equal to `to`, a stand. */
+export interface Leg {
+  from: number;
+  to: number;
+  startTick: number;
+  ticks: number;
+}
+
+/** Writes where a walker is at a tick, which may be fractional, into `out`. */
+export function legPosition(leg: Leg, tick: number, out: Point): Point {
+  const progress = Math.max(0, Math.min(1, (tick - leg.startTick) / leg.ticks));
+  const x = tileX(leg.from);
+  const y = tileY(leg.from);
+  out.x = x + (tileX(leg.to) - x) * progress;
+  out.y = y + (tileY(leg.to) - y) * progress;
+  return out;
+}
+
+/**
+ * Where to draw an enemy at the playhead's tick. A leg is known from its start, so this looks ahead to about
+ * the newest patch; and it is a little to one side by id, so that a crowd on one tile is drawn as a crowd.
+ */
+export function drawnPosition(enemy: Leg & { id: number }, tick: number, out: Point): Point {
+  legPosition(enemy, tick + 1.5, out);
+  out.x += (((enemy.id * 0.7548777) % 1) - 0.5) * 0.6;
+  out.y += (((enemy.id * 0.5698403) % 1) - 0.5) * 0.6;
+  return out;
+}

@@ -1,0 +1,54 @@
+import {
+  crystalLevels,
+  levelOf,
+  type Price,
+  type Purse,
+  REPAIR_SHARE,
+  resourceKinds,
+  SALE_SHARE,
+  type StructureKind,
+  structureTypes,
+} from './content.ts';
+import type { RefusalCode } from './refusals.ts';
+
+interface Built {
+  kind: StructureKind;
+  level: number;
+  health: number;
+}
+
+/** The first resource of which there is too little, as a refusal. */
+export function shortfall(purse: Purse, price: Price): RefusalCode | undefined {
+  const lacking = resourceKinds.find((resource) => purse[resource] < (price[resource] ?? 0));
+  return lacking && `need_${lacking}`;
+}
+
+/** Nothing at the top level. */
+export function upgradePrice({ kind, level }: Built): Price | undefined {
+  const next = structureTypes[kind].levels[level];
+  return next && { gold: next.gold };
+}
+
+/** Nothing at the top level. */
+export function crystalPrice(level: number): Price | undefined {
+  const next = crystalLevels[level];
+  return next && { gold: next.gold };
+}
+
+export function repairPrice(structure: Built): Price {
+  const { wood = 0, stone = 0 } = structureTypes[structure.kind].price;
+  const share = REPAIR_SHARE * (1 - structure.health / levelOf(structure).health);
+  return { wood: Math.ceil(wood * share), stone: Math.ceil(stone * share) };
+}
+
+/** Part of all that was paid for it, and less if it is damaged. */
+export function saleValue(structure: Built): Purse {
+  const { price, levels } = structureTypes[structure.kind];
+  const gold = levels.slice(0, structure.level).reduce((sum, level) => sum + (level.gold ?? 0), 0);
+  const share = (SALE_SHARE * structure.health) / levelOf(structure).health;
+  return {
+    gold: Math.floor(gold * share),
+    wood: Math.floor((price.wood ?? 0) * share),
+    stone: Math.floor((price.stone ?? 0) * share),
+  };
+}
