@@ -14,6 +14,11 @@ export const shownPath = (path: string): string =>
     .toWellFormed()
     .replace(/\p{Cc}/gu, '?');
 
+export function listPaths(paths: readonly string[]): string {
+  const shown = paths.slice(0, 3).map(shownPath).join(', ');
+  return paths.length > 3 ? `${shown} and ${paths.length - 3} more` : shown;
+}
+
 /** A name in any script, as a file name that is safe on every system and in a header. */
 export function safeFileName(name: string, extension: string): string {
   const cleaned = name

@@ -6,9 +6,9 @@ import type { Game } from '../host/define-game.ts';
 import type { SaveFile, SaveFormat } from '../host/save-format.ts';
 import type { State } from '../host/simulation.ts';
 import { openState } from '../host/snapshot.ts';
-import { versionOf } from '../persistence/migrations.ts';
+import { refuseTooNew, versionOf } from '../persistence/migrations.ts';
 import { looksLikeTide, packBody, readTide, type TideHeader, unpackBody } from '../persistence/tide-file.ts';
-import { isLitter, shownPath } from './file-names.ts';
+import { isLitter, listPaths, shownPath } from './file-names.ts';
 import { readJsonSave } from './json-file.ts';
 import { looksLikeZip, readZip } from './zip.ts';
 
@@ -48,6 +48,7 @@ function openOwn(
 ): OpenedSave {
   const game = games.find(({ id }) => id === header.game);
   if (!game) throw new UnknownGameError(header, body);
+  refuseTooNew(game, header.gameVersion);
   const state = openState(game, header.gameVersion, body);
   const name = worldName.safeParse(header.name).data;
   const lostName = header.name !== undefined && name === undefined;
@@ -129,11 +130,6 @@ function findTopmost(games: readonly Game[], files: readonly SaveFile[]): Found[
   return found;
 }
 
-function listed(paths: readonly string[]): string {
-  const shown = paths.slice(0, 3).map(shownPath).join(', ');
-  return paths.length > 3 ? `${shown} and ${paths.length - 3} more` : shown;
-}
-
 function notASave(games: readonly Game[], files: readonly SaveFile[]): TidekeepError {
   if (files.every(({ bytes }) => bytes.length === 0))
     return new TidekeepError('save_empty', 'The save is empty');
@@ -169,7 +165,7 @@ export async function openSave(games: readonly Game[], given: readonly SaveFile[
   const [save] = found;
   if (!save) throw notASave(games, files);
   if (found.length > 1) {
-    const paths = listed(found.map(({ path }) => path));
+    const paths = listPaths(found.map(({ path }) => path));
     throw new TidekeepError(
       'bad_request',
       `There are ${found.length} saves here (${paths}). Open one of them`,
@@ -178,5 +174,5 @@ export async function openSave(games: readonly Game[], given: readonly SaveFile[
   const opened = await save.open();
   const others = files.filter((file) => !save.files.includes(file)).map(({ path }) => path);
   if (others.length === 0) return opened;
-  return { ...opened, notes: [...opened.notes, `Ignored what is outside the save: ${listed(others)}.`] };
+  return { ...opened, notes: [...opened.notes, `Ignored what is outside the save: ${listPaths(others)}.`] };
 }
