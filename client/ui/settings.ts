@@ -12,13 +12,15 @@ export interface Settings {
   colour: number;
 }
 
-/** A signal that this browser remembers. */
-export function remembered<Value extends object>(key: string, defaults: Value) {
-  const value = signal<Value>({
-    ...defaults,
-    ...JSON.parse(localStorage.getItem(`tidekeep.${key}`) ?? '{}'),
+/** A signal that this browser remembers, and that its tabs share so that none overwrites another's. */
+export function remembered<Value extends object>(name: string, defaults: Value) {
+  const key = `tidekeep.${name}`;
+  const read = (): Value => ({ ...defaults, ...JSON.parse(localStorage.getItem(key) ?? '{}') });
+  const value = signal(read());
+  effect(() => localStorage.setItem(key, JSON.stringify(value.value)));
+  addEventListener('storage', (event) => {
+    if (event.key === key) value.value = read();
   });
-  effect(() => localStorage.setItem(`tidekeep.${key}`, JSON.stringify(value.value)));
   return value;
 }
 

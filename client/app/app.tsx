@@ -1,0 +1,48 @@
+import { JoinScreen } from './home/join-screen.tsx';
+import { Loading, Message } from './home/scene.tsx';
+import { TitleScreen } from './home/title-screen.tsx';
+import { Button } from './parts/button.tsx';
+import { DialogStack } from './parts/dialogs.tsx';
+import { useLoaded } from './parts/tasks.ts';
+import { Toasts } from './parts/toasts.tsx';
+import { PlayScreen } from './play/play-screen.tsx';
+import { IdentityScreen } from './player/carry-identity.tsx';
+import { recognise } from './player/identity.ts';
+import { route } from './route.ts';
+import { SavesScreen } from './saves/saves-screen.tsx';
+import { client, serverInfo } from './server.ts';
+
+async function meetServer() {
+  const [info] = await Promise.all([client.server(), recognise()]);
+  serverInfo.value = info;
+  return info;
+}
+
+function Page() {
+  const { page, parts } = route.value;
+  const [first = '', second = ''] = parts;
+  if (page === 'worlds') return <SavesScreen />;
+  if (page === 'play') return <PlayScreen worldId={first} />;
+  if (page === 'join') return <JoinScreen worldId={first} invite={second} />;
+  if (page === 'identity') return <IdentityScreen token={parts.join('/')} />;
+  return <TitleScreen />;
+}
+
+export function App() {
+  const { value: met, error, reload } = useLoaded(meetServer);
+  if (error) {
+    return (
+      <Message title="The server is away" text={error.message}>
+        <Button look="primary" label="Try again" onClick={reload} />
+      </Message>
+    );
+  }
+  if (!met) return <Loading />;
+  return (
+    <>
+      <Page key={route.value.visit} />
+      <DialogStack />
+      <Toasts />
+    </>
+  );
+}

@@ -1,0 +1,37 @@
+import { Check, Menu, Save, TriangleAlert, UserPlus } from 'lucide-static';
+import { Button } from '../parts/button.tsx';
+import { showDialog } from '../parts/dialogs.tsx';
+import { toastFailure } from '../parts/toasts.tsx';
+import { MembersDialog } from '../saves/members-dialog.tsx';
+import { MenuDialog } from './menu-dialog.tsx';
+import type { SaveState, VisitProps } from './visit.ts';
+
+const SAVE_LOOKS = {
+  idle: { icon: Save, text: '' },
+  saving: { icon: Save, text: 'Saving…' },
+  saved: { icon: Check, text: 'Saved' },
+  failed: { icon: TriangleAlert, text: 'Save failed' },
+} satisfies Record<SaveState, object>;
+
+export function Bar({ visit }: VisitProps) {
+  const state = visit.saveState.value;
+  const { icon, text } = SAVE_LOOKS[state];
+  const save = () => state === 'saving' || visit.save().catch(toastFailure);
+  return (
+    // A clicked button must not keep the focus, or the game's Space and Enter would press it again.
+    <nav class="bar" aria-label="World" onMouseDown={(event) => event.preventDefault()}>
+      <Button
+        icon={UserPlus}
+        label="Invite"
+        onClick={() => showDialog(<MembersDialog world={visit.world} />)}
+      />
+      <div class="bar-save">
+        <Button icon={icon} label="Save" busy={state === 'saving'} onClick={save} />
+        <span class={`save-status ${state}`} role="status">
+          {text}
+        </span>
+      </div>
+      <Button icon={Menu} label="Menu" onClick={() => showDialog(<MenuDialog visit={visit} />)} />
+    </nav>
+  );
+}

@@ -1,0 +1,119 @@
+import { useEffect } from 'preact/hooks';
+import { Message } from '../home/scene.tsx';
+import { Button } from '../parts/button.tsx';
+import { closeAllDialogs, showDialog } from '../parts/dialogs.tsx';
+import { Problem } from '../parts/fields.tsx';
+import { useLoaded, useTask } from '../parts/tasks.ts';
+import { owns } from '../player/identity.ts';
+import { navigate } from '../route.ts';
+import { HistoryDialog } from '../saves/history-dialog.tsx';
+import { refreshWorlds } from '../saves/worlds.ts';
+import { client } from '../server.ts';
+
+interface Ending {
+  title: string;
+  text: string;
+  /** The label of a button that joins again, where that can help. */
+  again?: string;
+  /** The server's own words add something. */
+  detailed?: boolean;
+  /** An earlier save may still open. */
+  rollback?: boolean;
+}
+
+const FAULT = { again: 'Try again', detailed: true };
+const UNKNOWN: Ending = {
+  title: 'The world did not open',
+  text: 'Nothing that was saved is lost.',
+  ...FAULT,
+};
+const DAMAGED: Ending = {
+  title: 'This save is damaged',
+  text: 'It has been left as it is. The owner can roll back to an earlier save in the history.',
+  rollback: true,
+  ...FAULT,
+};
+const NO_ENTRY: Ending = {
+  title: 'This world is not open to you',
+  text: 'It was deleted, or you are not a member. A friend in it can send you the link from their Invite button.',
+};
+
+const ENDINGS: Record<string, Ending> = {
+  replaced: {
+    title: 'You are playing somewhere else',
+    text: 'Your character has moved to another tab or device.',
+    again: 'Play here',
+  },
+  removed: {
+    title: 'You are no longer in this world',
+    text: 'Its owner removed you, or your character was handed over.',
+  },
+  bad_invite: {
+    title: 'This invite does not work',
+    text: 'It was replaced, used up or cut short, or the world is gone. Ask your friend for a new link.',
+  },
+  not_found: NO_ENTRY,
+  forbidden: NO_ENTRY,
+  unauthorized: {
+    title: 'This server does not know you any more',
+    text: "The world's owner can hand you your character back with a link.",
+  },
+  world_full: {
+    title: 'This world is full',
+    text: 'Absent friends keep their places. The owner can remove a member, or hand you a character.',
+    again: 'Try again',
+  },
+  server_full: { title: 'The server is full', text: 'There may be room in a moment.', again: 'Try again' },
+  parked: {
+    title: 'This world was stopped',
+    text: 'It kept failing, so the server set it aside. The owner can let it try again, or roll it back.',
+    rollback: true,
+    ...FAULT,
+  },
+  save_too_new: {
+    title: 'This save is from a newer version',
+    text: 'It is untouched, and will open once this server is updated.',
+    ...FAULT,
+  },
+  save_damaged: DAMAGED,
+  save_cut: DAMAGED,
+  save_empty: DAMAGED,
+  save_foreign: DAMAGED,
+  save_invalid: { ...DAMAGED, title: 'This save does not fit the game' },
+  crashed: {
+    title: 'The game could not be shown',
+    text: 'Your world is safe. If this happens again, check that the browser has WebGL turned on.',
+    ...FAULT,
+  },
+};
+
+/** Says why a world did not open, or closed. */
+export function EndScreen({
+  worldId,
+  code = '',
+  message,
+}: {
+  worldId: string;
+  code?: string;
+  message: string;
+}) {
+  const { title, text, again, detailed, rollback } = ENDINGS[code] ?? UNKNOWN;
+  const owned = useLoaded(refreshWorlds).value?.find((world) => world.id === worldId && owns(world));
+  const { busy, error, run } = useTask();
+  useEffect(closeAllDialogs, []);
+  const joinAgain = async () => {
+    if (owned?.parked) await client.changeWorld(worldId, { parked: false });
+    // A fresh page also mends a game whose files an update has replaced.
+    location.reload();
+  };
+  return (
+    <Message title={title} text={text} detail={detailed ? message : undefined}>
+      <Problem error={error} />
+      {again && <Button look="primary" label={again} busy={busy} onClick={() => run(joinAgain)} />}
+      {rollback && owned && (
+        <Button label="History" onClick={() => showDialog(<HistoryDialog world={owned} />)} />
+      )}
+      <Button look={again ? '' : 'primary'} label="Back to the start" onClick={() => navigate('')} />
+    </Message>
+  );
+}

@@ -1,0 +1,61 @@
+import { computed } from '@preact/signals';
+import { useEffect, useMemo } from 'preact/hooks';
+import { openDialogs } from '../../ui/dialog.tsx';
+import type { Shell } from '../../ui/game-client.ts';
+import { showDialog } from '../parts/dialogs.tsx';
+import { toast, toastFailure } from '../parts/toasts.tsx';
+import { owns } from '../player/identity.ts';
+import { Banners } from './banners.tsx';
+import { Bar } from './bar.tsx';
+import { MenuDialog } from './menu-dialog.tsx';
+import { PausePanel } from './pause-panel.tsx';
+import { QuitDialog } from './quit-dialog.tsx';
+import type { Visit, VisitProps } from './visit.ts';
+import './play.css';
+
+const covered = computed(() => openDialogs.value > 0);
+
+function listenForKeys(visit: Visit): () => void {
+  const onKey = (event: KeyboardEvent) => {
+    const plain = !(event.repeat || event.ctrlKey || event.metaKey || event.altKey);
+    if (!plain || covered.value || event.target instanceof HTMLInputElement) return;
+    // The game's own listeners may come after this one, and have the first claim.
+    setTimeout(() => {
+      if (event.defaultPrevented) return;
+      if (event.key === 'Escape') showDialog(<MenuDialog visit={visit} />);
+      if (event.key.toLowerCase() === 'p') visit.setPaused(!visit.status.value.paused).catch(toastFailure);
+    });
+  };
+  addEventListener('keydown', onKey);
+  return () => removeEventListener('keydown', onKey);
+}
+
+/** A game's screen, with what every game has around it. */
+export function GameShell({ visit }: VisitProps) {
+  const game = useMemo(() => {
+    const shell: Shell = {
+      isOwner: owns(visit.world),
+      covered,
+      retry: () => visit.retryFromCheckpoint(),
+      quit: () => showDialog(<QuitDialog visit={visit} />),
+      toast,
+    };
+    return <visit.Screen session={visit.session} shell={shell} />;
+  }, [visit]);
+  useEffect(() => listenForKeys(visit), [visit]);
+  useEffect(() => {
+    const before = document.title;
+    document.title = `${visit.world.name} · ${before}`;
+    return () => {
+      document.title = before;
+    };
+  }, [visit]);
+  return (
+    <>
+      <main class="game">{game}</main>
+      <PausePanel visit={visit} />
+      <Bar visit={visit} />
+      <Banners visit={visit} />
+    </>
+  );
+}

@@ -1,0 +1,37 @@
+import { CircleCheck, CircleDashed, Play } from 'lucide-static';
+import { openDialogs } from '../../ui/dialog.tsx';
+import { Icon } from '../../ui/icon.tsx';
+import { Button } from '../parts/button.tsx';
+import { toastFailure } from '../parts/toasts.tsx';
+import type { VisitProps } from './visit.ts';
+
+/** Not a modal dialog, so that those who wait for a friend can still invite them. */
+export function PausePanel({ visit }: VisitProps) {
+  const { paused, characters } = visit.status.value;
+  if (!paused || openDialogs.value > 0) return null;
+  return (
+    <div class="pause">
+      <section class="panel stack" aria-label="Paused">
+        <h2>Paused</h2>
+        <ul class="list" aria-label="Who is back">
+          {characters.map(({ id, name, present }) => (
+            <li key={id} class={present ? 'present' : 'absent'}>
+              <Icon svg={present ? CircleCheck : CircleDashed} />
+              <span class="list-text">
+                <bdi class="name">{name}</bdi>
+                {id === visit.session.character && ' (you)'}
+              </span>
+              <span class="muted">{present ? 'here' : 'away'}</span>
+            </li>
+          ))}
+        </ul>
+        <Button
+          look="primary big"
+          icon={Play}
+          label="Resume"
+          onClick={() => visit.setPaused(false).catch(toastFailure)}
+        />
+      </section>
+    </div>
+  );
+}

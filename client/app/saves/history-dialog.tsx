@@ -1,0 +1,146 @@
+import { Bookmark, Clock, Flag, LifeBuoy, RotateCcw, Save, Trash2 } from 'lucide-static';
+import { useState } from 'preact/hooks';
+import type { HistoryEntry, RevisionKind } from '../../net/index.ts';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Icon } from '../../ui/icon.tsx';
+import { Button, Spinner } from '../parts/button.tsx';
+import { ActionDialog, closeDialog, showDialog } from '../parts/dialogs.tsx';
+import { Problem } from '../parts/fields.tsx';
+import { useLoaded, useTask } from '../parts/tasks.ts';
+import { owns } from '../player/identity.ts';
+import { client } from '../server.ts';
+import { describe, formatMoment, formatPlaytime } from './wording.ts';
+import type { WorldProps } from './world-dialogs.tsx';
+import { refreshWorld } from './worlds.ts';
+
+const KINDS = {
+  automatic: { icon: Clock, label: 'Autosave' },
+  manual: { icon: Save, label: 'Save' },
+  named: { icon: Bookmark, label: 'Named save' },
+  checkpoint: { icon: Flag, label: 'Checkpoint' },
+  rollback: { icon: RotateCcw, label: 'Rollback' },
+  kept: { icon: LifeBuoy, label: 'Kept after a fault' },
+} satisfies Record<RevisionKind, object>;
+
+const titleOf = (entry: HistoryEntry) => entry.name ?? KINDS[entry.kind].label;
+
+interface EntryProps extends WorldProps {
+  entry: HistoryEntry;
+  onDone(): void;
+}
+
+function RollbackDialog({ world, entry, newest, onDone }: EntryProps & { newest: HistoryEntry }) {
+  const lostTicks = newest.tick - entry.tick;
+  const facts = ({ summary }: HistoryEntry) => describe(world.game, summary).join(' · ');
+  return (
+    <ActionDialog
+      title="Roll back?"
+      verb="Roll back"
+      act={() => client.rollback(world.id, entry.revision)}
+      onDone={onDone}
+    >
+      <dl class="pairs">
+        <dt>From</dt>
+        <dd>{facts(newest)}</dd>
+        <dt>To</dt>
+        <dd>
+          <bdi class="name">{titleOf(entry)}</bdi>: {facts(entry)}
+        </dd>
+      </dl>
+      <p class="callout">
+        Everyone loses all that happened since then{lostTicks > 0 && `: ${formatPlaytime(lostTicks)} of play`}
+        .
+      </p>
+      <p class="muted">The world as it is now goes into the history, so you can undo this.</p>
+    </ActionDialog>
+  );
+}
+
+function DeleteSaveDialog({ world, entry, onDone }: EntryProps) {
+  const remove = () => client.deleteRevision(world.id, entry.revision);
+  return (
+    <ActionDialog title="Delete this save?" verb="Delete" danger act={remove} onDone={onDone}>
+      <p>
+        You will no longer be able to go back to <bdi class="name">{titleOf(entry)}</bdi>. The world stays as
+        it is.
+      </p>
+    </ActionDialog>
+  );
+}
+
+function EntryFacts({ world, entry }: WorldProps & { entry: HistoryEntry }) {
+  const facts = [...describe(world.game, entry.summary).slice(0, 2), formatPlaytime(entry.tick)];
+  return (
+    <>
+      <Icon svg={KINDS[entry.kind].icon} />
+      <div class="list-text">
+        <bdi class="name">{titleOf(entry)}</bdi> <span class="muted">{formatMoment(entry.savedAt)}</span>
+        <p class="muted">{facts.join(' · ')}</p>
+      </div>
+    </>
+  );
+}
+
+export function HistoryDialog({ world }: WorldProps) {
+  const history = useLoaded(async () => {
+    const [entries] = await Promise.all([client.history(world.id), refreshWorld(world.id)]);
+    return entries;
+  });
+  const [rolledBack, setRolledBack] = useState(false);
+  const undoing = useTask();
+  const entries = history.value ?? [];
+  const afterRollback = (undoable: boolean) => history.reload().then(() => setRolledBack(undoable));
+  const beforeRollback = entries[entries.findIndex(({ kind }) => kind === 'rollback') + 1];
+  const undo = async ({ revision }: HistoryEntry) => {
+    await client.rollback(world.id, revision);
+    await afterRollback(false);
+  };
+  const askToRollBack = (entry: HistoryEntry) =>
+    showDialog(
+      <RollbackDialog
+        world={world}
+        entry={entry}
+        newest={entries[0] ?? entry}
+        onDone={() => afterRollback(true)}
+      />,
+    );
+  const askToDelete = (entry: HistoryEntry) =>
+    showDialog(<DeleteSaveDialog world={world} entry={entry} onDone={history.reload} />);
+  return (
+    <Dialog title="History" onClose={closeDialog} wide>
+      <p class="muted">
+        Named saves stay until they are deleted; the others thin out with age.
+        {!owns(world) && ' Only the owner can roll back.'}
+      </p>
+      {rolledBack && beforeRollback && (
+        <div class="callout row" role="status">
+          <span class="list-text">The world was rolled back.</span>
+          <Button
+            look="small primary"
+            label="Undo"
+            busy={undoing.busy}
+            onClick={() => undoing.run(() => undo(beforeRollback))}
+          />
+        </div>
+      )}
+      <Problem error={history.error ?? undoing.error} />
+      {!history.value && !history.error && <Spinner />}
+      <ol class="list">
+        {entries.map((entry) => (
+          <li key={entry.revision}>
+            <EntryFacts world={world} entry={entry} />
+            {owns(world) && entry.kind === 'named' && (
+              <Button
+                look="small quiet square"
+                icon={Trash2}
+                label="Delete"
+                onClick={() => askToDelete(entry)}
+              />
+            )}
+            {owns(world) && <Button look="small" label="Roll back" onClick={() => askToRollBack(entry)} />}
+          </li>
+        ))}
+      </ol>
+    </Dialog>
+  );
+}

@@ -1,0 +1,107 @@
+import { FileUp, FolderUp, Play, Upload } from 'lucide-static';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { Dialog } from '../../ui/dialog.tsx';
+import { Icon } from '../../ui/icon.tsx';
+import { Button, Spinner } from '../parts/button.tsx';
+import { closeAllDialogs, closeDialog, showDialog } from '../parts/dialogs.tsx';
+import { Notes, Problem } from '../parts/fields.tsx';
+import { useLoaded } from '../parts/tasks.ts';
+import { ensurePlayer } from '../player/identity.ts';
+import { navigate } from '../route.ts';
+import { client } from '../server.ts';
+import { type Chosen, droppedFiles, packUpload, pickedFiles } from './upload.ts';
+import { describe } from './wording.ts';
+import { noteWorld } from './worlds.ts';
+
+function ImportDialog({ chosen }: { chosen: Chosen }) {
+  const { value: world, error } = useLoaded(async () => {
+    const { bytes, fileName } = await packUpload(chosen);
+    await ensurePlayer();
+    const imported = await client.importWorld(bytes, fileName);
+    noteWorld(imported);
+    return imported;
+  });
+  if (!world) {
+    return (
+      <Dialog title={error ? 'That could not be imported' : 'Importing'} onClose={closeDialog}>
+        <Problem error={error} />
+        {error ? <p class="muted">No world was made, and your file is unchanged.</p> : <Spinner />}
+      </Dialog>
+    );
+  }
+  return (
+    <Dialog title="Imported" onClose={closeDialog} wide={world.notes.length > 0}>
+      <p>
+        <bdi class="name">{world.name}</bdi> is now one of your worlds.
+      </p>
+      <p class="muted">{describe(world.game, world.summary).join(' · ')}</p>
+      <Notes heading="What the import assumed or changed" notes={world.notes} />
+      <div class="dialog-actions">
+        <Button label="Later" onClick={closeDialog} />
+        <Button look="primary" icon={Play} label="Play it now" onClick={() => navigate(`play/${world.id}`)} />
+      </div>
+    </Dialog>
+  );
+}
+
+function startImport(chosen: Chosen): void {
+  closeAllDialogs();
+  showDialog(<ImportDialog chosen={chosen} />);
+}
+
+function Picker({ label, icon, folder }: { label: string; icon: string; folder?: boolean }) {
+  const input = useRef<HTMLInputElement>(null);
+  const pick = () => {
+    if (!input.current) return;
+    input.current.webkitdirectory = Boolean(folder);
+    input.current.click();
+  };
+  return (
+    <>
+      <Button icon={icon} label={label} onClick={pick} />
+      <input
+        ref={input}
+        type="file"
+        hidden
+        onChange={({ currentTarget: { files } }) => files && startImport(pickedFiles(files))}
+      />
+    </>
+  );
+}
+
+export function PickSaveDialog() {
+  return (
+    <Dialog title="Import a save" onClose={closeDialog}>
+      <p>
+        Bring an exported world (<code>.tide</code> or <code>.json</code>), an arcade <code>.dat</code> file,
+        or an Atlantis Sinks save as a folder or zip. It becomes a new world.
+      </p>
+      <Picker icon={FileUp} label="Choose a file or zip" />
+      <Picker icon={FolderUp} label="Choose a folder" folder />
+      <p class="muted">You can also drop it anywhere on this page.</p>
+    </Dialog>
+  );
+}
+
+/** While this is on the page, the whole window takes dropped saves. */
+export function DropTarget() {
+  const [hovering, setHovering] = useState(false);
+  useEffect(() => {
+    const listening = new AbortController();
+    const onDrag = (event: DragEvent) => {
+      if (!event.dataTransfer?.types.includes('Files')) return;
+      event.preventDefault();
+      setHovering(event.type === 'dragover');
+      if (event.type === 'drop') startImport(droppedFiles(event.dataTransfer));
+    };
+    for (const type of ['dragover', 'dragleave', 'drop'] as const) {
+      addEventListener(type, onDrag, { signal: listening.signal });
+    }
+    return () => listening.abort();
+  }, []);
+  return hovering ? (
+    <p class="drop-target">
+      <Icon svg={Upload} /> Drop to import
+    </p>
+  ) : null;
+}

@@ -1,0 +1,21 @@
+import { computed, signal } from '@preact/signals';
+import { type ServerInfo, TidekeepClient } from '../net/index.ts';
+import { gameClients } from './games.ts';
+
+const pageUrl = new URL('.', location.href).href;
+const onLoopback = /^((.+\.)?localhost|127\.[\d.]+|0\.0\.0\.0|\[::1?\])$/.test(location.hostname);
+
+export const client = new TidekeepClient({ url: pageUrl });
+export const serverInfo = signal<ServerInfo>({ games: [] });
+
+/** The games that the server hosts and this page can show. */
+export const hostedGames = computed(() =>
+  gameClients.filter((game) => serverInfo.value.games.some(({ id }) => id === game.id)),
+);
+
+export const findGame = (id: string) => hostedGames.value.find((game) => game.id === id);
+
+/** Where links for other devices point. */
+export const shareUrl = () => ((onLoopback && serverInfo.value.shareUrl) || pageUrl).replace(/\/+$/, '');
+
+export const linksStayOnThisComputer = () => onLoopback && !serverInfo.value.shareUrl;

@@ -1,0 +1,28 @@
+// `npm run dev [-- options of serve]`. A change to the server restarts it, which saves every world, and open
+// pages rejoin by themselves. A change to the page reloads it, back into the same character.
+import { spawn } from 'node:child_process';
+import { parseArgs } from 'node:util';
+import { createServer } from 'vite';
+
+const { values } = parseArgs({ options: { port: { type: 'string' } }, strict: false });
+const target = `http://127.0.0.1:${values.port ?? process.env.TIDEKEEP_PORT ?? 2567}`;
+
+const serve = ['server/cli/main.ts', 'serve', ...process.argv.slice(2)];
+const server = spawn('tsx', ['watch', '--clear-screen=false', ...serve], {
+  // Its standard output names its own address, where the page is the last one built.
+  stdio: ['ignore', 'ignore', 'inherit'],
+});
+server.on('exit', (code) => process.exit(code ?? 1));
+
+const page = await createServer({
+  configFile: 'vite.config.ts',
+  clearScreen: false,
+  server: {
+    proxy: { '^/(api/|metrics)': { target }, '^/[^?]+\\?.*sessionId=': { target, ws: true } },
+  },
+});
+await page.listen();
+page.printUrls();
+
+for (const signal of ['SIGINT', 'SIGTERM'] as const)
+  process.prependListener(signal, () => server.kill(signal));
