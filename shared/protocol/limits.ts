@@ -59,6 +59,14 @@ export const limits = {
   islandTalkBurst: 5,
   islandTalkEveryTicks: 30,
 
+  /** Of enemies, of obstacles and of power-ups. */
+  arcadeObjectsPerType: 500,
+  arcadeEffectsPerObject: 16,
+  arcadeTimerSeconds: 3600,
+  /** Coins or score. It is the most that the Java `int` of a `.dat` file holds. */
+  arcadePoints: 2 ** 31 - 1,
+  datFileBytes: 1 * MIB,
+
   catchUpTicks: 5,
   /** Loads in a row that store nothing new, after which a world is parked. */
   fruitlessLoads: 3,
