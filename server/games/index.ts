@@ -1,4 +1,5 @@
 import type { Game } from '../host/game-api.ts';
+import { arcade } from './arcade/index.ts';
 
 /** The games that `tidekeep serve` hosts. */
-export const games: Game[] = [];
+export const games: Game[] = [arcade];
