@@ -1,0 +1,47 @@
+import { constants } from 'node:os';
+import { join } from 'node:path';
+import { open, type RootDatabase, type Transaction } from 'lmdb';
+
+const MDB_READERS_FULL = -30790;
+
+/**
+ * Marks the one server of a folder, for exactly as long as its process exists. Node has no file locks, but
+ * LMDB backs each reader's slot with one. So the lock is the only slot of an empty database: the kernel keeps
+ * it for a frozen process, frees it for a killed one, and is not misled by another container's process ids.
+ */
+export class ServerLock {
+  private database?: RootDatabase;
+  private reader?: Transaction;
+
+  constructor(private readonly folder: string) {}
+
+  /** False when another has it. */
+  take(): boolean {
+    try {
+      this.reader ??= this.swept().useReadTransaction();
+      return true;
+    } catch (error) {
+      // The second is what a holder with our own process id, in another container, causes.
+      const { code } = error as { code?: number };
+      if (code === MDB_READERS_FULL || code === constants.errno.EAGAIN) return false;
+      throw error;
+    }
+  }
+
+  isHeld(): boolean {
+    return this.reader !== undefined || /\d/.test(this.swept().readerList());
+  }
+
+  async release(): Promise<void> {
+    const { database, reader } = this;
+    this.database = this.reader = undefined;
+    reader?.done();
+    await database?.close();
+  }
+
+  private swept(): RootDatabase {
+    this.database ??= open({ path: join(this.folder, 'server.mdb'), maxReaders: 1, overlappingSync: false });
+    this.database.readerCheck();
+    return this.database;
+  }
+}

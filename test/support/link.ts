@@ -1,0 +1,69 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { onTestFinished } from 'vitest';
+
+/** A loopback TCP proxy to a local port, which a test can make misbehave. It ends with the test. */
+export async function startLink(targetPort) {
+  const healthy = { isCut: false, swallows: false, delayMs: 0 };
+  let state = healthy;
+  const sockets = new Set();
+  /** Connections with a hole in their stream, which nothing can mend. */
+  const holed = new Set();
+
+  function forward(from, to, isReply) {
+    let sent = Promise.resolve();
+    const inOrder = (action) => {
+      const due = state.delayMs > 0 && new Promise((resolve) => setTimeout(resolve, state.delayMs));
+      sent = Promise.all([sent, due]).then(action);
+    };
+    sockets.add(from);
+    from.on('data', (bytes) => {
+      if (isReply && state.swallows) {
+        link.swallowedBytes += bytes.length;
+        holed.add(from).add(to);
+      } else inOrder(() => to.write(bytes));
+    });
+    from.on('error', () => {});
+    from.on('close', () => {
+      sockets.delete(from);
+      inOrder(() => to.end());
+    });
+  }
+
+  const server = createServer({ noDelay: true }, (client) => {
+    if (state.isCut) return client.destroy();
+    const target = connect({ host: '127.0.0.1', port: targetPort, noDelay: true });
+    forward(client, target, false);
+    forward(target, client, true);
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+
+  const link = {
+    port: server.address().port,
+    swallowedBytes: 0,
+    /** Drops every connection, and each new one. */
+    cut() {
+      state = { ...state, isCut: true };
+      for (const socket of sockets) socket.destroy();
+    },
+    /** Holds back what passes, in each direction. */
+    delay(delayMs) {
+      state = { ...state, delayMs };
+    },
+    /** Requests still arrive and connections stay open, but nothing comes back. */
+    swallowReplies() {
+      state = { ...state, swallows: true };
+    },
+    /** Undoes all of the above, and drops the connections that lost a reply. */
+    restore() {
+      state = healthy;
+      for (const socket of holed) socket.destroy();
+      holed.clear();
+    },
+  };
+  onTestFinished(() => {
+    link.cut();
+    server.close();
+  });
+  return link;
+}
