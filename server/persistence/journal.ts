@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { Packr } from 'msgpackr';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import type { JournalChunk } from './store.ts';
+import type { JournalChunk, Store } from './store.ts';
 
 export type Command = readonly [character: string, type: string, input: unknown];
 
@@ -28,5 +28,21 @@ export function decodeChunk({ to, bytes }: JournalChunk): JournalEntry[] {
   return packr.unpack(packed);
 }
 
-/** A command's input as a replay would see it: with no -0, lone surrogate or object shared with the sender. */
-export const asJournalled = (input: unknown): unknown => packr.unpack(packr.pack(input));
+/** Commands as a replay would see them: with no -0, lone surrogate or object shared with the sender. */
+export const asJournalled = (commands: readonly Command[]): Command[] => packr.unpack(packr.pack(commands));
+
+/** The frames from one position to another. */
+export interface JournalSpan {
+  from: number;
+  to: number;
+  entries: JournalEntry[];
+}
+
+export async function readSpan(store: Store, worldId: string, from: number): Promise<JournalSpan> {
+  const journal = await store.readJournal(worldId, from);
+  if (!journal || journal.trimmedTo > from) {
+    throw new TidekeepError('moving', 'The world changed while it was being read');
+  }
+  const entries = journal.chunks.flatMap(decodeChunk).filter(([position]) => position > from);
+  return { from, to: journal.position, entries };
+}

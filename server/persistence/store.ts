@@ -22,6 +22,8 @@ export interface WorldRecord {
   ownerId: string;
   invite: string;
   members: Member[];
+  /** The characters that it was imported with, so that a player of the same name gets theirs. */
+  imported?: { id: string; name: string }[];
   createdAt: number;
   /** How many loads in a row began at this journal position. */
   loads?: { position: number; count: number };

@@ -99,7 +99,7 @@ export class Api {
     return this.#json('POST', worldPath(id, 'invite'));
   }
 
-  /** The owner removes anyone else; a member removes themselves. */
+  /** The owner removes anyone else, which also replaces the invite; a member removes themselves. */
   async removeMember(id: string, playerId: string): Promise<void> {
     await this.#request('DELETE', worldPath(id, 'members', playerId));
   }

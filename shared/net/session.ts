@@ -10,7 +10,7 @@ import {
   type Saved,
   type Welcome,
 } from '../protocol/room.ts';
-import { SILENCE_MS } from '../protocol/time.ts';
+import { LEASE_MS, SILENCE_MS } from '../protocol/time.ts';
 import type { Api } from './api.ts';
 
 export type CommandSchemas = Record<string, z.ZodType>;
@@ -74,6 +74,7 @@ export class Session<View = unknown, Commands extends CommandSchemas = CommandSc
   room!: Room;
   #welcome: Welcome | undefined;
   #silentMs = 0;
+  #looking = false;
   #watch: ReturnType<typeof setInterval> | undefined;
   readonly #listeners = new Map<string, Set<(value: never) => void>>();
 
@@ -234,12 +235,26 @@ export class Session<View = unknown, Commands extends CommandSchemas = CommandSc
     this.#watch = setInterval(() => {
       this.#silentMs += WATCH_MS;
       if (this.#silentMs > SILENCE_MS) this.#lose();
+      else if (this.status.waitingForStore) void this.#lookForNewOwner();
     }, WATCH_MS);
     this.#setLink('connected');
     if (!previous) return;
     if (previous.release !== welcome.release) this.#emit('upgraded', undefined);
     this.#emit('status', this.status);
     this.#emit('rejoined', this.view);
+  }
+
+  /** A room that has lost its store cannot know that another process has taken its world. */
+  async #lookForNewOwner(): Promise<void> {
+    if (this.#looking) return;
+    this.#looking = true;
+    await sleep(LEASE_MS);
+    const { room } = this;
+    if (this.link === 'connected' && this.status.waitingForStore) {
+      const seat = await this.api.reserveSeat(this.worldId, undefined, SILENCE_MS).catch(() => undefined);
+      if (seat && seat.roomId !== room.roomId && room === this.room) this.#lose();
+    }
+    this.#looking = false;
   }
 
   #abandonRoom(): void {

@@ -85,6 +85,8 @@ export interface NewWorld {
   name?: string;
   options?: Json;
   scenario?: string;
+  /** A 32-bit whole number. Random by default. */
+  seed?: number;
 }
 
 export interface WorldChanges {

@@ -4,6 +4,7 @@ const MIB = 1024 * KIB;
 /** Every limit on size, number and rate. Each is set above what real play needs. */
 export const limits = {
   jsonBodyBytes: 16 * KIB,
+  notesHeaderBytes: 6 * KIB,
   importBytes: 8 * MIB,
   /** What a snapshot or a zip may expand to. */
   expandedBytes: 16 * MIB,
@@ -17,26 +18,34 @@ export const limits = {
   messageBytes: 4 * KIB,
   messagesPerSecond: 120,
   /** Commands of one player that wait for a tick, as they do while the store is away. */
-  queuedCommandsPerPlayer: 64,
+  queuedCommandsPerPlayer: 256,
   /** A client with more than this unread is dropped, and rejoins to a fresh view. */
   unsentBytesPerClient: 1 * MIB,
+  /** A larger view still works, but is encoded twice for each joiner. */
+  viewBufferBytes: 512 * KIB,
 
   playerNameLength: 32,
   worldNameLength: 60,
   saveNameLength: 60,
   chatLength: 140,
 
+  /** The most that a game's `maxPlayers` can be. */
+  playersPerWorld: 256,
   worldsPerPlayer: 50,
   namedSavesPerWorld: 30,
   /** Revisions of each unnamed kind that history keeps. */
   automaticSavesPerWorld: 16,
   manualSavesPerWorld: 5,
   checkpointsPerWorld: 5,
-  savesPerPlayerPerMinute: 30,
-  seatsPerPlayer: 8,
+  rollbackSavesPerWorld: 6,
+  /** An hour of play, where a journal is normally under a minute. */
+  keptJournalFrames: 72_000,
+  savesPerPlayerPerMinute: 60,
+  /** Seats that a player has reserved in one room and not yet taken. */
+  seatsPerPlayer: 32,
 
-  newPlayersPerAddressPerHour: 120,
-  newWorldsPerAddressPerHour: 120,
+  newPlayersPerAddressPerHour: 300,
+  newWorldsPerAddressPerHour: 300,
   /** Eight friends who all poll for a lost room stay well under this. */
   requestsPerAddressPerMinute: 6000,
   /** Exports, imports and rollbacks, which each load a world. */

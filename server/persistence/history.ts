@@ -1,0 +1,138 @@
+import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
+import type { RevisionKind } from '../../shared/protocol/http.ts';
+import { limits } from '../../shared/protocol/limits.ts';
+import { isId } from './ids.ts';
+import { loadChain, planPruning } from './retention.ts';
+import type { Revision, RevisionInfo, Store, StoredWorld } from './store.ts';
+import { readTideHeader } from './tide-file.ts';
+
+/** A `.tide` file that has passed the load checks, on its way to being a revision. */
+export interface Draft {
+  bytes: Uint8Array;
+  kind: RevisionKind;
+  position: number;
+  name?: string;
+  preview?: string;
+  source?: number;
+}
+
+export function toRevision({ bytes, ...draft }: Draft, revision: number, parent?: number): Revision {
+  const { tick, summary, gameVersion, rulesVersion } = readTideHeader(bytes);
+  const facts = { tick, summary, gameVersion, rulesVersion, savedAt: Date.now(), bytes: bytes.length };
+  return { info: { ...draft, ...facts, revision, parent }, bytes };
+}
+
+export const missingWorld = () => new TidekeepError('not_found', 'There is no such world');
+
+export async function requireWorld(store: Store, id: string): Promise<StoredWorld> {
+  const world = isId(id) ? await store.getWorld(id) : undefined;
+  if (!world) throw missingWorld();
+  return world;
+}
+
+export async function requireRevision(store: Store, id: string, revision: number): Promise<Revision> {
+  const info = (await store.listRevisions(id)).find((each) => each.revision === revision);
+  const bytes = info && (await store.readRevision(id, revision));
+  if (!info || !bytes) throw new TidekeepError('not_found', `The world has no revision ${revision}`);
+  return { info, bytes };
+}
+
+export async function deleteRevision(store: Store, id: string, revision: number): Promise<void> {
+  await requireRevision(store, id, revision);
+  if (loadChain(await store.listRevisions(id)).some((info) => info.revision === revision)) {
+    throw new TidekeepError(
+      'conflict',
+      'The world resumes from this save. It can go once there are two newer',
+    );
+  }
+  await store.prune(id, { revisions: [revision] });
+}
+
+export interface Opened<Snapshot> {
+  snapshot: Snapshot;
+  bytes: Uint8Array;
+  /** The revision from whose position the journal goes on. */
+  base: RevisionInfo;
+  /** What was wrong with the head, if this is its fallback. */
+  damage?: TidekeepError;
+}
+
+/** Opens a world's head or, if that is damaged, its fallback. One that is too new or invalid is refused. */
+export async function openNewest<Snapshot>(
+  store: Store,
+  { record, head }: StoredWorld,
+  open: (bytes: Uint8Array) => Promise<Snapshot>,
+): Promise<Opened<Snapshot>> {
+  let damage: TidekeepError | undefined;
+  const attempt = async (revision: number, base: RevisionInfo) => {
+    try {
+      const bytes = (await store.readRevision(record.id, revision)) ?? new Uint8Array();
+      return { snapshot: await open(bytes), bytes, base, damage };
+    } catch (error) {
+      if (!hasCode(error, 'save_empty', 'save_cut', 'save_damaged', 'save_foreign')) throw error;
+      damage ??= error;
+      return undefined;
+    }
+  };
+  const opened = await attempt(head.revision, head);
+  if (opened) return opened;
+  const revisions = (await store.listRevisions(record.id)).filter((info) => info.revision <= head.revision);
+  let base = head;
+  for (const info of loadChain(revisions).slice(1)) {
+    // A rollback's source stands in for it at its own position; a parent needs the journal between them.
+    if (info.revision === head.parent) base = info;
+    const fallback = await attempt(info.revision, base);
+    if (fallback) return fallback;
+  }
+  throw new TidekeepError('save_damaged', `${damage?.message}, and no earlier save can stand in for it`);
+}
+
+/** Adds revisions to a world that the caller owns, one at a time, and prunes behind them. */
+export class HistoryWriter {
+  #turn: Promise<unknown> = Promise.resolve();
+  #lastTried = 0;
+
+  constructor(
+    private readonly store: Store,
+    private readonly worldId: string,
+    private readonly fence: string,
+    /** The newest revision known to be sound. */
+    public base: RevisionInfo,
+  ) {}
+
+  /** Resolves once the revision is on disk. Rejects with `moving` if the world has another owner now. */
+  add(draft: () => Draft | Promise<Draft>, { prune = true } = {}): Promise<RevisionInfo> {
+    const added = this.#turn.then(async () => this.#put(await draft(), prune));
+    this.#turn = added.catch(() => {});
+    return added;
+  }
+
+  async settled(): Promise<void> {
+    await this.#turn;
+  }
+
+  async #put(draft: Draft, prune: boolean): Promise<RevisionInfo> {
+    const { store, worldId } = this;
+    const revisions = await store.listRevisions(worldId);
+    const named = revisions.filter(({ kind }) => kind === 'named').length;
+    if (draft.kind === 'named' && named >= limits.namedSavesPerWorld) {
+      throw new TidekeepError(
+        'quota',
+        `A world holds ${limits.namedSavesPerWorld} named saves. Delete one first`,
+      );
+    }
+    // A failed write may still land, so its number is not used again.
+    this.#lastTried = Math.max(this.#lastTried, revisions.at(-1)?.revision ?? 0) + 1;
+    const followsBase = draft.source === undefined && draft.kind !== 'kept';
+    const revision = toRevision(draft, this.#lastTried, followsBase ? this.base.revision : undefined);
+    if ((await store.putRevision(worldId, this.fence, revision)) !== 'stored') {
+      throw new TidekeepError('moving', 'The world has moved to another room');
+    }
+    if (draft.kind !== 'kept') this.base = revision.info;
+    const plan = planPruning([...revisions, revision.info]);
+    // Setting a journal aside must not trim it. And the save stands if pruning fails: the next one prunes.
+    if (draft.kind === 'kept') plan.journalTo = undefined;
+    if (prune) await store.prune(worldId, plan).catch(() => {});
+    return revision.info;
+  }
+}
