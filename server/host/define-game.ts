@@ -1,5 +1,6 @@
 import type { Schema } from '@colyseus/schema';
 import { z } from 'zod';
+import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Summary } from '../../shared/protocol/http.ts';
 import { hostMessages } from '../../shared/protocol/room.ts';
 import type { Migration } from '../persistence/migrations.ts';
@@ -150,4 +151,11 @@ export function defineGame<
     formats: [],
     ...definition,
   };
+}
+
+export function requireGame(games: readonly Game[], id: string): Game {
+  const game = games.find((each) => each.id === id);
+  if (game) return game;
+  const known = games.map((each) => each.id).join(', ');
+  throw new TidekeepError('bad_request', `There is no such game here. The games are: ${known}`);
 }

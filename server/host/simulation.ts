@@ -22,6 +22,8 @@ export class Simulation<World extends Ticking = Ticking> {
   events: unknown[] = [];
   /** The name of the checkpoint that the last frame asked for. */
   checkpoint: string | undefined;
+  /** Rises with each join, leave, pause and resume. */
+  rosterVersion = 0;
   readonly #context: { -readonly [Key in keyof CommandContext<unknown>]: CommandContext<unknown>[Key] };
 
   constructor(
@@ -61,6 +63,7 @@ export class Simulation<World extends Ticking = Ticking> {
   #run([id, type, input]: Command): unknown {
     const { game, state } = this;
     const context = this.#context;
+    if (type[0] === '@') this.rosterVersion++;
     switch (type) {
       case '@join': {
         const arrival = { id, name: input as string, present: true };

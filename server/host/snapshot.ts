@@ -3,6 +3,7 @@ import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { typedText } from '../../shared/protocol/text.ts';
 import { firstDifference } from '../persistence/canonical.ts';
+import type { Draft } from '../persistence/history.ts';
 import { migrate, versionOf } from '../persistence/migrations.ts';
 import { packBody, readTide, type TideHeader, unpackBody, writeTide } from '../persistence/tide-file.ts';
 import { validate } from '../persistence/validate.ts';
@@ -11,13 +12,15 @@ import type { State } from './simulation.ts';
 
 const envelopeSchema = z.object({
   world: z.unknown(),
-  characters: z.array(
-    z.strictObject({
-      id: z.string().regex(/^p\d{1,4}$/),
-      name: typedText(limits.playerNameLength),
-      present: z.boolean(),
-    }),
-  ),
+  characters: z
+    .array(
+      z.strictObject({
+        id: z.string(),
+        name: typedText(limits.playerNameLength),
+        present: z.boolean(),
+      }),
+    )
+    .max(limits.playersPerWorld),
   paused: z.boolean(),
 });
 
@@ -27,6 +30,9 @@ export interface Capture {
   packed: Uint8Array;
   preview?: string;
 }
+
+export const characterIds = (game: Game): string[] =>
+  Array.from({ length: game.maxPlayers }, (_, index) => `p${index + 1}`);
 
 export function createState(
   game: Game,
@@ -59,11 +65,12 @@ export function capture(game: Game, state: State): Capture {
 export function openState(game: Game, gameVersion: number, body: unknown): State {
   const { world: saved, characters, paused } = validate(envelopeSchema, body, 'save_invalid', 'save');
   const world = validate(game.world, migrate(game, gameVersion, saved), 'save_invalid', 'world');
-  if (
-    characters.length > game.maxPlayers ||
-    new Set(characters.map(({ id }) => id)).size < characters.length
-  ) {
-    throw new TidekeepError('save_invalid', `A save holds at most ${game.maxPlayers} characters, each once`);
+  const unused = new Set(characterIds(game));
+  if (!characters.every(({ id }) => unused.delete(id))) {
+    throw new TidekeepError(
+      'save_invalid',
+      `Characters must be p1 to p${game.maxPlayers}, each at most once`,
+    );
   }
   try {
     game.check?.(world);
@@ -91,6 +98,20 @@ export function reopen(game: Game, { header, packed }: Capture): State {
 export async function seal(game: Game, captured: Capture): Promise<Buffer> {
   reopen(game, captured);
   return writeTide(captured.header, captured.packed);
+}
+
+/** For a world that the rules made: if it fails the load checks, that is their fault and not a file's. */
+export function requireSavable(game: Game, captured: Capture): void {
+  try {
+    reopen(game, captured);
+  } catch (cause) {
+    throw new TidekeepError('internal', `The world cannot be saved: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export async function draftOf(game: Game, captured: Capture, facts: Omit<Draft, 'bytes'>): Promise<Draft> {
+  requireSavable(game, captured);
+  return { ...facts, bytes: await writeTide(captured.header, captured.packed), preview: captured.preview };
 }
 
 export async function openSnapshot(

@@ -4,6 +4,7 @@ import type { Game, Ticking } from '../host/define-game.ts';
 import { Simulation, type State } from '../host/simulation.ts';
 import { capture, reopen } from '../host/snapshot.ts';
 import { firstDifference } from '../persistence/canonical.ts';
+import { asJournalled } from '../persistence/journal.ts';
 import type { Frame } from './run-game.ts';
 
 export interface ResumeCheck<World> {
@@ -68,7 +69,7 @@ export function checkResume<World extends Ticking>(run: Run<World>, check: Resum
     }
     const { commands, events } = run.step();
     for (const copy of copies) {
-      copy.simulation.runFrame(structuredClone(commands));
+      copy.simulation.runFrame(asJournalled(commands));
       compare(state, events, copy);
     }
     copies = copies.filter((copy) => --copy.ticksLeft > 0);

@@ -81,7 +81,7 @@ export class GameRun<World extends Ticking, Commands extends CommandSchemas, Vie
   ): void {
     const schema = this.game.commands[type];
     if (!schema) throw new Error(`${this.game.id} has no command "${type}"`);
-    this.#queue.push([character, type, asJournalled(validate(schema, input, 'bad_request', type))]);
+    this.#queue.push([character, type, validate(schema, input, 'bad_request', type)]);
   }
 
   /** Sends one command, steps once, and returns its answer. */
@@ -100,7 +100,7 @@ export class GameRun<World extends Ticking, Commands extends CommandSchemas, Vie
     this.#playBots();
     const commands = this.#queue;
     this.#queue = [];
-    const answers = this.#simulation.runFrame(structuredClone(commands));
+    const answers = this.#simulation.runFrame(asJournalled(commands));
     return { commands, answers, events: this.#simulation.events.splice(0) as Event[] };
   }
 

@@ -1,0 +1,130 @@
+import { matchMaker } from '@colyseus/core';
+import type { Logger } from 'pino';
+import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
+import { closeCodes } from '../../shared/protocol/room.ts';
+import { HistoryWriter, requireRevision, requireWorld } from '../persistence/history.ts';
+import { readSpan } from '../persistence/journal.ts';
+import type { Owner, Store } from '../persistence/store.ts';
+import type { Game } from './define-game.ts';
+import { type Ending, LiveWorld } from './live-world.ts';
+import { countLoad, forgiveLoads } from './load-attempts.ts';
+import { keepJournal, loadWorld, settleLoad } from './load-world.ts';
+import type { Loop } from './loop.ts';
+import { ROOM_NAME, type RoomSetup, type WorldRoom } from './world-room.ts';
+
+export interface Surroundings extends Pick<RoomSetup, 'admitSocket'> {
+  store: Store;
+  loop: Loop;
+  log: Logger;
+  releaseOf(game: Game): string;
+  saved(elapsedMs: number): void;
+}
+
+export interface OwnedWorld {
+  world: LiveWorld;
+  room: WorldRoom;
+  /** Resolves once the world is released and its clients are sent on. */
+  ended: Promise<void>;
+}
+
+/** Keeps the frames that failed, which the journal never got, so that `replay` can show the fault. */
+async function keepReport(
+  store: Store,
+  id: string,
+  history: HistoryWriter,
+  fault: Ending & { reason: 'fault' },
+) {
+  await history.settled();
+  const { base } = history;
+  const { bytes } = await requireRevision(store, id, base.revision);
+  const { from, entries } = await readSpan(store, id, base.position);
+  const journal = { from, to: fault.position, entries: [...entries, ...fault.unstored] };
+  await keepJournal(history, 'Fault report', bytes, journal);
+}
+
+async function hydrate(
+  around: Surroundings,
+  game: Game,
+  id: string,
+  owner: Required<Owner>,
+): Promise<OwnedWorld> {
+  const { store, loop } = around;
+  const log = around.log.child({ world: id });
+  const stored = await requireWorld(store, id);
+  await countLoad(store, stored);
+  const loaded = await loadWorld(store, game, stored);
+  const history = new HistoryWriter(store, id, owner.fence, loaded.opened.base);
+  const notices = await settleLoad(loaded, history);
+  for (const { code } of notices)
+    log.warn({ err: loaded.opened.damage, divergedAt: loaded.divergedAt }, code);
+
+  let room: WorldRoom;
+  let onEnded: (ending: Ending) => void;
+  const ending = new Promise<Ending>((resolve) => {
+    onEnded = resolve;
+  });
+  const world = new LiveWorld(id, loaded.simulation, owner.fence, history, loaded.journal.to, {
+    stored: () => room.publish(),
+    saved(saved, elapsedMs) {
+      around.saved(elapsedMs);
+      room.tell('saved', saved);
+    },
+    autosaveFailed(err) {
+      log.error({ err }, 'autosave failed');
+      room.tell('notice', {
+        code: 'save_failed',
+        message: 'An automatic save failed. No play has been lost.',
+      });
+    },
+    ended: (how) => onEnded(how),
+  });
+  const setup: RoomSetup = {
+    roomId: owner.roomId,
+    world,
+    notices,
+    release: around.releaseOf(game),
+    members: async () => (await requireWorld(store, id)).record.members,
+    waitingForStore: () => loop.waitingForStore,
+    admitSocket: around.admitSocket,
+    report: (err) => log.error({ err }, 'room error'),
+  };
+  await matchMaker.createRoom(ROOM_NAME, { setup });
+  room = matchMaker.getLocalRoomById(owner.roomId) as WorldRoom;
+  loop.add(world);
+
+  const ended = ending.then(async (how) => {
+    loop.remove(world);
+    if (how.reason === 'fault') {
+      log.error({ err: how.error, tick: loaded.simulation.state.world.tick }, 'a rule failed');
+      room.tell('notice', {
+        code: 'rule_failed',
+        message: 'The game hit a fault, and goes back to its last good tick.',
+      });
+      await keepReport(store, id, history, how).catch((err) =>
+        log.error({ err }, 'no fault report was kept'),
+      );
+    }
+    if (how.reason === 'closed') await forgiveLoads(store, id);
+    if (how.reason === 'fenced') log.info('the world was taken or deleted');
+    // Released first, so that the clients' next join finds it free.
+    await store.release(id, owner.fence).catch(() => {});
+    void room.disconnect(closeCodes.moved);
+  });
+  return { world, room, ended };
+}
+
+/** Loads a world that this process has just acquired into a new room. If that fails, it lets the world go. */
+export async function openOwned(around: Surroundings, game: Game, id: string, owner: Required<Owner>) {
+  try {
+    return await hydrate(around, game, id, owner);
+  } catch (cause) {
+    const error =
+      cause instanceof TidekeepError
+        ? cause
+        : new TidekeepError('internal', `The world failed to load: ${messageOf(cause)}`, { cause });
+    around.log.error({ world: id, err: cause }, 'load failed');
+    if (error.code !== 'internal' && error.code !== 'parked') await forgiveLoads(around.store, id);
+    await around.store.release(id, owner.fence).catch(() => {});
+    throw error;
+  }
+}

@@ -1,0 +1,69 @@
+import type { Server as HttpServer, IncomingMessage } from 'node:http';
+import type { Duplex } from 'node:stream';
+import { type Client, matchMaker, Room } from '@colyseus/core';
+import { WebSocketTransport } from '@colyseus/ws-transport';
+import type { WebSocket } from 'ws';
+import { limits } from '../../shared/protocol/limits.ts';
+
+const streams = new WeakMap<object, Duplex>();
+
+function holdsSeat({ url = '' }: IncomingMessage): boolean {
+  const [, roomId = '', sessionId = ''] = /^[\w/.~-]*\/([\w-]+)\?sessionId=([\w-]+)(?:&|$)/.exec(url) ?? [];
+  const room = matchMaker.getLocalRoomById(roomId);
+  return room instanceof Room && room.hasReservedSeat(sessionId);
+}
+
+/** Colyseus's transport, but a socket opens only for a reserved seat. */
+export class SeatedTransport extends WebSocketTransport {
+  constructor(server: HttpServer) {
+    super({ noServer: true, maxPayload: limits.messageBytes });
+    server.on('upgrade', (request, stream) => {
+      if (holdsSeat(request)) return;
+      stream.on('error', () => {});
+      stream.end('HTTP/1.1 404 Not Found\r\nConnection: close\r\n\r\n', () => stream.destroy());
+    });
+    this.attachToServer(server, { filter: (request) => !request.socket.writableEnded });
+    this.wss.prependListener('connection', (socket, request) => streams.set(socket, request.socket));
+  }
+}
+
+/** A client's side of the wire. */
+export class Outlet {
+  readonly #socket: WebSocket;
+  readonly #stream: Duplex;
+
+  constructor(client: Client) {
+    const socket = client.ref as WebSocket;
+    this.#socket = socket;
+    this.#stream = streams.get(socket) as Duplex;
+    // Colyseus encodes every patch into one buffer, which a socket that is backed up would send overwritten.
+    client.raw = (bytes, _options, sent) => socket.send(Buffer.from(bytes), sent);
+  }
+
+  get unsentBytes(): number {
+    return this.#socket.bufferedAmount;
+  }
+
+  /** What is sent until `flush` leaves in one system call. */
+  hold(): void {
+    this.#stream.cork();
+  }
+
+  flush(): void {
+    this.#stream.uncork();
+  }
+
+  /** Colyseus decodes a frame's type outside its own guards, so a malformed one would stop the process. */
+  guardFrames(onMalformed: () => void): void {
+    const socket = this.#socket;
+    const emit = socket.emit.bind(socket);
+    socket.emit = (event: string, ...args: unknown[]) => {
+      try {
+        return emit(event, ...args);
+      } catch {
+        onMalformed();
+        return true;
+      }
+    };
+  }
+}

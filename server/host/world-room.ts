@@ -1,0 +1,183 @@
+import { type Client, CloseCode, matchMaker, Room, ServerError } from '@colyseus/core';
+import { Encoder } from '@colyseus/schema';
+import { TidekeepError } from '../../shared/protocol/errors.ts';
+import type { Seat } from '../../shared/protocol/http.ts';
+import { limits } from '../../shared/protocol/limits.ts';
+import { closeCodes, type Notice, type RoomMessages, type RoomStatus } from '../../shared/protocol/room.ts';
+import { PULSE_MS } from '../../shared/protocol/time.ts';
+import type { Member } from '../persistence/store.ts';
+import type { LiveWorld } from './live-world.ts';
+import { routeMessages, type Sender } from './room-messages.ts';
+import { hostCommand } from './simulation.ts';
+import { Outlet } from './socket-transport.ts';
+
+export const ROOM_NAME = 'tidekeep';
+/** In case word of a removal is lost on its way from another process. */
+const PULSES_PER_MEMBER_CHECK = 20;
+
+/** Who a seat was reserved for. */
+export interface Ticket {
+  playerId: string;
+  address: string;
+  unlimited: boolean;
+}
+
+/** What a room needs from its host. */
+export interface RoomSetup {
+  roomId: string;
+  world: LiveWorld;
+  release: string;
+  /** What happened in loading, which everyone who joins is told. */
+  notices: Notice[];
+  members(): Promise<Member[]>;
+  waitingForStore(): boolean;
+  /** Counts a socket against its address, and returns what gives it back. */
+  admitSocket(ticket: Ticket): () => void;
+  report(error: unknown): void;
+}
+
+interface Occupant extends Sender {
+  client: Client;
+  outlet: Outlet;
+  releaseSocket(): void;
+}
+
+/** The sockets of one live world. It shows stored ticks and queues commands, and runs no rule itself. */
+export class WorldRoom extends Room {
+  override maxMessagesPerSecond = limits.messagesPerSecond;
+  #setup!: RoomSetup;
+  readonly #occupants = new Map<Client, Occupant>();
+  #seats: { playerId: string; sessionId: string }[] = [];
+  #status: RoomStatus = { characters: [], paused: false, waitingForStore: false };
+  #rosterShown = -1;
+  #patchedSincePulse = false;
+  #pulses = 0;
+
+  /** Colyseus copies options shallowly, and they never come from a client. */
+  override onCreate({ setup }: { setup: RoomSetup }): void {
+    this.#setup = setup;
+    this.roomId = setup.roomId;
+    const { simulation } = setup.world;
+    const view = new simulation.game.view();
+    simulation.project(view);
+    const usualBytes = Encoder.BUFFER_SIZE;
+    Encoder.BUFFER_SIZE = limits.viewBufferBytes;
+    this.state = view;
+    Encoder.BUFFER_SIZE = usualBytes;
+    // In this order, or Colyseus starts a 60 Hz timer of its own.
+    this.setTimestep(() => this.#pulse(), PULSE_MS);
+    this.patchRate = null;
+    this.broadcastPatch();
+    routeMessages(this, setup.world, {
+      senderOf: (client) => this.#occupants.get(client),
+      waitingForStore: setup.waitingForStore,
+    });
+  }
+
+  /** Nothing, if the room is closing. */
+  async reserve(ticket: Ticket): Promise<Seat | undefined> {
+    const { playerId } = ticket;
+    this.#seats = this.#seats.filter(({ sessionId }) => this.hasReservedSeat(sessionId));
+    if (this.#seats.filter((seat) => seat.playerId === playerId).length >= limits.seatsPerPlayer) {
+      throw new TidekeepError('rate_limited', 'You hold too many unused seats in this world');
+    }
+    this.#setup.admitSocket(ticket)();
+    if (!this.#setup.world.open) return undefined;
+    const { roomId, roomName: name } = this;
+    const { processId, publicAddress } = matchMaker;
+    const listing = { roomId, name, processId, publicAddress, clients: 0, maxClients: this.maxClients };
+    const seat = await matchMaker.reserveSeatFor(listing, {}, ticket).catch(() => undefined);
+    if (seat) this.#seats.push({ playerId, sessionId: seat.sessionId });
+    return seat && { ...seat, processId };
+  }
+
+  override async onJoin(client: Client, _options: unknown, ticket: Ticket): Promise<void> {
+    const { world, release, notices } = this.#setup;
+    const outlet = new Outlet(client);
+    outlet.guardFrames(() => this.kickClient(client.sessionId, CloseCode.WITH_ERROR));
+    try {
+      const member = (await this.#setup.members()).find(({ playerId }) => playerId === ticket.playerId);
+      if (!member) throw new ServerError(closeCodes.removed, 'You are no longer a member of this world');
+      const { character } = member;
+      for (const other of this.#occupants.values()) {
+        if (other.character === character) this.kickClient(other.client.sessionId, closeCodes.replaced);
+      }
+      const releaseSocket = this.#setup.admitSocket(ticket);
+      this.#occupants.set(client, { ...ticket, character, client, outlet, releaseSocket });
+      await world.request(hostCommand.join(character, member.name));
+      // Two tabs can arrive within one tick, and Colyseus would go on to welcome the one that lost.
+      if (!this.#occupants.has(client)) throw new ServerError(closeCodes.replaced, 'Replaced');
+      client.send('welcome', { character, release, status: this.#status } satisfies RoomMessages['welcome']);
+      for (const notice of notices) client.send('notice', notice);
+    } catch (error) {
+      // Colyseus sends an error's code as a number.
+      throw error instanceof TidekeepError ? new ServerError(closeCodes.moved, error.message) : error;
+    }
+  }
+
+  override onLeave(client: Client): void {
+    const occupant = this.#occupants.get(client);
+    if (!occupant) return;
+    this.#occupants.delete(client);
+    occupant.releaseSocket();
+    this.#setup.world.send(hostCommand.leave(occupant.character));
+  }
+
+  override onDispose(): void {
+    this.#setup?.world.close();
+  }
+
+  override onUncaughtException(error: Error, method: string): void {
+    if (method !== 'onJoin' && method !== 'onCreate') this.#setup.report(error);
+  }
+
+  /** Shows the stored tick. */
+  publish(): void {
+    const { simulation } = this.#setup.world;
+    simulation.project(this.state);
+    const { events } = simulation;
+    const several = events.length > 0;
+    if (several) for (const { outlet } of this.#occupants.values()) outlet.hold();
+    try {
+      if (this.broadcastPatch()) this.#patchedSincePulse = true;
+      if (several) this.tell('events', events.splice(0));
+    } finally {
+      if (several) for (const { outlet } of this.#occupants.values()) outlet.flush();
+    }
+    if (this.#rosterShown === simulation.rosterVersion && !this.#status.waitingForStore) return;
+    this.#rosterShown = simulation.rosterVersion;
+    const { characters, paused } = simulation.state;
+    this.#changeStatus({ characters: structuredClone(characters), paused, waitingForStore: false });
+  }
+
+  tell<Name extends keyof RoomMessages>(name: Name, message: RoomMessages[Name]): void {
+    this.broadcast(name, message);
+  }
+
+  /** Closes the socket of anyone whose character is no longer theirs. */
+  async checkMembers(): Promise<void> {
+    const occupants = [...this.#occupants.values()];
+    const members = await this.#setup.members();
+    for (const { playerId, character, client } of occupants) {
+      const member = members.find((each) => each.playerId === playerId);
+      if (member?.character !== character) this.kickClient(client.sessionId, closeCodes.removed);
+    }
+  }
+
+  #changeStatus(changes: Partial<RoomStatus>): void {
+    this.#status = { ...this.#status, ...changes };
+    this.tell('status', this.#status);
+  }
+
+  #pulse(): void {
+    for (const { client, outlet } of this.#occupants.values()) {
+      if (outlet.unsentBytes > limits.unsentBytesPerClient)
+        this.kickClient(client.sessionId, closeCodes.lagging);
+    }
+    if (!this.#patchedSincePulse) this.tell('pulse', undefined);
+    this.#patchedSincePulse = false;
+    const waitingForStore = this.#setup.waitingForStore();
+    if (waitingForStore !== this.#status.waitingForStore) this.#changeStatus({ waitingForStore });
+    if (++this.#pulses % PULSES_PER_MEMBER_CHECK === 0) this.checkMembers().catch(() => {});
+  }
+}
