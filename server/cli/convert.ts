@@ -3,7 +3,7 @@ import type { Game } from '../host/define-game.ts';
 import { openSave } from '../saves/open-save.ts';
 import { readSaveFiles } from '../saves/read-path.ts';
 import { saveToPath, type WriteOptions } from '../saves/write-path.ts';
-import { printable } from './printable.ts';
+import { printNotes } from './printable.ts';
 
 export function addConvert(program: Command, games: readonly Game[]): void {
   program
@@ -16,6 +16,6 @@ export function addConvert(program: Command, games: readonly Game[]): void {
     .action(async (from: string, to: string, options: WriteOptions) => {
       const save = await openSave(games, await readSaveFiles(from));
       const notes = await saveToPath(save, to, options);
-      for (const note of [...save.notes, ...notes]) console.error(`note: ${printable(note)}`);
+      printNotes([...save.notes, ...notes]);
     });
 }

@@ -1,0 +1,26 @@
+import type { Identity } from '../../shared/protocol/http.ts';
+import { hashSecret, isId, matchesHash, newId, newSecret } from '../persistence/ids.ts';
+import type { PlayerRecord, Store } from '../persistence/store.ts';
+
+/** Whoever is making a request. */
+export type Player = Pick<PlayerRecord, 'id' | 'name' | 'unlimited'>;
+
+export async function createGuest(store: Store, name: string, unlimited: boolean): Promise<Identity> {
+  const id = newId();
+  const token = `${id}.${newSecret()}`;
+  await store.putPlayer({ id, name, tokenHash: hashSecret(token), unlimited, createdAt: Date.now() });
+  return { playerId: id, token };
+}
+
+export async function findGuest(store: Store, token: string): Promise<PlayerRecord | undefined> {
+  const [id = ''] = token.split('.', 1);
+  const guest = isId(id) ? await store.getPlayer(id) : undefined;
+  return guest && matchesHash(token, guest.tokenHash) ? guest : undefined;
+}
+
+/** A player whom the developer's own check vouches for. Their id can be any text, so ours is its hash. */
+export const outsidePlayer = ({ id, name }: { id: string; name: string }): Player => ({
+  id: hashSecret(id),
+  name,
+  unlimited: false,
+});

@@ -1,0 +1,51 @@
+#!/usr/bin/env node
+import { resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Command } from 'commander';
+import { messageOf } from '../../shared/protocol/errors.ts';
+import { games as ownGames } from '../games/index.ts';
+import type { Game } from '../host/define-game.ts';
+import { addConvert } from './convert.ts';
+import { addInspect } from './inspect.ts';
+import { dropUnsetVariables, setting } from './options.ts';
+import { printable } from './printable.ts';
+import { addReplay } from './replay.ts';
+import { addServe } from './serve.ts';
+import { addVerify } from './verify.ts';
+import { addWorlds } from './worlds.ts';
+
+const games = [...ownGames];
+
+const isGame = (value: unknown): value is Game =>
+  typeof (value as Game | undefined)?.step === 'function' && 'migrations' in (value as Game);
+
+/** A module's games take the place of ours with the same id. */
+async function addGamesOf(path: string): Promise<void> {
+  const exported = Object.values(await import(pathToFileURL(resolve(path)).href));
+  const theirs = [...new Set(exported.flat().filter(isGame))];
+  if (theirs.length === 0) throw new Error(`${path} exports nothing that was made by defineGame`);
+  const others = games.filter(({ id }) => theirs.every((game) => game.id !== id));
+  games.splice(0, games.length, ...theirs, ...others);
+}
+
+const program = new Command('tidekeep')
+  .description('A multiplayer game server whose worlds outlive their process')
+  .addOption(setting('--games <module>', 'a module that exports games of your own'))
+  .configureHelp({ showGlobalOptions: true })
+  .hook('preAction', async () => {
+    const { games: path } = program.opts();
+    if (path) await addGamesOf(path);
+  });
+
+addServe(program, games);
+addWorlds(program, games);
+addInspect(program, games);
+addConvert(program, games);
+addVerify(program, games);
+addReplay(program, games);
+
+dropUnsetVariables(process.env);
+await program.parseAsync().catch((error) => {
+  console.error(`tidekeep: ${printable(messageOf(error))}`);
+  process.exit(1);
+});

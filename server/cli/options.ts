@@ -1,0 +1,49 @@
+import { InvalidArgumentError, Option } from 'commander';
+import type { Store } from '../persistence/store.ts';
+
+/** An option that a `TIDEKEEP_*` variable can also set. */
+export function setting(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.env(`TIDEKEEP_${option.name().toUpperCase().replaceAll('-', '_')}`);
+}
+
+/** Commander takes any variable that is set for a value, but a compose file sets empty and "false" ones too. */
+export function dropUnsetVariables(environment: NodeJS.ProcessEnv): void {
+  for (const [name, value = ''] of Object.entries(environment)) {
+    const off = name === 'TIDEKEEP_PORT' ? /^$/ : /^(|0|false|no|off)$/i;
+    if (name.startsWith('TIDEKEEP_') && off.test(value.trim())) delete environment[name];
+  }
+}
+
+export const wholeNumber =
+  (min: number, max = Number.MAX_SAFE_INTEGER) =>
+  (text: string): number => {
+    const value = /^\d+$/.test(text.trim()) ? Number(text) : Number.NaN;
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(
+      `Give a whole number from ${min}${max < Number.MAX_SAFE_INTEGER ? ` to ${max}` : ''}.`,
+    );
+  };
+
+export function httpUrl(text: string): string {
+  if (/^https?:\/\//i.test(text) && URL.canParse(text)) return text;
+  throw new InvalidArgumentError('Give a URL that begins with http:// or https://.');
+}
+
+export const storeOption = () =>
+  setting('--store <dir|url>', 'a folder, or a redis:// or rediss:// URL').default('data');
+
+/** Runs a tool on a store that exists, beside whatever server is using it. */
+export async function withStore<Result>(
+  location: string,
+  use: (store: Store) => Promise<Result>,
+  { mustExist = true } = {},
+): Promise<Result> {
+  const { openStore } = await import('../stores/open-store.ts');
+  const store = await openStore(location, { mustExist });
+  try {
+    return await use(store);
+  } finally {
+    await store.close();
+  }
+}

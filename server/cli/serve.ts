@@ -1,0 +1,56 @@
+import { fileURLToPath } from 'node:url';
+import type { Command } from 'commander';
+import type { Game } from '../host/define-game.ts';
+import { httpUrl, setting, storeOption, wholeNumber } from './options.ts';
+
+interface ServeOptions {
+  port: number;
+  host?: string;
+  lan?: boolean;
+  store: string;
+  publicUrl?: string;
+  trustProxy?: boolean;
+  adminToken?: string;
+  allowUnsafeRedis?: boolean;
+  logLevel: string;
+}
+
+const PAGE = fileURLToPath(new URL('../../../dist/web', import.meta.url));
+
+async function serve(games: readonly Game[], { lan, logLevel, ...options }: ServeOptions): Promise<void> {
+  const [{ createServer }, { pino }] = await Promise.all([import('../create-server.ts'), import('pino')]);
+  const host = options.host ?? (lan ? '0.0.0.0' : '127.0.0.1');
+  const log = pino({ level: logLevel }, pino.destination(2));
+  const { url, shareUrl } = await createServer({ ...options, games, host, log, page: PAGE }).catch(
+    (error) => {
+      if (error.code !== 'EADDRINUSE') throw error;
+      throw new Error(`Port ${options.port} is in use. Stop what is on it, or choose another with --port`);
+    },
+  );
+  const lines = [`Tidekeep is running. Play at ${url}`];
+  if (shareUrl) lines.push(`Friends on your network can open ${shareUrl}`);
+  else if (!options.host) lines.push('To let friends on your network in, start it with: npm start -- --lan');
+  console.log(lines.join('\n'));
+}
+
+export function addServe(program: Command, games: readonly Game[]): void {
+  program
+    .command('serve')
+    .description('run the game server and its page on one port')
+    .addOption(
+      setting('--port <number>', 'the port to listen on').default(2567).argParser(wholeNumber(0, 65_535)),
+    )
+    .addOption(setting('--host <address>', 'the address to listen on (default: 127.0.0.1)'))
+    .addOption(setting('--lan', 'let other devices on your network in, and print their link'))
+    .addOption(storeOption())
+    .addOption(setting('--public-url <url>', 'where clients reach this very process').argParser(httpUrl))
+    .addOption(setting('--trust-proxy', "take callers' addresses from the one proxy in front"))
+    .addOption(setting('--admin-token <token>', 'opens scenarios and metrics, and lifts quotas'))
+    .addOption(setting('--allow-unsafe-redis', 'accept a Redis that may lose data when it fails'))
+    .addOption(
+      setting('--log-level <level>', 'what to log')
+        .choices(['debug', 'info', 'warn', 'error'])
+        .default('info'),
+    )
+    .action((options: ServeOptions) => serve(games, options));
+}

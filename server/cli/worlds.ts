@@ -1,0 +1,177 @@
+import { writeFile } from 'node:fs/promises';
+import type { Command } from 'commander';
+import { inviteLink } from '../../shared/protocol/invite-link.ts';
+import { offerPlace } from '../accounts/members.ts';
+import { changeWorld, describeRevision, describeWorld, importWorld, listWorlds } from '../accounts/worlds.ts';
+import { type Game, requireGame } from '../host/define-game.ts';
+import { loadWorld } from '../host/load-world.ts';
+import { rollBack } from '../host/rollback.ts';
+import { requireRevision, requireWorld } from '../persistence/history.ts';
+import { newId, newSecret } from '../persistence/ids.ts';
+import type { Store, StoredWorld } from '../persistence/store.ts';
+import { readSaveFiles } from '../saves/read-path.ts';
+import { saveToPath } from '../saves/write-path.ts';
+import { httpUrl, setting, storeOption, wholeNumber, withStore } from './options.ts';
+import { printNotes } from './printable.ts';
+import { printJson, printRows } from './table.ts';
+
+const DAY_MS = 86_400_000;
+
+const timeOf = ({ savedAt }: { savedAt: number }) => new Date(savedAt).toISOString().replace(/\.\d+/, '');
+const urlOption = () =>
+  setting('--url <url>', 'where the page is opened').default('http://localhost:2567').argParser(httpUrl);
+
+function printWorlds(worlds: readonly StoredWorld[], json?: boolean): void {
+  // A listing gets pasted around, and an invite is a key.
+  const rows = worlds.map(describeWorld).map(({ invite, preview, ...world }) => world);
+  printRows(rows, json, {
+    ID: ({ id }) => id,
+    GAME: ({ game }) => game,
+    STATE: ({ live, parked }) => (parked ? 'parked' : live ? 'live' : 'saved'),
+    TICK: ({ tick }) => tick,
+    MEMBERS: ({ members }) => members.length,
+    SAVED: timeOf,
+    NAME: ({ name }) => name,
+  });
+}
+
+async function ownerLink(store: Store, id: string, url: string) {
+  const invite = newSecret();
+  await changeWorld(store, id, (record) => offerPlace(record, record.ownerId, invite));
+  return { invite, link: inviteLink(url, id, invite) };
+}
+
+interface ExportOptions {
+  revision?: number;
+  format?: string;
+  force?: boolean;
+}
+
+async function exportWorld(
+  store: Store,
+  games: readonly Game[],
+  id: string,
+  out: string,
+  options: ExportOptions,
+) {
+  const stored = await requireWorld(store, id);
+  const { record, head, position } = stored;
+  const unknownAtRest = position === head.position && games.every((game) => game.id !== record.game);
+  if (options.revision !== undefined || unknownAtRest) {
+    if (!/\.tide$/i.test(out))
+      throw new Error('A revision is exported as it is stored, so name a .tide file');
+    const { bytes } = await requireRevision(store, id, options.revision ?? head.revision);
+    return writeFile(out, bytes, { flag: options.force ? 'w' : 'wx' });
+  }
+  const game = requireGame(games, record.game);
+  const { state } = (await loadWorld(store, game, stored)).simulation;
+  printNotes(await saveToPath({ game, state, name: record.name }, out, options));
+}
+
+async function prune(store: Store, idleDays: number, dryRun?: boolean): Promise<StoredWorld[]> {
+  const cutoff = Date.now() - idleDays * DAY_MS;
+  const isIdle = (world?: StoredWorld) => !!world && !world.owner && world.head.savedAt < cutoff;
+  const idle = (await listWorlds(store)).filter(isIdle);
+  if (dryRun) return idle;
+  const deleted: StoredWorld[] = [];
+  for (const world of idle) {
+    // Someone may have come back since the list was made.
+    if (!isIdle(await store.getWorld(world.record.id))) continue;
+    await store.deleteWorld(world.record.id);
+    deleted.push(world);
+  }
+  return deleted;
+}
+
+export function addWorlds(program: Command, games: readonly Game[]): void {
+  const worlds = program
+    .command('worlds')
+    .description('manage the worlds of a store, also while it is served');
+  const add = (usage: string, description: string) =>
+    worlds.command(usage).description(description).addOption(storeOption());
+
+  add('list', 'list every world')
+    .option('--json', 'print JSON')
+    .action(({ store, json }) => withStore(store, async (open) => printWorlds(await listWorlds(open), json)));
+
+  add('history <id>', "list a world's revisions, newest first")
+    .option('--json', 'print JSON')
+    .action((id, { store, json }) =>
+      withStore(store, async (open) => {
+        await requireWorld(open, id);
+        printRows((await open.listRevisions(id)).map(describeRevision).reverse(), json, {
+          REVISION: ({ revision }) => revision,
+          KIND: ({ kind }) => kind,
+          TICK: ({ tick }) => tick,
+          BYTES: ({ bytes }) => bytes,
+          SAVED: timeOf,
+          NAME: ({ name }) => name,
+        });
+      }),
+    );
+
+  add('export <id> [out]', 'write the latest stored tick to a file (default: ID.tide)')
+    .option('--revision <number>', 'write this revision instead', wholeNumber(1))
+    .option('--format <id>', 'the format, where the extension does not say')
+    .option('--force', 'replace what is there')
+    .action(async (id, out = `${id}.tide`, { store, ...options }) => {
+      await withStore(store, (open) => exportWorld(open, games, id, out, options));
+      console.log(out);
+    });
+
+  add('import <path>', "make a world from a save, and print its id and a one-use owner's link")
+    .addOption(urlOption())
+    .option('--json', 'print JSON')
+    .action(async (path, { store, url, json }) => {
+      const files = await readSaveFiles(path);
+      const run = async (open: Store) => {
+        // Nobody holds a token for this owner: the link hands the place on.
+        const { stored, notes } = await importWorld(open, games, files, async ({ characters }) => ({
+          id: newId(),
+          name: characters[0]?.name ?? 'Owner',
+          unlimited: false,
+        }));
+        return { id: stored.record.id, ...(await ownerLink(open, stored.record.id, url)), notes };
+      };
+      const made = await withStore(store, run, { mustExist: false });
+      if (json) return printJson(made);
+      printNotes(made.notes);
+      console.log(`${made.id}\n${made.link}`);
+    });
+
+  add('rollback <id>', 'go back to a revision; the present is saved first')
+    .argument('<revision>', 'a number from "worlds history"', wholeNumber(1))
+    .action((id, revision, { store }) =>
+      withStore(store, async (open) => {
+        const { record } = await requireWorld(open, id);
+        const game = games.find((each) => each.id === record.game);
+        const made = await rollBack(open, game, id, revision);
+        console.log(`Revision ${made.revision} is now the newest, at tick ${made.tick}`);
+      }),
+    );
+
+  add('delete <id>', 'delete a world and its history for good').action((id, { store }) =>
+    withStore(store, async (open) => {
+      await requireWorld(open, id);
+      await open.deleteWorld(id);
+      console.log(`Deleted ${id}`);
+    }),
+  );
+
+  add('link <id>', "print a one-use link that makes whoever opens it the world's owner")
+    .addOption(urlOption())
+    .action((id, { store, url }) =>
+      withStore(store, async (open) => {
+        await requireWorld(open, id);
+        console.log((await ownerLink(open, id, url)).link);
+      }),
+    );
+
+  add('prune', 'delete the worlds that nobody has played for a time, and list them')
+    .requiredOption('--idle-days <number>', 'days since the last save', wholeNumber(1))
+    .option('--dry-run', 'only list them')
+    .option('--json', 'print JSON')
+    .action(({ store, idleDays, dryRun, json }) =>
+      withStore(store, async (open) => printWorlds(await prune(open, idleDays, dryRun), json)),
+    );
+}

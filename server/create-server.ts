@@ -1,0 +1,134 @@
+import { once } from 'node:events';
+import { createServer as createHttpServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Server as ColyseusServer, matchMaker } from '@colyseus/core';
+import { type Logger, pino } from 'pino';
+import { TidekeepError } from '../shared/protocol/errors.ts';
+import { colyseusBackend } from './host/cluster.ts';
+import type { Game } from './host/define-game.ts';
+import { Host } from './host/host.ts';
+import { SeatedTransport } from './host/socket-transport.ts';
+import { ROOM_NAME, WorldRoom } from './host/world-room.ts';
+import { listensEverywhere, reachableHost } from './http/addresses.ts';
+import { type AppOptions, createApp } from './http/app.ts';
+import { buildOf } from './http/page.ts';
+import type { Store } from './persistence/store.ts';
+import { openStore } from './stores/open-store.ts';
+
+export interface ServerOptions extends AppOptions {
+  games: readonly Game[];
+  /** A folder, a Redis URL or an open store, which the server closes when it stops. By default, `./data`. */
+  store?: string | Store;
+  port?: number;
+  /** By default only this machine can connect. */
+  host?: string;
+  /** Where clients reach this very process, when there are several. */
+  publicUrl?: string;
+  allowUnsafeRedis?: boolean;
+  log?: Logger;
+  /** Whether SIGTERM and SIGINT stop the server and end the process, as they do by default. */
+  handleSignals?: boolean;
+}
+
+export interface TidekeepServer {
+  port: number;
+  url: string;
+  /** Where other devices on the network reach it, if they can. */
+  shareUrl?: string;
+  host: Host;
+  colyseus: ColyseusServer;
+  /** Saves and hands on every world. Rejects if the store was not there to take them. */
+  stop(): Promise<void>;
+}
+
+const DRAIN_MS = 20_000;
+const GOODBYE_MS = 1000;
+
+/** Colyseus logs each bad frame and refused join as an error, which anyone could flood a log with. */
+function quietLogger(log: Logger) {
+  const debug = (...parts: unknown[]) => log.debug({ parts }, 'colyseus');
+  return { trace: debug, debug, info: debug, warn: debug, error: debug };
+}
+
+function handleSignals(server: TidekeepServer, log: Logger): void {
+  const stop = () =>
+    server.stop().then(
+      () => process.exit(0),
+      (err) => {
+        log.error({ err }, 'stopped without saving');
+        process.exit(1);
+      },
+    );
+  process.on('SIGTERM', stop).on('SIGINT', stop);
+  // Colyseus leaves its own writes to Redis unawaited, and one that is refused must not end every world.
+  process.on('unhandledRejection', (err) => log.error({ err }, 'unhandled rejection'));
+}
+
+/** Starts a server for these games, and resolves once it is listening. One per process. */
+export async function createServer(options: ServerOptions): Promise<TidekeepServer> {
+  const { games, port = 2567, host: listenHost = '127.0.0.1', allowUnsafeRedis } = options;
+  const { store: location = 'data', log = pino(pino.destination(2)) } = options;
+  const publicUrl = options.publicUrl ? new URL(options.publicUrl) : undefined;
+  const page = options.page && resolve(options.page);
+  const store = typeof location === 'string' ? await openStore(location, { allowUnsafeRedis }) : location;
+  const host = new Host({ store, games, log, build: buildOf(page) });
+
+  let shareUrl: string | undefined;
+  const directHost = reachableHost(listenHost);
+  const socketHost = publicUrl?.hostname ?? (store.redisUrl && directHost);
+  const app = createApp({ ...options, page, host, log, socketHost, shareUrl: () => shareUrl });
+  const http = createHttpServer(app);
+
+  // Colyseus never gets to listen, so its matchmaking routes and its open CORS do not exist here.
+  const backend = colyseusBackend(store);
+  const colyseus = new ColyseusServer({
+    ...backend,
+    transport: new SeatedTransport(http),
+    publicAddress: publicUrl && publicUrl.host + publicUrl.pathname.replace(/\/+$/, ''),
+    selectProcessIdToCreateRoom: async () => matchMaker.processId,
+    gracefullyShutdown: false,
+    logger: quietLogger(log),
+  });
+  colyseus.define(ROOM_NAME, WorldRoom);
+  // Leases say who is alive. Colyseus's own check would hold up a restart for two seconds for each crash.
+  matchMaker.setHealthChecksEnabled(false);
+
+  async function shutDown(): Promise<void> {
+    const handedOn = await host.drain(DRAIN_MS);
+    await Promise.race([colyseus.gracefullyShutdown(false), sleep(GOODBYE_MS, undefined, { ref: false })]);
+    http.close().closeAllConnections();
+    await store.close();
+    if (!handedOn)
+      throw new TidekeepError('store_unavailable', 'The store did not take the last saves in time');
+  }
+  let stopping: Promise<void> | undefined;
+  const stop = () => (stopping ??= shutDown());
+
+  try {
+    await matchMaker.onReady;
+    await host.enlist();
+    await matchMaker.accept();
+    await once(http.listen(port, listenHost), 'listening');
+  } catch (error) {
+    await stop().catch(() => {});
+    throw error;
+  }
+  const bound = (http.address() as AddressInfo).port;
+  const directUrl = `http://${directHost}:${bound}`;
+  if (listensEverywhere(listenHost)) shareUrl = directUrl;
+  await host.start(`${directHost}:${bound}`);
+
+  const local = listensEverywhere(listenHost) || listenHost === '127.0.0.1';
+  const server = {
+    port: bound,
+    url: local ? `http://localhost:${bound}` : directUrl,
+    shareUrl,
+    host,
+    colyseus,
+    stop,
+  };
+  if (options.handleSignals ?? true) handleSignals(server, log);
+  return server;
+}

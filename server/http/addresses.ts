@@ -1,0 +1,17 @@
+import { networkInterfaces } from 'node:os';
+
+export const listensEverywhere = (host: string): boolean => host === '0.0.0.0' || host === '::';
+
+/** This machine's address on its network. Home networks come first, ahead of bridges and tunnels. */
+export function lanAddress(): string | undefined {
+  const addresses = Object.values(networkInterfaces())
+    .flat()
+    .flatMap((each) => (each?.family === 'IPv4' && !each.internal ? [each.address] : []));
+  return ['192.168.', '10.', ''].flatMap((start) => addresses.filter((each) => each.startsWith(start)))[0];
+}
+
+/** A name for a listening address that can go in a URL. */
+export function reachableHost(host: string): string {
+  if (listensEverywhere(host)) return lanAddress() ?? '127.0.0.1';
+  return host.includes(':') ? `[${host}]` : host;
+}

@@ -1,0 +1,110 @@
+import express, { type ErrorRequestHandler, type Express, Router } from 'express';
+import helmet from 'helmet';
+import type { Logger } from 'pino';
+import { errorStatus, TidekeepError } from '../../shared/protocol/errors.ts';
+import { ADMIN_HEADER, type ServerInfo } from '../../shared/protocol/http.ts';
+import type { Host } from '../host/host.ts';
+import { formatsOf } from '../saves/write-save.ts';
+import { Callers, type Identify } from './callers.ts';
+import { historyRoutes } from './history-routes.ts';
+import { memberRoutes } from './member-routes.ts';
+import { servePage } from './page.ts';
+import { playerRoutes } from './player-routes.ts';
+import { worldRoutes } from './world-routes.ts';
+
+export interface AppOptions {
+  /** Lets `X-Admin-Token` make scenarios, read metrics and pass quotas. Without one, those are closed. */
+  adminToken?: string;
+  /** Takes callers' addresses from the `X-Forwarded-For` of one proxy in front. */
+  trustProxy?: boolean;
+  identify?: Identify;
+  /** Adds your own routes. They come before the page, and an error that they throw becomes JSON. */
+  routes?(app: Express, callers: Pick<Callers, 'requirePlayer' | 'requireAdmin'>): void;
+  /** A folder of static files to serve at `/`. */
+  page?: string;
+}
+
+interface AppSetup extends AppOptions {
+  host: Host;
+  log: Logger;
+  /** The host name, beside the page's own, at which seats may send its sockets. */
+  socketHost?: string;
+  shareUrl(): string | undefined;
+}
+
+function securityHeaders(socketHost: string | undefined) {
+  const sockets = socketHost ? [`ws://${socketHost}:*`, `wss://${socketHost}:*`] : [];
+  return helmet({
+    // No upgrade of requests: friends on one network play over plain HTTP.
+    contentSecurityPolicy: {
+      useDefaults: false,
+      directives: {
+        defaultSrc: ["'self'"],
+        connectSrc: ["'self'", ...sockets],
+        imgSrc: ["'self'", 'data:', 'blob:'],
+        objectSrc: ["'none'"],
+        baseUri: ["'none'"],
+        formAction: ["'none'"],
+        frameAncestors: ["'none'"],
+      },
+    },
+    // Browsers complain of these on plain HTTP, and whether a whole domain is HTTPS is for its proxy to say.
+    crossOriginOpenerPolicy: false,
+    originAgentCluster: false,
+    strictTransportSecurity: false,
+  });
+}
+
+function apiRoutes({ host, shareUrl }: AppSetup, callers: Callers): Router {
+  const games = host.games.map((game) => {
+    const { id, title, maxPlayers } = game;
+    return { id, title, maxPlayers, scenarios: [...game.scenarios], formats: formatsOf(game) };
+  });
+  return Router()
+    .use(async (request, response, next) => {
+      response.set('Cache-Control', 'no-store');
+      await callers.spend('requests', request);
+      if (request.get(ADMIN_HEADER)) callers.requireAdmin(request);
+      next();
+    })
+    .get(
+      '/server',
+      (_request, response) => void response.json({ games, shareUrl: shareUrl() } satisfies ServerInfo),
+    )
+    .use('/players', playerRoutes(host.store, callers))
+    .use('/worlds', memberRoutes(host, callers), worldRoutes(host, callers), historyRoutes(host, callers));
+}
+
+function sendError(log: Logger): ErrorRequestHandler {
+  return (error, request, response, _next) => {
+    let known: TidekeepError = error;
+    if (error?.status >= 400 && error.status < 500) {
+      known = new TidekeepError('bad_request', 'The request is malformed');
+    } else if (!(error instanceof TidekeepError)) {
+      log.error({ err: error, route: request.route?.path }, 'request failed');
+      known = new TidekeepError('internal', 'Something went wrong on the server');
+    }
+    response.status(errorStatus[known.code]).json({ error: { code: known.code, message: known.message } });
+  };
+}
+
+export function createApp(setup: AppSetup): Express {
+  const { host, page } = setup;
+  const callers = new Callers(host.store, setup.adminToken, setup.identify);
+  const app = express()
+    .set('etag', false)
+    .set('trust proxy', setup.trustProxy ? 1 : false);
+  app.use(securityHeaders(setup.socketHost));
+  app.get('/healthz', (_request, response) => void response.json({ ok: true }));
+  app.get('/readyz', async (_request, response) => {
+    await host.requireReady();
+    response.json({ ok: true });
+  });
+  app.use('/api', apiRoutes(setup, callers));
+  setup.routes?.(app, callers);
+  if (page) app.use(servePage(page));
+  app.use(() => {
+    throw new TidekeepError('not_found', 'There is no such route');
+  });
+  return app.use(sendError(setup.log));
+}

@@ -1,0 +1,89 @@
+import type { Request } from 'express';
+import { RateLimiterMemory } from 'rate-limiter-flexible';
+import { TidekeepError } from '../../shared/protocol/errors.ts';
+import { ADMIN_HEADER } from '../../shared/protocol/http.ts';
+import { limits } from '../../shared/protocol/limits.ts';
+import { typedText } from '../../shared/protocol/text.ts';
+import { findGuest, outsidePlayer, type Player } from '../accounts/players.ts';
+import { hashSecret, matchesHash } from '../persistence/ids.ts';
+import type { Store } from '../persistence/store.ts';
+import { validate } from '../persistence/validate.ts';
+
+type Known = { id: string; name: string } | null | undefined;
+
+/** Your own identity check: who holds this bearer token, or nothing to refuse it. It replaces guests. */
+export type Identify = (token: string, request: Request) => Known | Promise<Known>;
+
+export const playerName = typedText(limits.playerNameLength);
+
+const MINUTE = 60;
+const HOUR = 3600;
+const rates = {
+  requests: { points: limits.requestsPerAddressPerMinute, duration: MINUTE },
+  'new players': { points: limits.newPlayersPerAddressPerHour, duration: HOUR },
+  'new worlds': { points: limits.newWorldsPerAddressPerHour, duration: HOUR },
+  'imports, exports and rollbacks': { points: limits.loadsPerPlayerPerMinute, duration: MINUTE },
+};
+
+/** Works out who is calling, and holds them to their rates. */
+export class Callers {
+  readonly #adminHash: string | undefined;
+  readonly #limiters = new Map(
+    Object.entries(rates).map(([name, rate]) => [name, new RateLimiterMemory(rate)]),
+  );
+
+  constructor(
+    private readonly store: Store,
+    adminToken: string | undefined,
+    readonly identify: Identify | undefined,
+  ) {
+    this.#adminHash = adminToken ? hashSecret(adminToken) : undefined;
+  }
+
+  isAdmin(request: Request): boolean {
+    const token = request.get(ADMIN_HEADER);
+    return !!token && !!this.#adminHash && matchesHash(token, this.#adminHash);
+  }
+
+  requireAdmin(request: Request): void {
+    if (this.isAdmin(request)) return;
+    const cause = this.#adminHash
+      ? `That needs the admin token in ${ADMIN_HEADER}`
+      : 'This server has no admin token';
+    throw new TidekeepError('forbidden', cause);
+  }
+
+  async requirePlayer(request: Request): Promise<Player> {
+    const [, token] = /^Bearer +(\S+)$/i.exec(request.get('Authorization') ?? '') ?? [];
+    if (!token)
+      throw new TidekeepError('unauthorized', 'Send a player token as "Authorization: Bearer <token>"');
+    const player = await this.#find(token, request);
+    if (!player) throw new TidekeepError('unauthorized', 'This server does not know that player token');
+    return { id: player.id, name: player.name, unlimited: player.unlimited || this.isAdmin(request) };
+  }
+
+  /** Counts against the caller's address, unless `key` names something else. */
+  async spend(
+    rate: keyof typeof rates,
+    request: Request,
+    player?: Player,
+    key = request.ip ?? '',
+  ): Promise<void> {
+    if (player?.unlimited || this.isAdmin(request)) return;
+    await this.#limiters
+      .get(rate)
+      ?.consume(key)
+      .catch(({ msBeforeNext }) => {
+        const seconds = Math.ceil(msBeforeNext / 1000);
+        request.res?.set('Retry-After', String(seconds));
+        throw new TidekeepError('rate_limited', `Too many ${rate}. Try again in ${seconds} s`);
+      });
+  }
+
+  async #find(token: string, request: Request): Promise<Player | undefined> {
+    if (!this.identify) return findGuest(this.store, token);
+    const known = await this.identify(token, request);
+    if (!known) return undefined;
+    return outsidePlayer({ id: known.id, name: validate(playerName, known.name, 'bad_request', 'name') });
+  }
+}

@@ -1,0 +1,32 @@
+import { Router } from 'express';
+import { z } from 'zod';
+import { TidekeepError } from '../../shared/protocol/errors.ts';
+import type { PlayerInfo } from '../../shared/protocol/http.ts';
+import { createGuest } from '../accounts/players.ts';
+import type { Store } from '../persistence/store.ts';
+import { jsonBody } from './body.ts';
+import { type Callers, playerName } from './callers.ts';
+
+const named = z.object({ name: playerName });
+const noGuests = () => new TidekeepError('forbidden', 'This server has its own accounts, and no guests');
+
+export function playerRoutes(store: Store, callers: Callers): Router {
+  return Router()
+    .post('/', async (request, response) => {
+      if (callers.identify) throw noGuests();
+      const { name } = await jsonBody(request, named);
+      await callers.spend('new players', request);
+      response.status(201).json(await createGuest(store, name, callers.isAdmin(request)));
+    })
+    .get('/me', async (request, response) => {
+      const { id, name } = await callers.requirePlayer(request);
+      response.json({ playerId: id, name } satisfies PlayerInfo);
+    })
+    .patch('/me', async (request, response) => {
+      const guest = await store.getPlayer((await callers.requirePlayer(request)).id);
+      if (!guest) throw noGuests();
+      const { name } = await jsonBody(request, named);
+      await store.putPlayer({ ...guest, name });
+      response.json({ playerId: guest.id, name } satisfies PlayerInfo);
+    });
+}
