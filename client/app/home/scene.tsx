@@ -17,7 +17,7 @@ export function Scene({ children }: { children: ComponentChildren }) {
       <main class="scene">
         <header>
           <h1>Tidekeep</h1>
-          <p>Play with friends. Come back to the very same second.</p>
+          <p>Play together. Pick up right where you left off.</p>
         </header>
         <img class="scene-island" src={islandPicture} alt="" width={800} height={640} />
         <div class="scene-content">{children}</div>

@@ -52,6 +52,7 @@ const ENDINGS: Record<string, Ending> = {
     title: 'This invite does not work',
     text: 'It was replaced, used up or cut short, or the world is gone. Ask your friend for a new link.',
   },
+  conflict: { title: 'This link is not for you', text: 'It has not been used up.', detailed: true },
   not_found: NO_ENTRY,
   forbidden: NO_ENTRY,
   unauthorized: {

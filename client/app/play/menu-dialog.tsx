@@ -61,8 +61,13 @@ function usePauseWhileAlone(visit: Visit): () => void {
     if (visit.company.length > 0 || visit.status.value.paused) return;
     resumeAfter.current = true;
     // With the link down nothing moves anyway, and the banner says so.
-    visit.setPaused(true).catch(() => {});
+    const pause = () => visit.setPaused(true).catch(() => {});
+    pause();
+    // A rollback from the menu brings a world that may be running.
+    const stopListening = visit.session.on('rejoined', () => visit.company.length === 0 && pause());
     return () => {
+      stopListening();
+
       if (resumeAfter.current) visit.setPaused(false).catch(() => {});
     };
   }, [visit]);
@@ -94,7 +99,11 @@ export function MenuDialog({ visit }: VisitProps) {
       <div class="menu-items">
         <Button icon={Pause} label="Pause" onClick={pause} />
         {item(Bookmark, 'Named save', <NamedSaveDialog visit={visit} />)}
-        {item(RotateCcwClock, 'History', <HistoryDialog world={visit.world} />)}
+        {item(
+          RotateCcwClock,
+          'History',
+          <HistoryDialog world={visit.world} liveTick={() => visit.session.view.tick} />,
+        )}
         {item(Download, 'Export', <ExportDialog world={visit.world} />)}
         {item(Gamepad2, 'Controls', <ControlsDialog visit={visit} />)}
         {item(Settings, 'Settings', <SettingsDialog />)}

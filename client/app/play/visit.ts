@@ -11,6 +11,9 @@ import { client, findGame } from '../server.ts';
 
 export type SaveState = 'idle' | 'saving' | 'saved' | 'failed';
 
+/** All that the app knows of a game's view. */
+type Ticking = { tick: number };
+
 const SAVED_SHOWN_MS = 3000;
 
 async function loadGame(worldId: string) {
@@ -29,7 +32,7 @@ export class Visit {
   #fading: ReturnType<typeof setTimeout> | undefined;
 
   private constructor(
-    readonly session: Session,
+    readonly session: Session<Ticking>,
     readonly world: WorldInfo,
     readonly game: GameClient,
     readonly Screen: ComponentType<ScreenProps>,
@@ -55,7 +58,7 @@ export class Visit {
     if (!player.value) throw new TidekeepError('not_found', 'This browser has joined no world here');
     // A world runs once someone is in it, so a member loads the game first. A guest may not yet ask which.
     const early = invite ? undefined : await loadGame(worldId);
-    const session = await client.join(worldId, invite).catch((error) => {
+    const session = await client.join<Ticking>(worldId, invite).catch((error) => {
       if (!invite || !hasCode(error, 'not_found', 'forbidden')) throw error;
       throw Object.assign(new Error(error.message), { code: 'bad_invite' });
     });
@@ -103,9 +106,12 @@ export class Visit {
   }
 
   async retryFromCheckpoint(): Promise<void> {
-    const history = await client.history(this.world.id);
-    const checkpoint = history.find(({ kind }) => kind === 'checkpoint') ?? history.at(-1);
-    if (checkpoint) await client.rollback(this.world.id, checkpoint.revision);
+    // Saves with a later tick belong to a future that an earlier rollback gave up.
+    const past = (await client.history(this.world.id)).filter(({ tick }) => tick <= this.session.view.tick);
+    // An imported world may not have reached a checkpoint yet.
+    const checkpoint = past.find(({ kind }) => kind === 'checkpoint') ?? past.at(-1);
+    if (!checkpoint) throw new Error('There is no earlier save to go back to');
+    await client.rollback(this.world.id, checkpoint.revision);
   }
 
   #requireLink(): void {

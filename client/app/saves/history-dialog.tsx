@@ -1,5 +1,6 @@
 import { Bookmark, Clock, Flag, LifeBuoy, RotateCcw, Save, Trash2 } from 'lucide-static';
 import { useState } from 'preact/hooks';
+import { TICKS_PER_SECOND } from '../../../shared/protocol/time.ts';
 import type { HistoryEntry, RevisionKind } from '../../net/index.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Icon } from '../../ui/icon.tsx';
@@ -11,7 +12,7 @@ import { owns } from '../player/identity.ts';
 import { client } from '../server.ts';
 import { describe, formatMoment, formatPlaytime } from './wording.ts';
 import type { WorldProps } from './world-dialogs.tsx';
-import { refreshWorld } from './worlds.ts';
+import { latest, refreshWorld } from './worlds.ts';
 
 const KINDS = {
   automatic: { icon: Clock, label: 'Autosave' },
@@ -29,27 +30,16 @@ interface EntryProps extends WorldProps {
   onDone(): void;
 }
 
-function RollbackDialog({ world, entry, newest, onDone }: EntryProps & { newest: HistoryEntry }) {
-  const lostTicks = newest.tick - entry.tick;
-  const facts = ({ summary }: HistoryEntry) => describe(world.game, summary).join(' · ');
+function RollbackDialog({ world, entry, lostTicks, onDone }: EntryProps & { lostTicks: number }) {
+  const rollBack = () => client.rollback(world.id, entry.revision);
   return (
-    <ActionDialog
-      title="Roll back?"
-      verb="Roll back"
-      act={() => client.rollback(world.id, entry.revision)}
-      onDone={onDone}
-    >
-      <dl class="pairs">
-        <dt>From</dt>
-        <dd>{facts(newest)}</dd>
-        <dt>To</dt>
-        <dd>
-          <bdi class="name">{titleOf(entry)}</bdi>: {facts(entry)}
-        </dd>
-      </dl>
+    <ActionDialog title="Roll back to this save?" verb="Roll back" act={rollBack} onDone={onDone}>
+      <div class="row">
+        <EntryFacts world={world} entry={entry} />
+      </div>
       <p class="callout">
-        Everyone loses all that happened since then{lostTicks > 0 && `: ${formatPlaytime(lostTicks)} of play`}
-        .
+        Everyone loses all that happened since then
+        {lostTicks >= TICKS_PER_SECOND && `: about ${formatPlaytime(lostTicks)} of play`}.
       </p>
       <p class="muted">The world as it is now goes into the history, so you can undo this.</p>
     </ActionDialog>
@@ -81,7 +71,8 @@ function EntryFacts({ world, entry }: WorldProps & { entry: HistoryEntry }) {
   );
 }
 
-export function HistoryDialog({ world }: WorldProps) {
+/** `liveTick` tells how far a running world is ahead of its newest save. */
+export function HistoryDialog({ world, liveTick }: WorldProps & { liveTick?: () => number }) {
   const history = useLoaded(async () => {
     const [entries] = await Promise.all([client.history(world.id), refreshWorld(world.id)]);
     return entries;
@@ -90,6 +81,7 @@ export function HistoryDialog({ world }: WorldProps) {
   const undoing = useTask();
   const entries = history.value ?? [];
   const afterRollback = (undoable: boolean) => history.reload().then(() => setRolledBack(undoable));
+  // A rollback first saves the present, unless that no longer loads.
   const beforeRollback = entries[entries.findIndex(({ kind }) => kind === 'rollback') + 1];
   const undo = async ({ revision }: HistoryEntry) => {
     await client.rollback(world.id, revision);
@@ -100,7 +92,7 @@ export function HistoryDialog({ world }: WorldProps) {
       <RollbackDialog
         world={world}
         entry={entry}
-        newest={entries[0] ?? entry}
+        lostTicks={(liveTick?.() ?? latest(world).tick) - entry.tick}
         onDone={() => afterRollback(true)}
       />,
     );
@@ -112,7 +104,7 @@ export function HistoryDialog({ world }: WorldProps) {
         Named saves stay until they are deleted; the others thin out with age.
         {!owns(world) && ' Only the owner can roll back.'}
       </p>
-      {rolledBack && beforeRollback && (
+      {rolledBack && beforeRollback?.kind === 'rollback' && (
         <div class="callout row" role="status">
           <span class="list-text">The world was rolled back.</span>
           <Button

@@ -24,8 +24,6 @@ function ReplaceInviteDialog({ world }: WorldProps) {
 
 function RemoveDialog({ world, member }: MemberProps) {
   const remove = async () => {
-    // They know the invite, so it goes first, or they could walk back in.
-    await client.replaceInvite(world.id);
     await client.removeMember(world.id, member.playerId);
     await refreshWorld(world.id);
   };
@@ -45,7 +43,8 @@ function HandOverDialog({ world, member }: MemberProps) {
     <Dialog title="Hand over a character" onClose={closeDialog}>
       <p>
         For a friend who has lost their browser's data. Whoever opens this link takes the place of{' '}
-        <bdi class="name">{member.name}</bdi>, with all that they carry. It works once.
+        <bdi class="name">{member.name}</bdi>, with all that they carry. It works once, and ends any earlier
+        such link.
       </p>
       {member.playerId === world.ownerId && (
         <p class="callout">They become the owner, and you are out of this world.</p>
