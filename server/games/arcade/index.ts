@@ -5,6 +5,7 @@ import { ArcadeView } from '../../../shared/arcade/view.ts';
 import { defineGame, refuse } from '../../host/game-api.ts';
 import { bot } from './bot.ts';
 import { preview, summary } from './card.ts';
+import { formats } from './formats/index.ts';
 import { project } from './project.ts';
 import { regroup, startLevel, step } from './step.ts';
 import {
@@ -85,5 +86,6 @@ export const arcade = defineGame({
   project,
   summary,
   preview,
+  formats,
   bot,
 });

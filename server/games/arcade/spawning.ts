@@ -13,7 +13,7 @@ import { type Level, levels } from '../../../shared/arcade/levels.ts';
 import { distance, heading, overlaps, type Point } from '../../../shared/arcade/movement.ts';
 import { limits } from '../../../shared/protocol/limits.ts';
 import { pick, randomInt, secondsToTicks } from '../../host/game-api.ts';
-import { isFlying, newObject, type World } from './world.ts';
+import { newObject, type World } from './world.ts';
 
 const PLACES_TRIED = 20;
 const powerUpBag = kindsOf(powerUps).flatMap((kind) => Array<typeof kind>(powerUps[kind].share).fill(kind));
@@ -58,7 +58,7 @@ function spawnEnemies(world: World, elapsedTicks: number): void {
 
 /** More ships get more power-ups, but fewer each, so that friends race for them. */
 function spawnPowerUp(world: World, elapsedTicks: number): void {
-  const ships = world.players.filter(isFlying).length;
+  const ships = world.players.filter(({ present }) => present).length;
   const everyTicks = secondsToTicks(difficulties[world.difficulty].powerUpSeconds / Math.sqrt(ships));
   if (elapsedTicks % everyTicks !== Math.floor(everyTicks / 2) || world.powerUps.length >= 2 + ships) return;
   world.powerUps.push(newObject(world, pick(world, powerUpBag), openPlace(world, 150)));

@@ -63,7 +63,6 @@ function score(world: World): void {
 }
 
 function play(world: World, context: ArcadeContext): void {
-  spawn(world);
   moveShips(world);
   moveEnemies(world);
   hurtShips(world, context);
@@ -71,6 +70,7 @@ function play(world: World, context: ArcadeContext): void {
   collectPowerUps(world, context);
   reviveFriends(world, context);
   score(world);
+  spawn(world);
   if (!world.players.some(isFlying)) world.phase = 'lost';
   else if (world.ticksLeft === 0) finishLevel(world);
 }
@@ -84,7 +84,9 @@ export function step(world: World, context: ArcadeContext): void {
     }
     case 'countdown':
       moveShips(world);
-      if (--world.ticksLeft <= 0) enter(world, 'playing', LEVEL_SECONDS);
+      if (--world.ticksLeft > 0) break;
+      enter(world, 'playing', LEVEL_SECONDS);
+      spawn(world);
       break;
     case 'playing':
       // With only wrecks here the level waits, so that a survivor's dropped link does not lose it.
