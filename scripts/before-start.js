@@ -1,0 +1,4 @@
+import { buildIfNeeded, installIfNeeded } from './steps.js';
+
+installIfNeeded();
+buildIfNeeded();

@@ -1,0 +1,60 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { delimiter, resolve } from 'node:path';
+
+const TOOLS = resolve('.tools');
+
+/** What the tests run. Each is packaged under its name by Debian and, but for Chromium, by conda-forge. */
+const PROGRAMS = [
+  { name: 'redis-server', checks: ['redis-server --version'] },
+  { name: 'chromium', checks: ['chromium --version'], debianOnly: true },
+  { name: 'caddy', checks: ['caddy version'] },
+  { name: 'openssl', checks: ['openssl version'] },
+  { name: 'docker-compose', checks: ['docker compose version', 'docker-compose version'] },
+];
+
+const works = (command) => spawnSync(command, { shell: true, stdio: 'ignore' }).status === 0;
+const missingPrograms = () => PROGRAMS.filter(({ checks }) => !checks.some(works));
+const run = (command, ...args) =>
+  spawnSync(command, args, { stdio: 'inherit', env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } });
+
+/** Only as root: nobody expects `npm test` to use sudo. */
+function installWithApt(programs) {
+  if (process.getuid?.() !== 0 || !works('apt-get --version')) return;
+  run('apt-get', 'update', '-qq');
+  for (const { name } of programs) run('apt-get', 'install', '-qq', '--yes', '--no-install-recommends', name);
+}
+
+function installWithMicromamba(programs) {
+  if (!works('micromamba --version')) return;
+  for (const { name } of programs.filter(({ debianOnly }) => !debianOnly)) {
+    const verb = existsSync(resolve(TOOLS, 'conda-meta')) ? 'install' : 'create';
+    run(
+      'micromamba',
+      verb,
+      '--yes',
+      '--quiet',
+      '--prefix',
+      TOOLS,
+      '--override-channels',
+      '-c',
+      'conda-forge',
+      name,
+    );
+  }
+}
+
+/** Puts every program on this process's PATH, or ends it with a line that says what to install. */
+export function provideTestPrograms() {
+  process.env.PATH += `${delimiter}${resolve(TOOLS, 'bin')}`;
+  let missing = missingPrograms();
+  for (const install of [installWithApt, installWithMicromamba]) {
+    if (missing.length === 0) return;
+    install(missing);
+    missing = missingPrograms();
+  }
+  if (missing.length === 0) return;
+  const names = missing.map(({ name }) => name).join(' ');
+  console.error(`The tests need more programs on PATH. On Debian: sudo apt-get install ${names}`);
+  process.exit(1);
+}
