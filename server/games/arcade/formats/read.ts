@@ -14,7 +14,7 @@ const difficultyNames = kindsOf(difficulties);
 
 /** A save that is damaged or cut short still counts, so that the error can name its line. */
 export function looksLikeSave({ texts }: Lines, path: string): boolean {
-  const [first, second, third = ''] = texts;
+  const [first, second, third] = texts;
   if (texts.length === 1 && isWord(first, FINISHED_MARK)) return true;
   const signs = [
     isNumber(first) && isNumber(second),
@@ -22,7 +22,8 @@ export function looksLikeSave({ texts }: Lines, path: string): boolean {
     texts.some((text) => isWord(text, END_MARK)),
     isNumber(first) && /\.dat$/i.test(path),
   ];
-  const isStart = texts.length <= 3 && difficultyNames.some((name) => name.startsWith(third.toLowerCase()));
+  const [word = '', ...rest] = texts.slice(isNumber(third) ? 3 : 2);
+  const isStart = rest.length === 0 && difficultyNames.some((name) => name.startsWith(word.toLowerCase()));
   return signs.filter(Boolean).length >= (isStart ? 1 : 2);
 }
 
