@@ -1,4 +1,5 @@
+import { arcadeClient } from '../arcade/index.ts';
 import type { GameClient } from '../ui/game-client.ts';
 
 /** Every game that this page can show. "Play" starts the first that the server hosts. */
-export const gameClients: GameClient[] = [];
+export const gameClients: GameClient[] = [arcadeClient];
