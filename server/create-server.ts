@@ -14,10 +14,12 @@ import { ROOM_NAME, WorldRoom } from './host/world-room.ts';
 import { listensEverywhere, reachableHost } from './http/addresses.ts';
 import { type AppOptions, createApp } from './http/app.ts';
 import { buildOf } from './http/page.ts';
+import type { CapacityOptions } from './ops/capacity.ts';
+import { Ops } from './ops/ops.ts';
 import type { Store } from './persistence/store.ts';
 import { openStore } from './stores/open-store.ts';
 
-export interface ServerOptions extends AppOptions {
+export interface ServerOptions extends AppOptions, CapacityOptions {
   games: readonly Game[];
   /** A folder, a Redis URL or an open store, which the server closes when it stops. By default, `./data`. */
   store?: string | Store;
@@ -74,11 +76,12 @@ export async function createServer(options: ServerOptions): Promise<TidekeepServ
   const page = options.page && resolve(options.page);
   const store = typeof location === 'string' ? await openStore(location, { allowUnsafeRedis }) : location;
   const host = new Host({ store, games, log, build: buildOf(page) });
+  const ops = new Ops(host, log, options);
 
   let shareUrl: string | undefined;
   const directHost = reachableHost(listenHost);
   const socketHost = publicUrl?.hostname ?? (store.redisUrl && directHost);
-  const app = createApp({ ...options, page, host, log, socketHost, shareUrl: () => shareUrl });
+  const app = createApp({ ...options, page, host, ops, log, socketHost, shareUrl: () => shareUrl });
   const http = createHttpServer(app);
 
   // Colyseus never gets to listen, so its matchmaking routes and its open CORS do not exist here.
@@ -99,6 +102,7 @@ export async function createServer(options: ServerOptions): Promise<TidekeepServ
     const handedOn = await host.drain(DRAIN_MS);
     await Promise.race([colyseus.gracefullyShutdown(false), sleep(GOODBYE_MS, undefined, { ref: false })]);
     http.close().closeAllConnections();
+    ops.stop();
     await store.close();
     if (!handedOn)
       throw new TidekeepError('store_unavailable', 'The store did not take the last saves in time');

@@ -1,9 +1,11 @@
 import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
+import { limits } from '../../shared/protocol/limits.ts';
 import type { Game } from '../host/define-game.ts';
+import type { CapacityOptions } from '../ops/capacity.ts';
 import { httpUrl, setting, storeOption, wholeNumber } from './options.ts';
 
-interface ServeOptions {
+interface ServeOptions extends CapacityOptions {
   port: number;
   host?: string;
   lan?: boolean;
@@ -11,6 +13,7 @@ interface ServeOptions {
   publicUrl?: string;
   trustProxy?: boolean;
   adminToken?: string;
+  createKey?: string;
   allowUnsafeRedis?: boolean;
   logLevel: string;
 }
@@ -46,6 +49,18 @@ export function addServe(program: Command, games: readonly Game[]): void {
     .addOption(setting('--public-url <url>', 'where clients reach this very process').argParser(httpUrl))
     .addOption(setting('--trust-proxy', "take callers' addresses from the one proxy in front"))
     .addOption(setting('--admin-token <token>', 'opens scenarios and metrics, and lifts quotas'))
+    .addOption(setting('--create-key <key>', 'makes creating or importing a world need this key'))
+    .addOption(setting('--max-rooms <number>', 'the most rooms for this process').argParser(wholeNumber(1)))
+    .addOption(
+      setting('--max-load <percent>', 'the sustained load above which it takes no more rooms')
+        .default(limits.loadPercent)
+        .argParser(wholeNumber(1, 100)),
+    )
+    .addOption(
+      setting('--max-store-mb <number>', "the store's size from which new worlds are refused")
+        .default(limits.storeMb)
+        .argParser(wholeNumber(1)),
+    )
     .addOption(setting('--allow-unsafe-redis', 'accept a Redis that may lose data when it fails'))
     .addOption(
       setting('--log-level <level>', 'what to log')

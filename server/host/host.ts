@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
-import { TidekeepError } from '../../shared/protocol/errors.ts';
+import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Seat } from '../../shared/protocol/http.ts';
 import { requireWorld } from '../persistence/history.ts';
 import { newId } from '../persistence/ids.ts';
@@ -29,6 +29,14 @@ interface HostEvents {
   turn: [Turn];
   loaded: [elapsedMs: number];
   saved: [elapsedMs: number];
+  refused: [];
+}
+
+/** Where a new room can go. */
+interface Admission {
+  isFull(): boolean;
+  /** Ids of processes, the best first. */
+  othersWithRoom(): Promise<string[]>;
 }
 
 /** How long a join waits for a world that is changing hands, which is less than clients wait for the join. */
@@ -36,6 +44,8 @@ const SEAT_PATIENCE_MS = 1500;
 const POLL_MS = 50;
 const SWEEP_MS = 5000;
 const WAITING = Symbol('waiting');
+
+const serverFull = () => new TidekeepError('server_full', 'The server is full. Try again in a few minutes');
 
 /** One process's worlds. It sees to it that a join, through whichever process, reaches the one live room. */
 export class Host extends EventEmitter<HostEvents> {
@@ -45,6 +55,7 @@ export class Host extends EventEmitter<HostEvents> {
   draining = false;
   /** Goes out with each heartbeat, for operators. */
   report: () => unknown = () => undefined;
+  admission: Admission = { isFull: () => false, othersWithRoom: async () => [] };
   readonly #around: Surroundings;
   /** From before a world is acquired until after it is released. Nothing, if another process was quicker. */
   readonly #claims = new Map<string, Promise<OwnedWorld | undefined>>();
@@ -153,6 +164,7 @@ export class Host extends EventEmitter<HostEvents> {
   async #trySeat(id: string, ticket: Ticket, deadline: number): Promise<Seat | undefined> {
     const stored = await requireWorld(this.store, id);
     const { owner } = stored;
+    if (!owner && !this.#claims.has(id) && this.admission.isFull()) return this.#passOn(id, ticket);
     if (!owner || owner.processId === matchMaker.processId) return this.#trySeatHere(stored, ticket);
     return owner.roomId ? this.#askOwner(id, owner, ticket, deadline) : undefined;
   }
@@ -164,6 +176,18 @@ export class Host extends EventEmitter<HostEvents> {
     // A room that has lost its world finds out on its next commit, and until then must seat nobody.
     const { owner } = await requireWorld(this.store, id);
     return owned && owner?.fence === owned.world.fence ? owned.room.reserve(ticket) : undefined;
+  }
+
+  async #passOn(id: string, ticket: Ticket): Promise<Seat | undefined> {
+    for (const processId of await this.admission.othersWithRoom()) {
+      try {
+        return await callOwner(processId, SEAT_PATIENCE_MS, 'seat', id, ticket);
+      } catch (error) {
+        if (!hasCode(error, 'server_full')) throw error;
+      }
+    }
+    this.emit('refused');
+    throw serverFull();
   }
 
   /** A dead or frozen owner never answers, so this watches its lease while it waits. */
@@ -179,6 +203,7 @@ export class Host extends EventEmitter<HostEvents> {
 
   #claim(stored: StoredWorld): Promise<OwnedWorld | undefined> {
     const game = this.requirePlayable(stored);
+    if (this.admission.isFull()) throw serverFull();
     const { id } = stored.record;
     const started = performance.now();
     const owner = { processId: matchMaker.processId, fence: newId(), roomId: newId() };

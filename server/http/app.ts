@@ -4,10 +4,12 @@ import type { Logger } from 'pino';
 import { errorStatus, TidekeepError } from '../../shared/protocol/errors.ts';
 import { ADMIN_HEADER, type ServerInfo } from '../../shared/protocol/http.ts';
 import type { Host } from '../host/host.ts';
+import type { Ops } from '../ops/ops.ts';
 import { formatsOf } from '../saves/write-save.ts';
 import { Callers, type Identify } from './callers.ts';
 import { historyRoutes } from './history-routes.ts';
 import { memberRoutes } from './member-routes.ts';
+import { opsRoutes } from './ops-routes.ts';
 import { servePage } from './page.ts';
 import { playerRoutes } from './player-routes.ts';
 import { worldRoutes } from './world-routes.ts';
@@ -15,6 +17,8 @@ import { worldRoutes } from './world-routes.ts';
 export interface AppOptions {
   /** Lets `X-Admin-Token` make scenarios, read metrics and pass quotas. Without one, those are closed. */
   adminToken?: string;
+  /** Makes creating or importing a world need this in `X-Create-Key`. Joining one never does. */
+  createKey?: string;
   /** Takes callers' addresses from the `X-Forwarded-For` of one proxy in front. */
   trustProxy?: boolean;
   identify?: Identify;
@@ -26,6 +30,7 @@ export interface AppOptions {
 
 interface AppSetup extends AppOptions {
   host: Host;
+  ops: Ops;
   log: Logger;
   /** The host name, beside the page's own, at which seats may send its sockets. */
   socketHost?: string;
@@ -55,7 +60,7 @@ function securityHeaders(socketHost: string | undefined) {
   });
 }
 
-function apiRoutes({ host, shareUrl }: AppSetup, callers: Callers): Router {
+function apiRoutes({ host, ops, shareUrl }: AppSetup, callers: Callers): Router {
   const games = host.games.map((game) => {
     const { id, title, maxPlayers } = game;
     return { id, title, maxPlayers, scenarios: [...game.scenarios], formats: formatsOf(game) };
@@ -72,7 +77,12 @@ function apiRoutes({ host, shareUrl }: AppSetup, callers: Callers): Router {
       (_request, response) => void response.json({ games, shareUrl: shareUrl() } satisfies ServerInfo),
     )
     .use('/players', playerRoutes(host.store, callers))
-    .use('/worlds', memberRoutes(host, callers), worldRoutes(host, callers), historyRoutes(host, callers));
+    .use(
+      '/worlds',
+      memberRoutes(host, callers),
+      worldRoutes(host, callers, ops),
+      historyRoutes(host, callers),
+    );
 }
 
 function sendError(log: Logger): ErrorRequestHandler {
@@ -90,7 +100,7 @@ function sendError(log: Logger): ErrorRequestHandler {
 
 export function createApp(setup: AppSetup): Express {
   const { host, page } = setup;
-  const callers = new Callers(host.store, setup.adminToken, setup.identify);
+  const callers = new Callers(host.store, setup.adminToken, setup.identify, setup.createKey);
   const app = express()
     .set('etag', false)
     .set('trust proxy', setup.trustProxy ? 1 : false);
@@ -100,6 +110,7 @@ export function createApp(setup: AppSetup): Express {
     await host.requireReady();
     response.json({ ok: true });
   });
+  app.use(opsRoutes(setup.ops, callers));
   app.use('/api', apiRoutes(setup, callers));
   setup.routes?.(app, callers);
   if (page) app.use(servePage(page));

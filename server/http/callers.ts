@@ -1,7 +1,8 @@
+import { unescape as percentDecode } from 'node:querystring';
 import type { Request } from 'express';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import { ADMIN_HEADER } from '../../shared/protocol/http.ts';
+import { ADMIN_HEADER, CREATE_KEY_HEADER } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { typedText } from '../../shared/protocol/text.ts';
 import { findGuest, outsidePlayer, type Player } from '../accounts/players.ts';
@@ -15,6 +16,9 @@ type Known = { id: string; name: string } | null | undefined;
 export type Identify = (token: string, request: Request) => Known | Promise<Known>;
 
 export const playerName = typedText(limits.playerNameLength);
+
+export const bearerToken = (request: Request): string | undefined =>
+  /^Bearer +(\S+)$/i.exec(request.get('Authorization') ?? '')?.[1];
 
 const MINUTE = 60;
 const HOUR = 3600;
@@ -36,12 +40,16 @@ export class Callers {
     private readonly store: Store,
     adminToken: string | undefined,
     readonly identify: Identify | undefined,
+    private readonly createKey?: string,
   ) {
     this.#adminHash = adminToken ? hashSecret(adminToken) : undefined;
   }
 
   isAdmin(request: Request): boolean {
-    const token = request.get(ADMIN_HEADER);
+    return this.isAdminToken(request.get(ADMIN_HEADER));
+  }
+
+  isAdminToken(token: string | undefined): boolean {
     return !!token && !!this.#adminHash && matchesHash(token, this.#adminHash);
   }
 
@@ -53,8 +61,17 @@ export class Callers {
     throw new TidekeepError('forbidden', cause);
   }
 
+  requireCreateKey(request: Request): void {
+    if (!this.createKey || this.isAdmin(request)) return;
+    const given = request.get(CREATE_KEY_HEADER) ?? '';
+    const expected = hashSecret(this.createKey.trim().normalize());
+    if ([given, percentDecode(given)].some((key) => matchesHash(key.trim().normalize(), expected))) return;
+    const cause = given ? 'That is not the key for new worlds' : 'New worlds on this server need a key';
+    throw new TidekeepError('key_needed', cause);
+  }
+
   async requirePlayer(request: Request): Promise<Player> {
-    const [, token] = /^Bearer +(\S+)$/i.exec(request.get('Authorization') ?? '') ?? [];
+    const token = bearerToken(request);
     if (!token)
       throw new TidekeepError('unauthorized', 'Send a player token as "Authorization: Bearer <token>"');
     const player = await this.#find(token, request);

@@ -17,6 +17,7 @@ import { requireGame } from '../host/define-game.ts';
 import type { Host } from '../host/host.ts';
 import { loadWorld } from '../host/load-world.ts';
 import { createState } from '../host/snapshot.ts';
+import type { Ops } from '../ops/ops.ts';
 import { validate } from '../persistence/validate.ts';
 import { asDownload, writeSave } from '../saves/write-save.ts';
 import { fileBody, jsonBody } from './body.ts';
@@ -51,12 +52,14 @@ function notesHeader(notes: readonly string[]): string {
   }
 }
 
-export function worldRoutes(host: Host, callers: Callers): Router {
+export function worldRoutes(host: Host, callers: Callers, ops: Ops): Router {
   const { store, games } = host;
   const access = worldAccess(host, callers);
 
   async function requireRoomFor(player: Player, request: Request): Promise<void> {
     await callers.spend('new worlds', request, player);
+    callers.requireCreateKey(request);
+    await ops.requireRoomInStore();
     if (player.unlimited) return;
     const owned = (await listWorlds(store, player.id)).filter(({ record }) => record.ownerId === player.id);
     if (owned.length >= limits.worldsPerPlayer) {

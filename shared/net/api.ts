@@ -1,6 +1,7 @@
 import { type ErrorCode, TidekeepError } from '../protocol/errors.ts';
 import {
   ADMIN_HEADER,
+  CREATE_KEY_HEADER,
   type HistoryEntry,
   type Identity,
   type ImportedWorld,
@@ -12,12 +13,15 @@ import {
   type WorldChanges,
   type WorldInfo,
 } from '../protocol/http.ts';
+import type { OpsInfo } from '../protocol/ops.ts';
 
 export interface ApiOptions {
   /** The server. Give several to reach the processes of one store with no proxy in front. */
   url: string | readonly string[];
   token?: string;
   adminToken?: string;
+  /** What a server with `--create-key` asks of whoever makes or imports a world. */
+  createKey?: string;
 }
 
 export interface Export {
@@ -35,13 +39,15 @@ const worldPath = (id: string, ...rest: (string | number)[]) =>
 /** The HTTP routes. Every failure is a `TidekeepError`. */
 export class Api {
   token: string | undefined;
+  createKey: string | undefined;
   readonly #urls: string[];
   readonly #adminToken: string | undefined;
   #current = 0;
 
-  constructor({ url, token, adminToken }: ApiOptions) {
+  constructor({ url, token, adminToken, createKey }: ApiOptions) {
     this.#urls = [url].flat().map((each) => each.replace(/\/+$/, ''));
     this.token = token;
+    this.createKey = createKey;
     this.#adminToken = adminToken;
   }
 
@@ -52,6 +58,11 @@ export class Api {
 
   server(): Promise<ServerInfo> {
     return this.#json('GET', 'server');
+  }
+
+  /** Needs the admin token. */
+  ops(): Promise<OpsInfo> {
+    return this.#json('GET', 'ops');
   }
 
   /** Makes a guest, and acts as that guest from now on. Keep the token to come back. */
@@ -150,6 +161,7 @@ export class Api {
     if (body) headers['Content-Type'] = binary ? 'application/octet-stream' : 'application/json';
     if (this.token) headers.Authorization = `Bearer ${this.token}`;
     if (this.#adminToken) headers[ADMIN_HEADER] = this.#adminToken;
+    if (this.createKey) headers[CREATE_KEY_HEADER] = encodeURIComponent(this.createKey);
     const { url } = this;
     const response = await fetch(`${url}/api/${path}`, {
       method,

@@ -3,6 +3,7 @@ export const errorStatus = {
   bad_request: 400,
   unauthorized: 401,
   forbidden: 403,
+  key_needed: 403,
   not_found: 404,
   world_full: 409,
   conflict: 409,

@@ -106,4 +106,6 @@ export interface Seat {
 
 /** An export lists what its format could not hold in this header, as percent-encoded JSON. */
 export const NOTES_HEADER = 'X-Export-Notes';
+/** Percent-encoded, so that a key can be in any script. */
+export const CREATE_KEY_HEADER = 'X-Create-Key';
 export const ADMIN_HEADER = 'X-Admin-Token';

@@ -76,6 +76,13 @@ export const limits = {
   arcadePoints: 2 ** 31 - 1,
   datFileBytes: 1 * MIB,
 
+  /** Defaults of `--max-load` and `--max-store-mb`. */
+  loadPercent: 80,
+  storeMb: 1024,
+  loadtestRooms: 5000,
+  loadtestSeconds: 86_400,
+  loadtestWorkers: 64,
+
   catchUpTicks: 5,
   /** Loads in a row that store nothing new, after which a world is parked. */
   fruitlessLoads: 3,

@@ -1,0 +1,28 @@
+/** What a process did in its last whole second. */
+export interface Second {
+  /** Counts up from the start of the process. */
+  number: number;
+  /** The share of the time, 0 to 1, for which the process or its loop had no time to spare. */
+  load: number;
+  /** Of all threads. 1 is a whole core. */
+  cpu: number;
+  memoryBytes: number;
+  heapBytes: number;
+  /** For each turn of the loop, how long it took to step and publish every room. */
+  ticksMs: number[];
+  commitsMs: number[];
+  droppedTicks: number;
+}
+
+export interface ProcessReport {
+  rooms: number;
+  players: number;
+  state: 'open' | 'full' | 'waiting for the store' | 'stopping';
+  second: Second;
+}
+
+/** The answer of `GET /api/ops`. */
+export interface OpsInfo {
+  processes: (ProcessReport & { id: string })[];
+  store: { usedBytes: number; limitBytes: number };
+}
