@@ -34,7 +34,7 @@ describe.each(STORE_KINDS)('a store on %s', (kind) => {
   test('keeps, replaces and lists players', async () => {
     const store = await open();
     expect(await store.listPlayerIds()).toEqual([]);
-    const ids = ['a', '~', '1', 'z'.repeat(64), ...Array.from({ length: 2500 }, (_, i) => `p${i}`)];
+    const ids = ['a', '_', '-', '1', 'z'.repeat(64), ...Array.from({ length: 2500 }, (_, i) => `p${i}`)];
     await Promise.all(ids.map((id) => store.putPlayer(playerRecord(id))));
     await store.putPlayer({ ...playerRecord('a'), name: '新' });
     expect(await store.getPlayer('a')).toEqual({ ...playerRecord('a'), name: '新' });

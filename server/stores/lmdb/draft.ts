@@ -1,8 +1,12 @@
 import type { Database } from 'lmdb';
 import type { Entry } from './entries.ts';
+import { PAGE_BYTES } from './folder.ts';
 import type { SharedLog } from './shared-log.ts';
 
 export type Key = (string | number)[];
+
+/** LMDB copies each page from the root down to a key that changes. */
+const PATH_BYTES = 4 * PAGE_BYTES;
 
 /** What a commit needs to know of a world. */
 export interface Grip {
@@ -28,6 +32,14 @@ export class Draft {
 
   get isEmpty(): boolean {
     return this.entries.length === 0 && this.changes.size === 0;
+  }
+
+  /** A generous guess at the fresh pages that writing it takes. */
+  get sizeBytes(): number {
+    let size = PATH_BYTES;
+    for (const { bytes } of this.entries) size += bytes?.length ?? 0;
+    for (const [, bytes] of this.changes.values()) size += PATH_BYTES + (bytes?.length ?? 0);
+    return size;
   }
 
   /** Valid until the next read. */

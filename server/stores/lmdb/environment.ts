@@ -1,11 +1,11 @@
-import { statfsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Database, open, type RootDatabase } from 'lmdb';
 import { TidekeepError } from '../../../shared/protocol/errors.ts';
 import { TICK_MS } from '../../../shared/protocol/time.ts';
-import type { Usage } from '../../persistence/store.ts';
 import { Draft, type Grip } from './draft.ts';
-import { storeError } from './folder.ts';
+import { fullError, storeError } from './errors.ts';
+import { DATABASE_FILE } from './folder.ts';
+import { Headroom } from './headroom.ts';
 import { SharedLog } from './shared-log.ts';
 import { settleStragglers } from './worlds.ts';
 
@@ -14,17 +14,17 @@ const TIMEOUT_MS = 10_000;
 /** How long a write that is in no hurry waits for the next tick's, whose pages and syncs it then shares. */
 const PATIENCE_MS = 1.5 * TICK_MS;
 
-interface Request {
+export interface WriteTraits {
+  /** It can wait for the next tick's write. */
+  patient?: boolean;
+  /** It adds little or nothing, so a full disk does not refuse it. */
+  light?: boolean;
+}
+
+interface Request extends WriteTraits {
   plan: (draft: Draft) => unknown;
   resolve: (result: unknown) => void;
   reject: (error: unknown) => void;
-}
-
-interface PageCounts {
-  pageSize: number;
-  treeBranchPageCount: number;
-  treeLeafPageCount: number;
-  overflowPages: number;
 }
 
 /**
@@ -32,7 +32,7 @@ interface PageCounts {
  * meanwhile. So LMDB's lock is held only by its own thread, and never while JavaScript runs or waits.
  */
 export class Environment {
-  private readonly file: string;
+  readonly headroom: Headroom;
   private readonly root: RootDatabase<Buffer>;
   private readonly data: Database<Buffer>;
   private readonly log: SharedLog;
@@ -44,57 +44,57 @@ export class Environment {
   private lastTickAt = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly folder: string) {
-    this.file = join(folder, 'worlds.mdb');
-    this.root = open({
-      path: this.file,
+    const file = join(folder, DATABASE_FILE);
+    const options = {
       encoding: 'binary',
       useVersions: true,
       // A write is then on disk before it resolves, and before any reader can see it.
       overlappingSync: false,
       eventTurnBatching: false,
-    });
+      // Pages that lie together are rarely wanted together.
+      noReadAhead: true,
+    } as const;
+    this.root = open(file, options);
     this.data = this.root.openDB({ name: 'worlds', encoding: 'binary', useVersions: false });
+    this.headroom = new Headroom(file, this.root, this.data);
     this.log = new SharedLog(this.root);
   }
 
-  /** The newest stored state. It is good until the caller next awaits. */
-  draft(): Draft {
-    if (this.log.catchUp()) this.grips.clear();
-    return new Draft(this.data, this.log, this.grips);
+  /** Looks at the newest stored state. */
+  read<T>(look: (draft: Draft) => T): T {
+    try {
+      return look(this.draft());
+    } finally {
+      // While any process holds a snapshot, no page freed since is used again.
+      this.root.resetReadTxn();
+    }
   }
 
   /** `plan` may run more than once, and must not throw once it has changed the draft. */
-  write<T>(plan: (draft: Draft) => T, patient = false): Promise<T> {
+  write<T>(plan: (draft: Draft) => T, traits: WriteTraits = {}): Promise<T> {
     let timeout: NodeJS.Timeout;
     return new Promise<T>((resolve, reject) => {
-      const request = { plan, resolve, reject } as Request;
+      const request = { plan, resolve, reject, ...traits } as Request;
       this.waiting.push(request);
       timeout = setTimeout(() => {
         this.waiting = this.waiting.filter((other) => other !== request);
         reject(new TidekeepError('store_unavailable', `The store in ${this.folder} does not answer`));
       }, TIMEOUT_MS);
-      if (patient && performance.now() - this.lastTickAt < PATIENCE_MS) {
+      if (traits.patient && performance.now() - this.lastTickAt < PATIENCE_MS) {
         this.patience ??= setTimeout(() => this.writeSoon(), PATIENCE_MS);
       } else this.writeSoon();
     }).finally(() => clearTimeout(timeout));
-  }
-
-  usage(): Usage {
-    let usedBytes = 0;
-    for (const database of [this.root, this.data]) {
-      const pages = database.getStats() as PageCounts;
-      usedBytes +=
-        pages.pageSize * (pages.treeBranchPageCount + pages.treeLeafPageCount + pages.overflowPages);
-    }
-    const disk = statfsSync(this.folder);
-    // The file never shrinks, but its free pages are used again.
-    return { usedBytes, freeBytes: disk.bavail * disk.bsize + statSync(this.file).size - usedBytes };
   }
 
   async close(): Promise<void> {
     this.writeSoon();
     await this.writing;
     await this.root.close();
+  }
+
+  private draft(): Draft {
+    if (this.log.catchUp()) this.grips.clear();
+    return new Draft(this.data, this.log, this.grips);
   }
 
   private writeSoon(): void {
@@ -110,7 +110,13 @@ export class Environment {
     });
   }
 
+  private planAgain(requests: Request[]): void {
+    this.waiting = requests.concat(this.waiting);
+    this.isDue = true;
+  }
+
   private async writeTogether(requests: Request[]): Promise<void> {
+    if (requests.length === 0) return;
     try {
       const draft = this.draft();
       settleStragglers(draft);
@@ -123,12 +129,13 @@ export class Environment {
         }
       });
       if (draft.entries.length > 0) this.lastTickAt = performance.now();
-      if (draft.isEmpty || (await draft.write())) {
+      const fits = draft.isEmpty || this.headroom.provide(draft.sizeBytes);
+      if (!fits && requests.some(({ light }) => !light)) {
+        for (const { light, reject } of requests) if (!light) reject(fullError(this.folder));
+        this.planAgain(requests.filter(({ light }) => light));
+      } else if (draft.isEmpty || (await draft.write())) {
         for (const answer of answers) answer();
-      } else {
-        this.waiting = requests.concat(this.waiting);
-        this.isDue = true;
-      }
+      } else this.planAgain(requests);
     } catch (error) {
       // The driver gives the reason for a failed commit in a second promise.
       const cause = await (error as { commitError?: Promise<never> }).commitError?.catch((reason) => reason);

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { TidekeepError } from '../../../shared/protocol/errors.ts';
+import { isId } from '../../persistence/ids.ts';
 import type {
   Journal,
   JournalWrite,
@@ -17,11 +18,14 @@ import type {
   WorldRecord,
 } from '../../persistence/store.ts';
 import type { Draft } from './draft.ts';
-import { Environment } from './environment.ts';
-import { prepareFolder, storeError } from './folder.ts';
+import { Environment, type WriteTraits } from './environment.ts';
+import { storeError } from './errors.ts';
+import { prepareFolder } from './folder.ts';
 import { endLease, enlistServer, liveProcesses, renewTool } from './processes.ts';
 import { ServerLock } from './server-lock.ts';
 import * as worlds from './worlds.ts';
+
+const LIGHT = { light: true };
 
 /** The embedded store: one folder, one server, and any number of tools beside it. */
 export class LmdbStore implements Store {
@@ -36,10 +40,12 @@ export class LmdbStore implements Store {
     this.lock = new ServerLock(folder);
   }
 
-  static open(location: string, mustExist: boolean): LmdbStore {
-    const store = new LmdbStore(resolve(location));
-    store.guarded(() => prepareFolder(store.folder, mustExist));
-    return store;
+  static async open(location: string, mustExist: boolean): Promise<LmdbStore> {
+    const folder = resolve(location);
+    await prepareFolder(folder, mustExist).catch((error) => {
+      throw storeError(folder, error);
+    });
+    return new LmdbStore(folder);
   }
 
   putPlayer(player: PlayerRecord): Promise<void> {
@@ -47,7 +53,7 @@ export class LmdbStore implements Store {
   }
 
   getPlayer(id: string): Promise<PlayerRecord | undefined> {
-    return this.read((draft) => (worlds.isId(id) ? draft.get(['player', id]) : undefined));
+    return this.read((draft) => (isId(id) ? draft.get(['player', id]) : undefined));
   }
 
   listPlayerIds(): Promise<string[]> {
@@ -82,12 +88,12 @@ export class LmdbStore implements Store {
   listWorldIds(playerId?: string): Promise<string[]> {
     return this.read((draft) => {
       if (playerId === undefined) return draft.list(['world']);
-      return worlds.isId(playerId) ? draft.list(['member', playerId]) : [];
+      return isId(playerId) ? draft.list(['member', playerId]) : [];
     });
   }
 
   deleteWorld(id: string): Promise<void> {
-    return this.writeWorld(id, (draft, row) => worlds.deleteWorld(draft, row, id));
+    return this.writeWorld(id, (draft, row) => worlds.deleteWorld(draft, row, id), LIGHT);
   }
 
   async enlist(process: ProcessInfo): Promise<void> {
@@ -97,16 +103,16 @@ export class LmdbStore implements Store {
       throw new TidekeepError('store_unavailable', `Another server is running on ${this.folder}. ${advice}`);
     }
     this.server = process;
-    await this.write((draft) => enlistServer(draft, process));
+    await this.write((draft) => enlistServer(draft, process), LIGHT);
   }
 
   async heartbeat(process: ProcessInfo): Promise<void> {
     if (process.id === this.server?.id) this.server = process;
-    else await this.write((draft) => renewTool(draft, process));
+    else await this.write((draft) => renewTool(draft, process), LIGHT);
   }
 
   async retire(processId: string): Promise<void> {
-    await this.write((draft) => endLease(draft, processId));
+    await this.write((draft) => endLease(draft, processId), LIGHT);
     if (processId !== this.server?.id) return;
     this.server = undefined;
     await this.lock.release();
@@ -121,22 +127,31 @@ export class LmdbStore implements Store {
   }
 
   acquire(id: string, owner: Owner, { force = false } = {}): Promise<Owner | undefined> {
-    return this.writeWorld(id, (draft, row) => {
-      const current = this.liveOwner(draft, row);
-      if (current && current.fence !== owner.fence && !force) return current;
-      worlds.setOwner(draft, row, owner);
-      return owner;
-    });
+    return this.writeWorld(
+      id,
+      (draft, row) => {
+        const current = this.liveOwner(draft, row);
+        if (current && current.fence !== owner.fence && !force) return current;
+        worlds.setOwner(draft, row, owner);
+        return owner;
+      },
+      LIGHT,
+    );
   }
 
   release(id: string, fence: string): Promise<void> {
-    return this.writeWorld(id, (draft, row) => {
-      if (row.owner?.fence === fence) worlds.setOwner(draft, row, undefined);
-    });
+    return this.writeWorld(
+      id,
+      (draft, row) => {
+        if (row.owner?.fence === fence) worlds.setOwner(draft, row, undefined);
+      },
+      LIGHT,
+    );
   }
 
   commit(writes: JournalWrite[]): Promise<Verdict[]> {
-    return this.write((draft) => writes.map((write) => worlds.commit(draft, write)));
+    const light = writes.every(({ from, to }) => from === to);
+    return this.write((draft) => writes.map((write) => worlds.commit(draft, write)), { light });
   }
 
   readJournal(id: string, after: number): Promise<Journal | undefined> {
@@ -147,7 +162,7 @@ export class LmdbStore implements Store {
     const verdict = await this.writeWorld(
       id,
       (draft, row) => (row.owner?.fence === fence ? worlds.putRevision(draft, row, revision) : undefined),
-      revision.info.kind === 'automatic',
+      { patient: revision.info.kind === 'automatic' },
     );
     return verdict ?? 'fenced';
   }
@@ -164,11 +179,14 @@ export class LmdbStore implements Store {
   }
 
   prune(id: string, pruning: Pruning): Promise<void> {
-    return this.writeWorld(id, (draft, row) => worlds.prune(draft, row, pruning), true);
+    return this.writeWorld(id, (draft, row) => worlds.prune(draft, row, pruning), {
+      light: true,
+      patient: true,
+    });
   }
 
   async usage(): Promise<Usage> {
-    return this.guarded(() => this.environment().usage());
+    return this.guarded(() => this.environment().headroom.usage());
   }
 
   close(): Promise<void> {
@@ -197,19 +215,19 @@ export class LmdbStore implements Store {
   }
 
   private async read<T>(look: (draft: Draft) => T): Promise<T> {
-    return this.guarded(() => look(this.environment().draft()));
+    return this.guarded(() => this.environment().read(look));
   }
 
-  private async write<T>(plan: (draft: Draft) => T, patient?: boolean): Promise<T> {
-    return this.guarded(() => this.environment().write(plan, patient));
+  private async write<T>(plan: (draft: Draft) => T, traits?: WriteTraits): Promise<T> {
+    return this.guarded(() => this.environment().write(plan, traits));
   }
 
   private readWorld<T>(id: string, look: WorldAction<T>): Promise<T | undefined> {
     return this.read(onWorld(id, look));
   }
 
-  private writeWorld<T>(id: string, plan: WorldAction<T>, patient?: boolean): Promise<T | undefined> {
-    return this.write(onWorld(id, plan), patient);
+  private writeWorld<T>(id: string, plan: WorldAction<T>, traits?: WriteTraits): Promise<T | undefined> {
+    return this.write(onWorld(id, plan), traits);
   }
 }
 

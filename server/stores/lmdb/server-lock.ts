@@ -1,8 +1,5 @@
-import { constants } from 'node:os';
 import { join } from 'node:path';
 import { open, type RootDatabase, type Transaction } from 'lmdb';
-
-const MDB_READERS_FULL = -30790;
 
 /**
  * Marks the one server of a folder, for exactly as long as its process exists. Node has no file locks, but
@@ -17,13 +14,12 @@ export class ServerLock {
 
   /** False when another has it. */
   take(): boolean {
+    if (this.isHeld()) return this.reader !== undefined;
     try {
-      this.reader ??= this.swept().useReadTransaction();
+      this.reader = this.swept().useReadTransaction();
       return true;
     } catch (error) {
-      // The second is what a holder with our own process id, in another container, causes.
-      const { code } = error as { code?: number };
-      if (code === MDB_READERS_FULL || code === constants.errno.EAGAIN) return false;
+      if (this.isHeld()) return false;
       throw error;
     }
   }

@@ -1,3 +1,4 @@
+import { isId } from '../../persistence/ids.ts';
 import type {
   Journal,
   JournalChunk,
@@ -31,10 +32,8 @@ export interface Row {
   segments: number[];
 }
 
-/** LMDB refuses long keys, and what is no id could pass for the start of another key. */
-export const isId = (id: string): boolean => /^[\w.~-]{1,64}$/.test(id);
-
 export function readRow(draft: Draft, id: string): Row | undefined {
+  // LMDB refuses long keys, and what is no id could pass for the start of another key.
   const slot = isId(id) ? draft.get<number>(['world', id]) : undefined;
   return slot === undefined ? undefined : draft.get([slot, 'row']);
 }

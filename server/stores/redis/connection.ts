@@ -17,6 +17,19 @@ export const defineScript = (source: string): Script => ({
 
 export type Argument = string | number | Buffer;
 
+/** Options in a query are refused: ioredis would take them, and they could undo ours. */
+export function parseRedisUrl(location: string): URL {
+  try {
+    const url = new URL(location);
+    decodeURIComponent(url.username + url.password);
+    if (url.hostname && /^\/?\d*$/.test(url.pathname + url.search + url.hash)) return url;
+  } catch {
+    // Its error would repeat the URL, password and all.
+  }
+  const form = 'redis[s]://[user:password@]host[:port][/database], with the password percent-encoded';
+  throw new TidekeepError('bad_request', `A Redis URL has the form ${form}`);
+}
+
 /** One link to Redis on which every call settles soon, and nothing is ever sent twice or late. */
 export class Connection {
   /** The server's address without its password, for messages. */

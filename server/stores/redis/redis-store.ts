@@ -1,4 +1,3 @@
-import { TidekeepError } from '../../../shared/protocol/errors.ts';
 import type {
   Journal,
   JournalChunk,
@@ -17,7 +16,7 @@ import type {
   WorldRecord,
 } from '../../persistence/store.ts';
 import { canBeHead, checkLayout, headOf } from '../layout.ts';
-import { Connection } from './connection.ts';
+import { Connection, parseRedisUrl } from './connection.ts';
 import { checkDurability, checkTopology, readInfo } from './requirements.ts';
 import { keys, LAYOUT_VERSION, scripts } from './scripts.ts';
 
@@ -37,11 +36,7 @@ export class RedisStore implements Store {
   ) {}
 
   static async open(location: string, allowUnsafe: boolean): Promise<RedisStore> {
-    const url = URL.canParse(location) ? new URL(location) : undefined;
-    if (!url?.hostname || !/^\/?\d*$/.test(url.pathname) || url.hash) {
-      const form = 'redis[s]://[user:password@]host[:port][/database], with the password percent-encoded';
-      throw new TidekeepError('bad_request', `A Redis URL has the form ${form}`);
-    }
+    const url = parseRedisUrl(location);
     const connection = new Connection(url);
     try {
       await connection.open();
