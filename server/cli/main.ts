@@ -5,6 +5,7 @@ import { Command } from 'commander';
 import { messageOf } from '../../shared/protocol/errors.ts';
 import { games as ownGames } from '../games/index.ts';
 import type { Game } from '../host/define-game.ts';
+import { addBackup } from './backup.ts';
 import { addConvert } from './convert.ts';
 import { addInspect } from './inspect.ts';
 import { dropUnsetVariables, setting } from './options.ts';
@@ -39,6 +40,7 @@ const program = new Command('tidekeep')
 
 addServe(program, games);
 addWorlds(program, games);
+addBackup(program);
 addInspect(program, games);
 addConvert(program, games);
 addVerify(program, games);

@@ -1,0 +1,69 @@
+import { existsSync, statSync } from 'node:fs';
+import { type FileHandle, mkdir, open, rename, rm } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import type { Command } from 'commander';
+import { checkBackup, describeCounts, restoreBackup, writeBackup } from '../persistence/backup.ts';
+import { newId } from '../persistence/ids.ts';
+import type { Store } from '../persistence/store.ts';
+import { storeOption, withStore } from './options.ts';
+
+/** It holds every invite, so a file made here is for its owner's eyes only. */
+async function withFile<Result>(path: string, flags: string, use: (file: FileHandle) => Promise<Result>) {
+  const file = await open(path, flags, 0o600);
+  return use(file).finally(() => file.close());
+}
+
+/** The file gets its name only once it is whole and on disk. */
+async function backUp(store: Store, path: string) {
+  const partial = `${path}.${newId()}.partial`;
+  await mkdir(dirname(path), { recursive: true });
+  try {
+    const counts = await withFile(partial, 'wx', async (file) => {
+      const written = await writeBackup(store, file);
+      await file.sync();
+      return written;
+    });
+    await rename(partial, path);
+    // Windows cannot sync a folder.
+    if (process.platform !== 'win32') await withFile(dirname(path), 'r', (folder) => folder.sync());
+    return counts;
+  } finally {
+    await rm(partial, { force: true });
+  }
+}
+
+function requireFile(path: string): void {
+  if (!existsSync(path)) throw new Error(`There is no file ${path}`);
+  if (!statSync(path).isFile()) throw new Error(`${path} is not a file`);
+}
+
+export function addBackup(program: Command): void {
+  program
+    .command('backup <file>')
+    .description('copy every player and world to one file, also while the store is served')
+    .addOption(storeOption())
+    .option('--force', 'replace what is there')
+    .action(async (path: string, { store, force }) => {
+      if (existsSync(path)) {
+        requireFile(path);
+        if (!force && statSync(path).size > 0)
+          throw new Error(`${path} already exists. Add --force to replace it`);
+      }
+      const counts = await withStore(store, (source) => backUp(source, path));
+      console.log(`Backed up ${describeCounts(counts)} to ${path}`);
+    });
+
+  program
+    .command('restore <file>')
+    .description('fill an empty store, of either kind, from a backup')
+    .addOption(storeOption())
+    .option('--dry-run', 'only check the file')
+    .action((path: string, { store, dryRun }) => {
+      requireFile(path);
+      return withFile(path, 'r', async (file) => {
+        const counts = describeCounts(await checkBackup(file));
+        if (!dryRun) await withStore(store, (target) => restoreBackup(target, file), { mustExist: false });
+        console.log(dryRun ? `The backup is sound, and holds ${counts}` : `Restored ${counts}`);
+      });
+    });
+}

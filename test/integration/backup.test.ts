@@ -1,0 +1,142 @@
+import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import { TidekeepClient } from '../../client/net/index.ts';
+import { checkBackup, restoreBackup, writeBackup } from '../../server/persistence/backup.ts';
+import { encodeFrames } from '../../server/persistence/backup-file.ts';
+import { enter, serveLedger, startPlaying, ticksPass } from '../support/ledger.ts';
+import { scratchFolder } from '../support/processes.ts';
+import { emptyStore, guest, STORE_KINDS, tidekeep } from '../support/serve.ts';
+import {
+  openForTest,
+  ownedWorld,
+  playerRecord,
+  revision,
+  tickWrite,
+  worldContents,
+} from '../support/stored-worlds.ts';
+
+async function scratchFile() {
+  const path = join(scratchFolder(), 'backup');
+  const file = await open(path, 'w+');
+  onTestFinished(() => file.close());
+  return Object.assign(file, { path });
+}
+
+async function smallBackup() {
+  const folder = scratchFolder();
+  const store = await openForTest(folder);
+  await ownedWorld(store, 'w');
+  await store.commit([tickWrite('w', 0)]);
+  await store.putPlayer(playerRecord('ann'));
+  const file = await scratchFile();
+  await writeBackup(store, file);
+  return { folder, store, file, bytes: readFileSync(file.path) };
+}
+
+const failsWith = (pattern) => ({ status: 1, stdout: '', stderr: expect.stringMatching(pattern) });
+
+test.each([
+  ['lmdb', 'redis'],
+  ['redis', 'lmdb'],
+])('a backup taken during play on %s goes on from %s, with old tokens and links', async (from, to) => {
+  const source = await serveLedger({ store: await emptyStore(from) });
+  const { owner, world, session } = await startPlaying(source.url);
+  await session.request('buy', 'saved');
+  await session.save('Named');
+  await session.request('buy', 'only in the journal');
+  const folder = scratchFolder();
+  const path = join(folder, 'backup');
+  const made = await tidekeep('backup', path, '--store', source.store);
+  expect(made).toEqual({ status: 0, stdout: `Backed up 1 world and 1 player to ${path}\n`, stderr: '' });
+  expect([readdirSync(folder), statSync(path).mode & 0o777]).toEqual([['backup'], 0o600]);
+  await ticksPass(session);
+
+  const store = await emptyStore(to);
+  expect((await tidekeep('restore', path, '--store', store)).stdout).toBe('Restored 1 world and 1 player\n');
+  const { url } = await serveLedger({ store });
+  const returned = new TidekeepClient({ url, token: owner.token });
+  expect((await returned.listWorlds()).map(({ id }) => id)).toEqual([world.id]);
+  expect((await returned.history(world.id)).map(({ name }) => name)).toContain('Named');
+  const resumed = await enter(returned, { id: world.id });
+  expect(resumed.character).toBe(session.character);
+  expect(await resumed.request('receipts')).toEqual(['saved', 'only in the journal']);
+  await ticksPass(await enter(await guest(url), world));
+});
+
+test.each(STORE_KINDS)(
+  'a world that is saved and pruned, or deleted, as it is copied from %s is whole or absent',
+  async (kind) => {
+    const store = await openForTest(await emptyStore(kind));
+    await Promise.all([ownedWorld(store, 'w'), ownedWorld(store, 'gone')]);
+    const readJournal = store.readJournal.bind(store);
+    let saves = 0;
+    store.readJournal = async (id, after) => {
+      if (id === 'gone') await store.deleteWorld(id);
+      else if (saves < 3) {
+        await store.commit([tickWrite(id, saves++)]);
+        await store.putRevision(id, 'fence-one', revision(saves + 1, saves));
+        await store.prune(id, { revisions: [saves], journalTo: saves });
+      }
+      return readJournal(id, after);
+    };
+    const file = await scratchFile();
+    expect(await writeBackup(store, file)).toEqual({ worlds: 1, players: 0 });
+    const copy = await openForTest(scratchFolder());
+    await restoreBackup(copy, file);
+    expect(await copy.listRevisions('w')).toEqual([revision(4, 3).info]);
+    expect(await copy.readRevision('w', 4)).toEqual(revision(4, 3).bytes);
+    expect(await copy.readJournal('w', 0)).toEqual({ trimmedTo: 3, position: 3, chunks: [] });
+  },
+);
+
+test('a cut at any byte, and a flipped bit in any byte, is found', async () => {
+  const { file, bytes } = await smallBackup();
+  const verdictOn = (content) => {
+    writeFileSync(file.path, content);
+    return checkBackup(file).catch((error) => error.code);
+  };
+  const magicBytes = bytes.indexOf('\x1a\n') + 2;
+  for (let at = 0; at < bytes.length; at++) {
+    expect(await verdictOn(bytes.subarray(0, at))).toBe(at === 0 ? 'save_empty' : 'save_cut');
+    const flipped = bytes.with(at, bytes[at] ^ (1 << (at % 8)));
+    expect(await verdictOn(flipped)).toBe(at < magicBytes ? 'save_foreign' : 'save_damaged');
+  }
+  expect(await verdictOn(Buffer.concat([bytes, bytes]))).toBe('save_damaged');
+  expect(await verdictOn(bytes)).toEqual({ worlds: 1, players: 1 });
+});
+
+test('a bad backup is refused by name, before the store is even made', async () => {
+  const { file, bytes } = await smallBackup();
+  const headless = { world: { ...worldContents('w'), revisions: [] } };
+  const store = join(scratchFolder(), 'new');
+  for (const [content, cause] of [
+    [bytes.subarray(0, -1), /is cut short/],
+    ['{"worlds":[]}', /not a Tidekeep backup/],
+    [await buffer(encodeFrames([{ version: 2 }])), /version 2, and this release reads up to version 1/],
+    [
+      await buffer(encodeFrames([{ version: 1 }, { players: [playerRecord('ann')] }, headless])),
+      /is damaged/,
+    ],
+  ]) {
+    writeFileSync(file.path, content);
+    expect(await tidekeep('restore', file.path, '--store', store)).toEqual(failsWith(cause));
+  }
+  expect(existsSync(store)).toBe(false);
+});
+
+test('neither command replaces anything unasked, nor takes a mistyped folder for a store', async () => {
+  const { folder, store, file, bytes } = await smallBackup();
+  await store.deleteWorld('w');
+  expect(await tidekeep('restore', file.path, '--store', folder)).toEqual(failsWith(/not empty/));
+  expect(await store.listWorldIds()).toEqual([]);
+  expect(await tidekeep('backup', file.path, '--store', folder)).toEqual(failsWith(/Add --force/));
+  expect(await tidekeep('backup', file.path, '--force', '--store', `${folder}x`)).toEqual(
+    failsWith(/no store/),
+  );
+  expect(readFileSync(file.path)).toEqual(bytes);
+  await tidekeep('backup', file.path, '--force', '--store', folder);
+  expect((await tidekeep('restore', file.path, '--dry-run')).stdout).toContain('0 worlds and 1 player');
+});
