@@ -45,6 +45,8 @@ test('any commands in any order leave a world that loads, resumes and shows the 
     fc.tuple(fc.constant('retry'), fc.record({ difficulty: fc.constantFrom('easy', 'hard') })),
     fc.tuple(fc.constant('pause'), fc.constantFrom(false, false, false, true)),
     fc.tuple(fc.constant('leave')),
+    // Random moves seldom last a level out.
+    fc.tuple(fc.constant('skip to the last second')),
   );
   const turns = fc.array(fc.tuple(fc.constantFrom('p1', 'p2', 'p3'), action, fc.nat(80)), { minLength: 60 });
   const phases = new Set();
@@ -55,6 +57,7 @@ test('any commands in any order leave a world that loads, resumes and shows the 
       run.join(id);
       if (type === 'pause') run.pause(input);
       else if (type === 'leave') run.leave(id);
+      else if (type === 'skip to the last second') run.world.ticksLeft = Math.min(run.world.ticksLeft, 20);
       else run.send(id, type, input);
       checkResume(run, { ticks: 1 });
       run.run(ticks);
