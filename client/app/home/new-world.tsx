@@ -8,6 +8,7 @@ import { Button } from '../parts/button.tsx';
 import { closeDialog } from '../parts/dialogs.tsx';
 import { Choice, Form, Problem, TextField } from '../parts/fields.tsx';
 import { useTask } from '../parts/tasks.ts';
+import { withCreateKey } from '../player/create-key.tsx';
 import { ensurePlayer, player } from '../player/identity.ts';
 import { navigate } from '../route.ts';
 import { worlds } from '../saves/worlds.ts';
@@ -28,7 +29,8 @@ function unusedName(game: GameClient): string {
 
 export async function startWorld(game: GameClient, options = defaultOptions(game), name = ''): Promise<void> {
   await ensurePlayer();
-  const { id } = await client.createWorld({ game: game.id, name: name.trim() || unusedName(game), options });
+  const world = { game: game.id, name: name.trim() || unusedName(game), options };
+  const { id } = await withCreateKey(() => client.createWorld(world));
   navigate(`play/${id}`);
 }
 

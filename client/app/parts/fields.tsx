@@ -20,7 +20,7 @@ export function Form(props: { class?: string; onSubmit(): void; children: Compon
 interface TextFieldProps {
   label: string;
   text: Signal<string>;
-  maxLength: number;
+  maxLength?: number;
   required?: boolean;
 }
 

@@ -6,6 +6,7 @@ import { Button, Spinner } from '../parts/button.tsx';
 import { closeAllDialogs, closeDialog, showDialog } from '../parts/dialogs.tsx';
 import { Notes, Problem } from '../parts/fields.tsx';
 import { useLoaded } from '../parts/tasks.ts';
+import { withCreateKey } from '../player/create-key.tsx';
 import { ensurePlayer } from '../player/identity.ts';
 import { navigate } from '../route.ts';
 import { client } from '../server.ts';
@@ -17,7 +18,7 @@ function ImportDialog({ chosen }: { chosen: Chosen }) {
   const { value: world, error } = useLoaded(async () => {
     const { bytes, fileName } = await packUpload(chosen);
     await ensurePlayer();
-    const imported = await client.importWorld(bytes, fileName);
+    const imported = await withCreateKey(() => client.importWorld(bytes, fileName));
     noteWorld(imported);
     return imported;
   });
