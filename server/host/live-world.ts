@@ -19,7 +19,7 @@ const IDLE_TURNS_PER_CHECK = 5;
 export type Ending =
   | { reason: 'closed' }
   | { reason: 'fenced' }
-  | { reason: 'fault'; error: unknown; unstored: JournalEntry[]; position: number };
+  | { reason: 'fault'; error: unknown; unstored?: { to: number; entries: JournalEntry[] } };
 
 export interface WorldListener {
   /** The simulation is at a stored frame, which may now be shown. */
@@ -118,7 +118,7 @@ export class LiveWorld implements Looped {
         if (this.simulation.checkpoint !== undefined) break;
       }
     } catch (error) {
-      this.#end({ reason: 'fault', error, unstored: entries, position: this.#stepped });
+      this.#end({ reason: 'fault', error, unstored: { to: this.#stepped, entries } });
       return undefined;
     }
     this.#savesDue = this.#saveRequests.length;
@@ -142,7 +142,7 @@ export class LiveWorld implements Looped {
         for (const [waiter, answer] of this.#answers.splice(0)) waiter.resolve(answer);
       this.#saveIfDue(moved);
     } catch (error) {
-      this.#end({ reason: 'fault', error, unstored: [], position: this.#stored });
+      this.#end({ reason: 'fault', error });
     }
   }
 
@@ -219,7 +219,7 @@ export class LiveWorld implements Looped {
     const draft = () =>
       draftOf(game, captured, { kind, name, position }).catch((error) => {
         // Playing on would only pile up a journal that leads to a world which cannot be saved.
-        this.#end({ reason: 'fault', error, unstored: [], position });
+        this.#end({ reason: 'fault', error });
         throw error;
       });
     return this.history.add(draft).then(({ revision, tick }) => {

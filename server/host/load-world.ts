@@ -1,7 +1,7 @@
 import type { Notice } from '../../shared/protocol/room.ts';
 import { type HistoryWriter, type Opened, openNewest } from '../persistence/history.ts';
 import { type JournalSpan, readSpan } from '../persistence/journal.ts';
-import { withJournal } from '../persistence/kept-journal.ts';
+import { keepJournal } from '../persistence/kept-journal.ts';
 import { refuseTooNew } from '../persistence/migrations.ts';
 import type { Store, StoredWorld } from '../persistence/store.ts';
 import type { Game } from './define-game.ts';
@@ -32,23 +32,13 @@ export async function loadWorld(store: Store, game: Game, stored: StoredWorld): 
   return { ...replayed, simulation, opened, journal, upgraded, unfaithful };
 }
 
-/** Sets a snapshot and the journal after it aside in history, where `replay` can run them. */
-export function keepJournal(
-  history: HistoryWriter,
-  name: string,
-  snapshot: Uint8Array,
-  journal: JournalSpan,
-) {
-  return history.add(async () => ({
-    kind: 'kept',
-    name,
-    position: journal.from,
-    bytes: await withJournal(snapshot, journal),
-  }));
-}
-
 /** Stores what a new owner must before play goes on, and returns what its players should be told. */
-export async function settleLoad(loaded: LoadedWorld, history: HistoryWriter): Promise<Notice[]> {
+export async function settleLoad(
+  store: Store,
+  id: string,
+  loaded: LoadedWorld,
+  history: HistoryWriter,
+): Promise<Notice[]> {
   const { simulation, opened, journal, checkpoint } = loaded;
   const { game, state } = simulation;
   if (journal.to > journal.from) requireSavable(game, capture(game, state));
@@ -60,7 +50,7 @@ export async function settleLoad(loaded: LoadedWorld, history: HistoryWriter): P
     });
   }
   if (loaded.unfaithful) {
-    await keepJournal(history, 'Journal from other rules', opened.bytes, journal);
+    await keepJournal(store, id, history, 'Journal from other rules');
     notices.push({
       code: 'rules_changed',
       message: "The game's rules changed after a crash, so the last moments may have gone differently.",

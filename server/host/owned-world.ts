@@ -2,13 +2,13 @@ import { matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { closeCodes } from '../../shared/protocol/room.ts';
-import { HistoryWriter, requireRevision, requireWorld } from '../persistence/history.ts';
-import { readSpan } from '../persistence/journal.ts';
+import { HistoryWriter, requireWorld } from '../persistence/history.ts';
+import { keepJournal } from '../persistence/kept-journal.ts';
 import type { Owner, Store } from '../persistence/store.ts';
 import type { Game } from './define-game.ts';
 import { type Ending, LiveWorld } from './live-world.ts';
 import { countLoad, forgiveLoads } from './load-attempts.ts';
-import { keepJournal, loadWorld, settleLoad } from './load-world.ts';
+import { loadWorld, settleLoad } from './load-world.ts';
 import type { Loop } from './loop.ts';
 import { ROOM_NAME, type RoomSetup, type WorldRoom } from './world-room.ts';
 
@@ -27,21 +27,6 @@ export interface OwnedWorld {
   ended: Promise<void>;
 }
 
-/** Keeps the frames that failed, which the journal never got, so that `replay` can show the fault. */
-async function keepReport(
-  store: Store,
-  id: string,
-  history: HistoryWriter,
-  fault: Ending & { reason: 'fault' },
-) {
-  await history.settled();
-  const { base } = history;
-  const { bytes } = await requireRevision(store, id, base.revision);
-  const { from, entries } = await readSpan(store, id, base.position);
-  const journal = { from, to: fault.position, entries: [...entries, ...fault.unstored] };
-  await keepJournal(history, 'Fault report', bytes, journal);
-}
-
 async function hydrate(
   around: Surroundings,
   game: Game,
@@ -54,7 +39,7 @@ async function hydrate(
   await countLoad(store, stored);
   const loaded = await loadWorld(store, game, stored);
   const history = new HistoryWriter(store, id, owner.fence, loaded.opened.base);
-  const notices = await settleLoad(loaded, history);
+  const notices = await settleLoad(store, id, loaded, history);
   for (const { code } of notices)
     log.warn({ err: loaded.opened.damage, divergedAt: loaded.divergedAt }, code);
 
@@ -100,7 +85,7 @@ async function hydrate(
         code: 'rule_failed',
         message: 'The game hit a fault, and goes back to its last good tick.',
       });
-      await keepReport(store, id, history, how).catch((err) =>
+      await keepJournal(store, id, history, 'Fault report', how.unstored).catch((err) =>
         log.error({ err }, 'no fault report was kept'),
       );
     }

@@ -1,6 +1,7 @@
 import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import { type Draft, HistoryWriter, requireRevision, requireWorld } from '../persistence/history.ts';
 import { newId } from '../persistence/ids.ts';
+import { keepJournal } from '../persistence/kept-journal.ts';
 import { keepLeases } from '../persistence/lease.ts';
 import { refuseTooNew } from '../persistence/migrations.ts';
 import type { RevisionInfo, Store, StoredWorld } from '../persistence/store.ts';
@@ -33,6 +34,13 @@ async function present(
   }
 }
 
+/** A journal that does not load under these rules may under mended ones, so it is not just dropped. */
+async function setAside(store: Store, id: string, history: HistoryWriter): Promise<void> {
+  await keepJournal(store, id, history, 'Journal that did not load').catch((error) => {
+    if (hasCode(error, 'store_unavailable', 'store_full', 'moving')) throw error;
+  });
+}
+
 /**
  * Makes an old revision the newest, after saving the present so that this can be undone. It takes the world
  * from a live room, whose clients then rejoin. Without its game, only a world with no pending journal will do.
@@ -60,8 +68,9 @@ export async function rollBack(store: Store, game: Game | undefined, id: string,
     const stored = await requireWorld(store, id);
     const history = new HistoryWriter(store, id, owner.fence, stored.head);
     const undo = await present(store, game, stored);
-    // Pruning waits, or it could drop the very revision that the next one copies and falls back to.
+    // Pruning waits, or it could drop the very revision that the next one copies.
     if (undo) await history.add(() => undo, { prune: false });
+    else await setAside(store, id, history);
     const { bytes, info } = source;
     const { position } = stored;
     const made: RevisionInfo = await history.add(() => ({

@@ -53,17 +53,26 @@ export class Outlet {
     this.#stream.uncork();
   }
 
-  /** Colyseus decodes a frame's type outside its own guards, so a malformed one would stop the process. */
-  guardFrames(onMalformed: () => void): void {
+  /**
+   * Calls `onAbuse` for a flood or a malformed frame. Colyseus decodes a frame's type outside its own guards,
+   * and counts messages by the wall clock, so that setting the date back would put every player out.
+   */
+  guardFrames(onAbuse: () => void): void {
     const socket = this.#socket;
     const emit = socket.emit.bind(socket);
+    let allowance: number = limits.messageBurst;
+    let lastAt = performance.now();
     socket.emit = (event: string, ...args: unknown[]) => {
+      if (event !== 'message') return emit(event, ...args);
+      const now = performance.now();
+      allowance =
+        Math.min(limits.messageBurst, allowance + ((now - lastAt) * limits.messagesPerSecond) / 1000) - 1;
+      lastAt = now;
       try {
-        return emit(event, ...args);
-      } catch {
-        onMalformed();
-        return true;
-      }
+        if (allowance >= 0) return emit(event, ...args);
+      } catch {}
+      onAbuse();
+      return true;
     };
   }
 }

@@ -44,7 +44,6 @@ interface Occupant extends Sender {
 
 /** The sockets of one live world. It shows stored ticks and queues commands, and runs no rule itself. */
 export class WorldRoom extends Room {
-  override maxMessagesPerSecond = limits.messagesPerSecond;
   #setup!: RoomSetup;
   readonly #occupants = new Map<Client, Occupant>();
   #seats: { playerId: string; sessionId: string }[] = [];

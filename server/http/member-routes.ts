@@ -24,7 +24,7 @@ export function memberRoutes(host: Host, callers: Callers): Router {
       const withPlayer = (record: WorldRecord) => admit(record, player, invite, characters);
       // Tried first on the copy in hand: a stranger learns nothing more, and a member's return writes nothing.
       const changed = withPlayer(stored.record) !== stored.record;
-      host.requirePlayable(stored);
+      if (!stored.owner) host.requirePlayable(stored);
       if (changed) {
         const { members } = await changeWorld(store, id, withPlayer);
         if (members.length <= stored.record.members.length) await host.membersChanged(id);

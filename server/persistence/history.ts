@@ -2,7 +2,7 @@ import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { RevisionKind } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { isId } from './ids.ts';
-import { loadChain, planPruning } from './retention.ts';
+import { loadChain, planPruning, surplusReports } from './retention.ts';
 import type { Revision, RevisionInfo, Store, StoredWorld } from './store.ts';
 import { readTideHeader } from './tide-file.ts';
 
@@ -50,7 +50,6 @@ export async function deleteRevision(store: Store, id: string, revision: number)
 
 export interface Opened<Snapshot> {
   snapshot: Snapshot;
-  bytes: Uint8Array;
   /** The revision from whose position the journal goes on. */
   base: RevisionInfo;
   /** What was wrong with the head, if this is its fallback. */
@@ -67,7 +66,7 @@ export async function openNewest<Snapshot>(
   const attempt = async (revision: number, base: RevisionInfo) => {
     try {
       const bytes = (await store.readRevision(record.id, revision)) ?? new Uint8Array();
-      return { snapshot: await open(bytes), bytes, base, damage };
+      return { snapshot: await open(bytes), base, damage };
     } catch (error) {
       if (!hasCode(error, 'save_empty', 'save_cut', 'save_damaged', 'save_foreign')) throw error;
       damage ??= error;
@@ -128,10 +127,11 @@ export class HistoryWriter {
     if ((await store.putRevision(worldId, this.fence, revision)) !== 'stored') {
       throw new TidekeepError('moving', 'The world has moved to another room');
     }
+    const all = [...revisions, revision.info];
     if (draft.kind !== 'kept') this.base = revision.info;
-    const plan = planPruning([...revisions, revision.info]);
-    // Setting a journal aside must not trim it. And the save stands if pruning fails: the next one prunes.
-    if (draft.kind === 'kept') plan.journalTo = undefined;
+    // What is set aside says that all is not well, so nothing goes then but older reports.
+    const plan = draft.kind === 'kept' ? { revisions: surplusReports(all) } : planPruning(all);
+    // The save stands even if pruning fails: the next one prunes.
     if (prune) await store.prune(worldId, plan).catch(() => {});
     return revision.info;
   }

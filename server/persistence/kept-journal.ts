@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { limits } from '../../shared/protocol/limits.ts';
-import type { JournalSpan } from './journal.ts';
+import { type HistoryWriter, openNewest, requireWorld } from './history.ts';
+import { type JournalSpan, readSpan } from './journal.ts';
+import type { Store } from './store.ts';
 import { packBody, readTide, writeTide } from './tide-file.ts';
 import { validate } from './validate.ts';
 
@@ -13,10 +15,23 @@ const spanSchema = z
   })
   .refine(({ from, to }) => to - from <= limits.keptJournalFrames, 'is too long');
 
-/** A `.tide` file that still opens as the snapshot, and also holds the journal after it for `replay`. */
-export async function withJournal(snapshot: Uint8Array, journal: JournalSpan): Promise<Uint8Array> {
-  const { header, body } = await readTide(snapshot);
-  return writeTide(header, packBody({ ...(body as object), journal }));
+/**
+ * Sets the newest sound snapshot and the journal after it aside in history, as a `.tide` file that opens as
+ * that snapshot and that `replay` can run. `unstored` adds frames that failed before the journal got them.
+ */
+export async function keepJournal(
+  store: Store,
+  id: string,
+  history: HistoryWriter,
+  name: string,
+  unstored?: Omit<JournalSpan, 'from'>,
+): Promise<void> {
+  await history.settled();
+  const { snapshot, base } = await openNewest(store, await requireWorld(store, id), readTide);
+  const { from, to, entries } = await readSpan(store, id, base.position);
+  const journal = { from, to: unstored?.to ?? to, entries: [...entries, ...(unstored?.entries ?? [])] };
+  const bytes = await writeTide(snapshot.header, packBody({ ...(snapshot.body as object), journal }));
+  await history.add(() => ({ kind: 'kept', name, position: from, bytes }));
 }
 
 export async function journalIn(file: Uint8Array): Promise<JournalSpan> {

@@ -56,3 +56,9 @@ export function planPruning(revisions: readonly RevisionInfo[]): Pruning {
     journalTo: (head?.parent === undefined ? head : parent)?.position,
   };
 }
+
+export const surplusReports = (revisions: readonly RevisionInfo[]): number[] =>
+  revisions
+    .filter(({ kind }) => kind === 'kept')
+    .slice(0, -newestKept.kept)
+    .map(({ revision }) => revision);

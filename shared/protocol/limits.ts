@@ -17,6 +17,8 @@ export const limits = {
 
   messageBytes: 4 * KIB,
   messagesPerSecond: 120,
+  /** What a link that stalled for a few seconds delivers at once. */
+  messageBurst: 240,
   /** Commands of one player that wait for a tick, as they do while the store is away. */
   queuedCommandsPerPlayer: 256,
   /** A client with more than this unread is dropped, and rejoins to a fresh view. */
