@@ -1,0 +1,157 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { describe, expect, test } from 'vitest';
+import { limits } from '../../shared/protocol/limits.ts';
+import {
+  enter,
+  LEDGER,
+  lookInto,
+  next,
+  serveLedger,
+  startPlaying,
+  ticksPass,
+  unloaded,
+} from '../support/ledger.ts';
+import { scratchFolder } from '../support/processes.ts';
+import { ADMIN_TOKEN, emptyStore, guest, STORE_KINDS, tidekeep } from '../support/serve.ts';
+import { contentsOf, flipBit, tamper } from '../support/tamper.ts';
+
+describe.each(STORE_KINDS)('on %s', (kind) => {
+  async function playing() {
+    const server = await serveLedger({ store: await emptyStore(kind) });
+    const cli = (...args) => tidekeep('--games', LEDGER, ...args, '--store', server.store);
+    return { server, cli, store: await lookInto(server.store), ...(await startPlaying(server.url)) };
+  }
+
+  test('a rollback of a live world can be undone, to the last tick played', async () => {
+    const { owner, world, session } = await playing();
+    await session.request('buy', 'early');
+    const early = await session.save('Early');
+    const { tick } = await session.request('buy', 'late');
+    const [made] = await Promise.all([owner.rollback(world.id, early.revision), next(session, 'rejoined')]);
+    expect(made).toMatchObject({ kind: 'rollback', tick: early.tick });
+    expect(await session.request('receipts')).toEqual(['early']);
+    const undo = (await owner.history(world.id)).find(({ revision }) => revision === made.revision - 1);
+    expect(undo.tick).toBeGreaterThanOrEqual(tick);
+    await Promise.all([owner.rollback(world.id, undo.revision), next(session, 'rejoined')]);
+    expect(await session.request('receipts')).toEqual(['early', 'late']);
+    await expect(owner.rollback(world.id, 999)).rejects.toMatchObject({ code: 'not_found' });
+  });
+
+  test('a damaged rollback falls back to its source and what was played since, not to what it undid', async () => {
+    const { server, store, owner, world, session } = await playing();
+    const { revision } = await session.save();
+    await session.request('buy', 'undone');
+    await Promise.all([owner.rollback(world.id, revision), next(session, 'rejoined')]);
+    await session.request('buy', 'since');
+    await server.stop('SIGKILL');
+    await tamper(store, world.id, ({ revisions }) => flipBit(revisions.at(-1)));
+    await Promise.all([next(session, 'rejoined'), serveLedger({ store: server.store, port: server.port })]);
+    expect(await session.request('receipts')).toEqual(['since']);
+    expect(session.notices).toMatchObject([{ code: 'fell_back' }]);
+  });
+
+  test('history and the journal stay bounded however much is saved, and keep named saves', async () => {
+    const { server, store, world } = await playing();
+    const session = await enter(await guest(server.url, 'Saver', { adminToken: ADMIN_TOKEN }), world);
+    await session.save('Keep me');
+    for (let count = 0; count < 20; count++)
+      await Promise.all([session.request('mark', `Dawn ${count}`), session.save()]);
+    await session.save();
+    const { revisions, journal } = await contentsOf(store, world.id);
+    expect(revisions).toHaveLength(1 + limits.manualSavesPerWorld + limits.checkpointsPerWorld);
+    expect(revisions[0].info.name).toBe('Keep me');
+    expect(journal.trimmedTo).toBe(revisions.at(-2).info.position);
+    expect(journal.chunks.length).toBeLessThan(3);
+  });
+
+  test('an export is of the latest stored tick, and imports as a world in which namesakes get their characters', async () => {
+    const { server, owner, world, session } = await playing();
+    const friend = await guest(server.url, 'Friend');
+    await (await enter(friend, world)).request('buy', 'unsaved');
+    const { bytes } = await owner.exportWorld(world.id);
+    const copy = await friend.importWorld(bytes);
+    expect(copy).toMatchObject({
+      ownerId: friend.playerId,
+      members: [{ character: 'p2' }],
+      summary: { receipts: 1 },
+    });
+    expect([copy.id, copy.invite]).not.toContain(world.invite);
+    expect((await enter(await guest(server.url, 'Newcomer'), copy)).character).toBe('p1');
+    await ticksPass(session);
+  });
+
+  test('a cut, flipped, foreign or too-new file gets its own error, and nothing stored changes', async () => {
+    const { store, owner, world, session } = await playing();
+    session.leave();
+    await unloaded(store, world);
+    const before = await contentsOf(store, world.id);
+    const { bytes } = await owner.exportWorld(world.id);
+    const [flipped, tooNew] = [{ bytes }, Buffer.from(bytes)];
+    flipBit(flipped);
+    tooNew.writeUInt16BE(9, 8);
+    tooNew.writeUInt32BE(crc32(tooNew.subarray(8, 22)), 22);
+    const files = {
+      save_cut: bytes.slice(0, -9),
+      save_damaged: flipped.bytes,
+      save_foreign: Buffer.from('GIF89a'),
+      save_too_new: tooNew,
+    };
+    for (const [code, file] of Object.entries(files))
+      await expect(owner.importWorld(file)).rejects.toMatchObject({ code });
+    expect([await store.listWorldIds(), await contentsOf(store, world.id)]).toEqual([[world.id], before]);
+  });
+
+  test('the CLI lists, exports, imports, verifies and replays beside a running server', async () => {
+    const { server, cli, world, session } = await playing();
+    await session.request('buy', 'hat');
+    await session.save('Hat');
+    await session.request('buy', 'unsaved');
+    const json = async (...args) => JSON.parse((await cli(...args, '--json')).stdout);
+    const file = join(scratchFolder(), 'world.tide');
+    const [listed, history, verified, replayed, exported] = await Promise.all([
+      cli('worlds', 'list'),
+      json('worlds', 'history', world.id),
+      json('verify'),
+      json('replay', world.id),
+      cli('worlds', 'export', world.id, file),
+    ]);
+    expect(listed.stdout).toMatch(new RegExp(`^ID .*\n${world.id} +ledger +live `));
+    expect(history).toMatchObject([{ revision: 2, name: 'Hat' }, { revision: 1 }]);
+    expect(verified).toMatchObject([{ id: world.id, ok: true, replayed: true }]);
+    expect(replayed).toMatchObject({ fromTick: 0, commands: 3 });
+    expect(exported.status).toBe(0);
+
+    const written = readFileSync(file);
+    expect(await cli('worlds', 'export', world.id, file)).toMatchObject({ status: 1, stdout: '' });
+    expect(readFileSync(file)).toEqual(written);
+    const imported = await json('worlds', 'import', file);
+    const heir = await guest(server.url, 'Heir');
+    expect(await (await enter(heir, imported)).request('receipts')).toEqual(['hat', 'unsaved']);
+    expect((await heir.getWorld(imported.id)).ownerId).toBe(heir.playerId);
+  });
+
+  test("an owner's link works once, and prune takes only idle worlds", async () => {
+    const { server, store, cli, owner, world } = await playing();
+    const [, invite] = /#\/join\/\w+\/(\S+)\n$/.exec((await cli('worlds', 'link', world.id)).stdout);
+    const [heir, late] = [await guest(server.url), await guest(server.url)];
+    expect((await enter(heir, world, invite)).character).toBe('p1');
+    await expect(late.join(world.id, invite)).rejects.toMatchObject({ code: 'forbidden' });
+    expect(await owner.listWorlds()).toEqual([]);
+
+    const [old, recent] = [
+      await heir.createWorld({ game: 'ledger' }),
+      await heir.createWorld({ game: 'ledger' }),
+    ];
+    await tamper(store, old.id, ({ revisions }) => {
+      revisions[0].info.savedAt -= 31 * 86_400_000;
+    });
+    const prune = async (...args) =>
+      JSON.parse((await cli('worlds', 'prune', '--idle-days', '30', '--json', ...args)).stdout);
+    expect(await prune('--dry-run')).toMatchObject([{ id: old.id }]);
+    expect(await heir.listWorlds()).toHaveLength(3);
+    expect(await prune()).toMatchObject([{ id: old.id }]);
+    expect((await store.listWorldIds()).sort()).toEqual([world.id, recent.id].sort());
+  });
+});
