@@ -4,6 +4,7 @@ export { TidekeepError } from '../../shared/protocol/errors.ts';
 export { typedText } from '../../shared/protocol/text.ts';
 export { secondsToTicks, TICK_MS, TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
 export type { Migration } from '../persistence/migrations.ts';
+export { validate } from '../persistence/validate.ts';
 export {
   type Bot,
   type CommandContext,

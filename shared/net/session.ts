@@ -91,7 +91,9 @@ export class Session<View = unknown, Commands extends CommandSchemas = CommandSc
     invite?: string,
   ) {
     const session = new Session<View, Commands, Event>(api, worldId, invite);
-    await session.#connect((error, waitedMs) => isPassing(error) && waitedMs < FIRST_JOIN_MS);
+    await session.#connect(
+      (error, waitedMs) => isPassing(error) && !hasCode(error, 'server_full') && waitedMs < FIRST_JOIN_MS,
+    );
     return session;
   }
 
