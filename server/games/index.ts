@@ -1,5 +1,6 @@
 import type { Game } from '../host/game-api.ts';
 import { arcade } from './arcade/index.ts';
+import { island } from './island/index.ts';
 
 /** The games that `tidekeep serve` hosts. */
-export const games: Game[] = [arcade];
+export const games: Game[] = [island, arcade];

@@ -23,8 +23,8 @@ export interface EnemyType {
 
 // biome-ignore format: a table
 const table = {
-  crab:     { title: 'Pirate crab',  health: 40,   damage: 10, gold: 8,   stepTicks: 13, attackTicks: 20, flightTicks: 4,  range: 1.5, sight: 0,  splash: 0.8, firstNight: 1, share: 6 },
-  eel:      { title: 'Electric eel', health: 30,   damage: 9,  gold: 10,  stepTicks: 8,  attackTicks: 20, flightTicks: 5,  range: 3.2, sight: 7,  splash: 0.9, firstNight: 1, share: 2 },
+  crab:     { title: 'Pirate crab',  health: 40,   damage: 7 , gold: 8,   stepTicks: 13, attackTicks: 20, flightTicks: 4,  range: 1.5, sight: 0,  splash: 0.8, firstNight: 1, share: 6 },
+  eel:      { title: 'Electric eel', health: 30,   damage: 7,  gold: 10,  stepTicks: 8,  attackTicks: 20, flightTicks: 5,  range: 3.2, sight: 7,  splash: 0.9, firstNight: 1, share: 2 },
   starfish: { title: 'Starfish',     health: 60,   damage: 22, gold: 14,  stepTicks: 17, attackTicks: 44, flightTicks: 18, range: 4.6, sight: 4.6, splash: 1.3, firstNight: 2, share: 2 },
   boss:     { title: 'Tide king',    health: 1200, damage: 50, gold: 300, stepTicks: 15, attackTicks: 36, flightTicks: 14, range: 1.9, sight: 9,  splash: 1.6, firstNight: 1, share: 0 },
 } satisfies Record<string, EnemyType>;
@@ -35,8 +35,11 @@ export const enemyKinds = kindsOf(table);
 
 export const MAX_TIER = 50;
 
-/** What a tier multiplies health, damage and gold by. */
-export const tierFactor = (tier: number): number => 1 + (tier - 1) * 0.25;
+/** What each tier above the first adds. */
+const perTier = { health: 0.25, damage: 0.1, gold: 0.1 };
+
+export const enemyStat = (enemy: { kind: EnemyKind; tier: number }, stat: keyof typeof perTier): number =>
+  Math.round(enemyTypes[enemy.kind][stat] * (1 + (enemy.tier - 1) * perTier[stat]));
 
 /** What the boss does to enemies within `range` tiles of it. */
 export const rage = { range: 5, damage: 1.5, stepTime: 0.75 } as const;
@@ -53,11 +56,12 @@ export const difficultyTypes = {
 
 export const waveRules = {
   /** One player's wave on night n, at medium, is first + growth (n - 1) + surge (n - 1)². */
-  first: 10,
+  first: 8,
   growth: 8,
   surge: 2,
-  /** Each further player adds this share to a wave and to the boss's health. */
+  /** Each further player adds this share to a wave, and so many tiers to its boss. */
   perPlayer: 0.8,
+  bossTiersPerPlayer: 4,
   largest: 900,
   /** The part of the night over which a wave comes ashore. */
   spawnShare: 0.6,

@@ -31,6 +31,17 @@ const table = {
   chalice:    { title: 'Chalice',    resource: 'gold',  yield: 10, swings: 6,  footing: 'haste', onLand: 2 },
 } satisfies Record<string, ObstacleType>;
 
+export const growthRules = {
+  /** Obstacles for each tile of land, and how many stand in the sea. */
+  density: 0.11,
+  inSea: 10,
+  /** The share of what is missing that grows back at dawn, and what each further player adds to it. */
+  regrowth: 0.5,
+  regrowthPerPlayer: 0.2,
+  /** How many swings' worth an enemy breaks off with one blow. */
+  swingsPerBlow: 4,
+} as const;
+
 export type ObstacleKind = keyof typeof table;
 export const obstacleTypes: Record<ObstacleKind, ObstacleType> = table;
 export const obstacleKinds = kindsOf(table);

@@ -1,0 +1,63 @@
+// Adds things to a running world and takes them away, keeping its cache in step.
+import { ENEMY_CLEARANCE, type Site } from '../../../shared/island/placement.ts';
+import { tileX, tileY } from '../../../shared/island/terrain.ts';
+import type { Cache } from './cache/cache.ts';
+import { cutLegsAt } from './paths.ts';
+import type { Enemy, Obstacle, Structure, World } from './world.ts';
+
+export function addStructure(world: World, cache: Cache, structure: Structure): void {
+  world.structures.push(structure);
+  cache.tiles.structures.set(structure.tile, structure);
+  cache.tiles.note(structure.tile);
+  cache.changes.structures.mark(structure.tile);
+  cutLegsAt(world, cache, structure.tile);
+}
+
+export function removeStructure(world: World, cache: Cache, structure: Structure): void {
+  world.structures.splice(world.structures.lastIndexOf(structure), 1);
+  cache.tiles.structures.delete(structure.tile);
+  cache.tiles.note(structure.tile);
+  cache.changes.structures.mark(structure.tile);
+}
+
+export function addObstacle(world: World, cache: Cache, obstacle: Obstacle): void {
+  world.obstacles.push(obstacle);
+  cache.tiles.obstacles.set(obstacle.tile, obstacle);
+  cache.tiles.note(obstacle.tile);
+  cache.changes.obstacles.mark(obstacle.tile);
+  cutLegsAt(world, cache, obstacle.tile);
+}
+
+export function removeObstacle(world: World, cache: Cache, obstacle: Obstacle): void {
+  world.obstacles.splice(world.obstacles.lastIndexOf(obstacle), 1);
+  cache.tiles.obstacles.delete(obstacle.tile);
+  cache.tiles.note(obstacle.tile);
+  cache.changes.obstacles.mark(obstacle.tile);
+}
+
+export function wearObstacle(world: World, cache: Cache, obstacle: Obstacle, swings: number): void {
+  obstacle.swings -= swings;
+  if (obstacle.swings > 0) cache.changes.obstacles.mark(obstacle.tile);
+  else removeObstacle(world, cache, obstacle);
+}
+
+export function addEnemy(cache: Cache, enemy: Enemy): void {
+  cache.enemies.add(enemy);
+  cache.changes.enemies.mark(enemy.id);
+}
+
+export function removeEnemy(cache: Cache, enemy: Enemy): void {
+  cache.enemies.remove(enemy);
+  cache.changes.enemies.mark(enemy.id);
+}
+
+export const hasEnemyAt = (world: World, cache: Cache, tile: number): boolean =>
+  cache.enemies.findNearest(tileX(tile), tileY(tile), ENEMY_CLEARANCE, world.tick, 1) > 0;
+
+export const siteOf = (world: World, cache: Cache): Site => ({
+  size: world.size,
+  structureCount: world.structures.length,
+  players: world.players,
+  isOccupied: (tile) => cache.tiles.isOccupied(tile),
+  hasEnemyAt: (tile) => hasEnemyAt(world, cache, tile),
+});

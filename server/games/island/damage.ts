@@ -1,0 +1,66 @@
+import { enemyStat, playerRules } from '../../../shared/island/content.ts';
+import { removeEnemy, removeStructure } from './board.ts';
+import type { Cache, IslandContext } from './cache/cache.ts';
+import { capped, defenceOf, isExposed, presentCount } from './players.ts';
+import { endGame } from './systems/outcome.ts';
+import type { Enemy, Player, Structure, World } from './world.ts';
+
+export function hurtPlayer(world: World, context: IslandContext, player: Player, attack: number): void {
+  if (!isExposed(player) || world.tick < player.invincibleUntil) return;
+  const damage = Math.max(1, Math.round(attack / Math.max(1, defenceOf(player))));
+  player.health = Math.max(0, player.health - damage);
+  context.cache.changes.markPlayer(player);
+  if (player.health > 0) return;
+  const goldLost = Math.floor(player.gold * playerRules.deathToll);
+  player.gold -= goldLost;
+  player.deaths = capped(player.deaths + 1);
+  player.respawnTick = world.tick + playerRules.respawnTicks;
+  player.restingUntil = 0;
+  player.hasteSteps = 0;
+  player.walk.trail = [];
+  context.emit({ type: 'died', character: player.id, goldLost });
+}
+
+export function hurtStructure(world: World, cache: Cache, structure: Structure, damage: number): void {
+  structure.health -= damage;
+  cache.changes.structures.mark(structure.tile);
+  if (structure.health > 0) return;
+  removeStructure(world, cache, structure);
+  world.losses = capped(world.losses + 1);
+}
+
+/** Everyone present shares the gold, so friends do not race for the last hit. */
+function payBounty(world: World, cache: Cache, enemy: Enemy): void {
+  const share = Math.ceil(enemyStat(enemy, 'gold') / presentCount(world));
+  for (const player of world.players) {
+    if (!player.present) continue;
+    player.gold = capped(player.gold + share);
+    cache.changes.markPlayer(player);
+  }
+}
+
+export function hurtEnemy(
+  world: World,
+  context: IslandContext,
+  enemy: Enemy,
+  damage: number,
+  by?: Player,
+): void {
+  const { cache } = context;
+  enemy.health -= Math.max(1, damage);
+  if (enemy.health > 0) {
+    cache.changes.enemies.mark(enemy.id);
+    return;
+  }
+  removeEnemy(cache, enemy);
+  payBounty(world, cache, enemy);
+  world.kills = capped(world.kills + 1);
+  if (by) {
+    by.kills = capped(by.kills + 1);
+    cache.changes.markPlayer(by);
+  }
+  const { wave, days } = world;
+  if (wave.bossTier > 0 || cache.enemies.bosses.length > 0) return;
+  if (enemy.kind === 'boss' && days > 0 && wave.day >= days) endGame(world, context, 'won');
+  else if (world.enemies.length === 0 && wave.left === 0) context.emit({ type: 'cleared', day: wave.day });
+}

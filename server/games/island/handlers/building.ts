@@ -1,0 +1,79 @@
+import type { InputOf } from '../../../../shared/island/commands.ts';
+import { crystalMaxHealth, levelOf, type Price, structureTypes } from '../../../../shared/island/content.ts';
+import { isInBuildReach, placementRefusal } from '../../../../shared/island/placement.ts';
+import {
+  crystalPrice,
+  repairPrice,
+  saleValue,
+  shortfall,
+  upgradePrice,
+} from '../../../../shared/island/prices.ts';
+import type { RefusalCode } from '../../../../shared/island/refusals.ts';
+import { addStructure, removeStructure, siteOf } from '../board.ts';
+import { newStructure } from '../entities.ts';
+import { resizeIsland } from '../nature.ts';
+import { capped, earn, pay } from '../players.ts';
+import type { Player, Structure } from '../world.ts';
+import { inPlay, type Rule } from './handler.ts';
+
+/** Takes the price, unless the player cannot pay it. */
+export function charge(player: Player, price: Price): RefusalCode | undefined {
+  const lacking = shortfall(player, price);
+  if (!lacking) pay(player, price);
+  return lacking;
+}
+
+/** Structures belong to everyone, so anyone near one may work on it. */
+const onStructure = (rule: Rule<Structure>) =>
+  inPlay<{ tile: number }>((world, player, { tile }, context) => {
+    const structure = context.cache.tiles.structures.get(tile);
+    if (!structure) return 'no_structure';
+    if (!isInBuildReach(player, tile)) return 'too_far';
+    context.cache.changes.structures.mark(tile);
+    return rule(world, player, structure, context);
+  });
+
+export const build = inPlay<InputOf<'build'>>((world, player, { kind, tile, rotation }, { cache }) => {
+  const refusal = placementRefusal(siteOf(world, cache), player, kind, tile);
+  if (refusal) return refusal;
+  pay(player, structureTypes[kind].price);
+  player.built = capped(player.built + 1);
+  addStructure(world, cache, newStructure(kind, tile, { rotation }));
+});
+
+export const upgrade = onStructure((_world, player, structure, { cache }) => {
+  const price = upgradePrice(structure);
+  const refusal = price ? charge(player, price) : 'top_level';
+  if (refusal) return refusal;
+  const damage = levelOf(structure).health - structure.health;
+  structure.level++;
+  structure.health = levelOf(structure).health - damage;
+  cache.tiles.note(structure.tile);
+});
+
+export const repair = onStructure((_world, player, structure) => {
+  const { health } = levelOf(structure);
+  const refusal = structure.health === health ? 'undamaged' : charge(player, repairPrice(structure));
+  if (refusal) return refusal;
+  structure.health = health;
+});
+
+export const sell = onStructure((world, player, structure, { cache }) => {
+  earn(cache, player, saleValue(structure));
+  removeStructure(world, cache, structure);
+});
+
+export const rotate = onStructure((_world, _player, structure) => {
+  structure.rotation = (structure.rotation + 1) % 4;
+});
+
+export const upgradeCrystal = inPlay((world, player, _input, { cache, emit }) => {
+  const { crystal } = world;
+  const price = crystalPrice(crystal.level);
+  const refusal = price ? charge(player, price) : 'top_level';
+  if (refusal) return refusal;
+  crystal.health += crystalMaxHealth(crystal.level + 1) - crystalMaxHealth(crystal.level);
+  crystal.level++;
+  resizeIsland(world, cache, crystal.level);
+  emit({ type: 'island', change: 'grew', size: world.size });
+});

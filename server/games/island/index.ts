@@ -1,0 +1,56 @@
+import { islandCommands } from '../../../shared/island/commands.ts';
+import { IslandView } from '../../../shared/island/view.ts';
+import { defineGame } from '../../host/game-api.ts';
+import { islandBot } from './bot/bot.ts';
+import { buildCache } from './cache/cache.ts';
+import { checkWorld } from './check.ts';
+import { createWorld, optionsSchema } from './create.ts';
+import { build, repair, rotate, sell, upgrade, upgradeCrystal } from './handlers/building.ts';
+import { act, face, move } from './handlers/controls.ts';
+import { callNight, chat, colour, goEndless, ping } from './handlers/party.ts';
+import { buy, equip, use } from './handlers/shop.ts';
+import { join, leave } from './players.ts';
+import { project } from './project.ts';
+import { step } from './step.ts';
+import { previewOf, summarise } from './summary.ts';
+import { MAX_PLAYERS, scenarios, worldSchema } from './world.ts';
+
+export const island = defineGame({
+  id: 'island',
+  title: 'Island',
+  maxPlayers: MAX_PLAYERS,
+  world: worldSchema,
+  check: checkWorld,
+  options: optionsSchema,
+  scenarios,
+  create: createWorld,
+  cache: buildCache,
+  join,
+  leave,
+  commands: islandCommands,
+  handlers: {
+    move,
+    face,
+    act,
+    build,
+    upgrade,
+    repair,
+    sell,
+    rotate,
+    upgradeCrystal,
+    buy,
+    equip,
+    use,
+    colour,
+    ping,
+    chat,
+    callNight,
+    goEndless,
+  },
+  step,
+  view: IslandView,
+  project,
+  summary: summarise,
+  preview: previewOf,
+  bot: islandBot,
+});

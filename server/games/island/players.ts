@@ -1,0 +1,102 @@
+import {
+  armourTypes,
+  bareHands,
+  isItem,
+  isWeapon,
+  type Price,
+  playerRules,
+  resourceKinds,
+  type WareKind,
+  type WeaponType,
+  weaponTypes,
+} from '../../../shared/island/content.ts';
+import { footings } from '../../../shared/island/movement.ts';
+import { islandRadii, tileAt, tileX, tileY } from '../../../shared/island/terrain.ts';
+import { limits } from '../../../shared/protocol/limits.ts';
+import type { Cache, IslandContext } from './cache/cache.ts';
+import { atRest, HOME, newPlayer } from './entities.ts';
+import { offsetsWithin } from './nearby.ts';
+import type { Player, World } from './world.ts';
+
+/** Counts stop at the most that a save holds. */
+export const capped = (amount: number): number => Math.min(amount, limits.islandAmount);
+
+export const playerOf = (world: World, id: string): Player | undefined =>
+  world.players.find((player) => player.id === id);
+
+export const presentCount = (world: World): number =>
+  Math.max(
+    1,
+    world.players.reduce((count, player) => count + Number(player.present), 0),
+  );
+
+export const weaponOf = ({ weapon }: Player): WeaponType => (weapon ? weaponTypes[weapon] : bareHands);
+export const attackOf = (player: Player): number => capped(player.attack * weaponOf(player).attack);
+export const defenceOf = (player: Player): number =>
+  player.armour.reduce((sum, piece) => sum + armourTypes[piece].defence, player.defence);
+
+/** Whether enemies go for this player. */
+export const isExposed = (player: Player): boolean => player.present && player.ready && player.health > 0;
+
+export function earn(cache: Cache, player: Player, gain: Price): void {
+  for (const resource of resourceKinds) player[resource] = capped(player[resource] + (gain[resource] ?? 0));
+  cache.changes.markPlayer(player);
+}
+
+export function pay(player: Player, price: Price): void {
+  for (const resource of resourceKinds) player[resource] -= price[resource] ?? 0;
+}
+
+const homeOffsets = offsetsWithin(islandRadii[1]);
+
+/** To the nearest open tile on which no friend stands. */
+export function sendHome(world: World, cache: Cache, player: Player): void {
+  const home = tileAt(HOME.x, HOME.y);
+  const isFree = (tile: number) =>
+    cache.tiles.footingAt(tile) === footings.open &&
+    !cache.tiles.obstacles.has(tile) &&
+    !world.players.some((other) => other !== player && other.present && tileAt(other.x, other.y) === tile);
+  const tile = home + (homeOffsets.find((offset) => isFree(home + offset)) ?? 0);
+  player.x = tileX(tile);
+  player.y = tileY(tile);
+  player.walk.trail = [];
+}
+
+export const isStranded = (cache: Cache, { x, y }: Player): boolean =>
+  cache.tiles.footingAt(tileAt(x, y)) === footings.solid;
+
+function setPresence(cache: Cache, player: Player, present: boolean): void {
+  player.present = present;
+  player.ready = false;
+  player.callsNight = false;
+  player.acting = 'no';
+  player.walk = atRest(player.walk.seq);
+  cache.changes.markPlayer(player);
+}
+
+export function join(
+  world: World,
+  { id, name }: { id: string; name: string },
+  { cache }: IslandContext,
+): void {
+  const known = playerOf(world, id);
+  const player = known ?? newPlayer(id, name);
+  if (!known) {
+    const taken = world.players.map(({ colour }) => colour);
+    while (taken.includes(player.colour) && player.colour < playerRules.colours - 1) player.colour++;
+    world.players.push(player);
+  }
+  player.name = name;
+  setPresence(cache, player, true);
+  if (!known || isStranded(cache, player)) sendHome(world, cache, player);
+}
+
+export function leave(world: World, id: string, { cache }: IslandContext): void {
+  const player = playerOf(world, id);
+  if (player) setPresence(cache, player, false);
+}
+
+export function ownedCount(player: Player, ware: WareKind): number {
+  if (isItem(ware)) return player.items[ware];
+  return Number(isWeapon(ware) ? player.weapons.includes(ware) : player.armour.includes(ware));
+}

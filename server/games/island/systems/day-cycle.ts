@@ -1,0 +1,78 @@
+import { dayAt, phaseAt, readClock } from '../../../../shared/island/clock.ts';
+import {
+  crystalMaxHealth,
+  crystalRules,
+  levelOf,
+  structureTypes,
+} from '../../../../shared/island/content.ts';
+import { TICK_MS } from '../../../host/game-api.ts';
+import type { IslandContext } from '../cache/cache.ts';
+import { regrow, resizeIsland } from '../nature.ts';
+import { capped, earn } from '../players.ts';
+import type { Player, World } from '../world.ts';
+import { planWave } from './waves.ts';
+
+function turnTide(world: World, context: IslandContext): void {
+  const { crystal, size } = world;
+  const sinks = crystal.health < crystalRules.sinksUnder && size > 0;
+  const rises = crystal.health >= crystalRules.risesFrom && size < crystal.level;
+  if (!sinks && !rises) return;
+  const standing = world.structures.length;
+  resizeIsland(world, context.cache, sinks ? size - 1 : size + 1);
+  world.losses = capped(world.losses + standing - world.structures.length);
+  context.emit({ type: 'island', change: sinks ? 'sank' : 'grew', size: world.size });
+}
+
+function workStructures(world: World, { cache, emit }: IslandContext): void {
+  const income = { gold: 0, wood: 0, stone: 0 };
+  for (const structure of world.structures) {
+    const { role, produces } = structureTypes[structure.kind];
+    if (produces) income[produces] += levelOf(structure).income ?? 0;
+    if (role !== 'trap') continue;
+    structure.firedTick = 0;
+    cache.changes.structures.mark(structure.tile);
+  }
+  if (income.wood + income.stone === 0) return;
+  for (const player of world.players) earn(cache, player, income);
+  emit({ type: 'income', wood: income.wood, stone: income.stone });
+}
+
+const agrees = (player: Player) => player.callsNight || !player.present;
+const calls = (player: Player) => player.callsNight;
+
+/** Moves the clock so that this tick is the first of dusk. */
+function answerCall(world: World, { cache }: IslandContext): void {
+  const { clock, tick } = world;
+  const { sinceDawnMs } = readClock(clock, tick - 1);
+  clock.offsetMs += Math.max(0, clock.dawnMs + clock.dayMs - sinceDawnMs - TICK_MS);
+  cache.changes.island = true;
+}
+
+/** A phase begins on the tick whose time is first within it, so loading a world begins none. */
+export function passTime(world: World, context: IslandContext): void {
+  const { clock, tick, crystal, players } = world;
+  if (players.some(calls) && players.every(agrees)) answerCall(world, context);
+  const phase = phaseAt(clock, tick);
+  const began = phase !== phaseAt(clock, tick - 1);
+  const day = dayAt(clock, tick);
+  if (began) context.emit({ type: 'phase', phase, day });
+  if (began && phase === 'dawn') {
+    turnTide(world, context);
+    workStructures(world, context);
+    regrow(world, context.cache);
+  }
+  if (began && phase === 'dusk') {
+    for (const player of players.filter(calls)) {
+      player.callsNight = false;
+      context.cache.changes.markPlayer(player);
+    }
+  }
+  // The first tick is a point to retry from too, or a defeat in the first night would have none.
+  if ((began && phase === 'dawn') || (tick === 1 && !world.scenario)) {
+    context.checkpoint(phase === 'dawn' ? `Dawn of day ${day}` : `Day ${day}`);
+  }
+  if ((phase === 'dusk' || phase === 'night') && world.wave.day !== day) planWave(world, context, day);
+  if (phase !== 'night' && tick % crystalRules.healEveryTicks === 0 && crystal.health > 0) {
+    crystal.health = Math.min(crystalMaxHealth(crystal.level), crystal.health + crystalRules.heal);
+  }
+}

@@ -1,0 +1,28 @@
+import { TICK_MS } from '../../../host/game-api.ts';
+import { removeEnemy } from '../board.ts';
+import type { IslandContext } from '../cache/cache.ts';
+import type { Enemy, World } from '../world.ts';
+
+export function endGame(world: World, context: IslandContext, outcome: 'won' | 'lost'): void {
+  world.outcome = outcome;
+  context.cache.changes.island = true;
+  context.emit({ type: 'outcome', outcome });
+}
+
+/** Runs last, so that no system has enemies taken from under it. */
+export function settleOutcome(world: World, context: IslandContext): void {
+  if (world.outcome === 'playing' && world.crystal.health === 0) endGame(world, context, 'lost');
+  if (world.outcome === 'playing') return;
+  world.shots = [];
+  world.blows = [];
+  if (world.outcome === 'lost') return;
+  while (world.enemies.length > 0) removeEnemy(context.cache, world.enemies.at(-1) as Enemy);
+  world.wave.left = 0;
+  world.crystal.health = Math.max(1, world.crystal.health);
+}
+
+/** Ticks go on behind the summary, but the time of day does not. */
+export function holdClock(world: World, { cache }: IslandContext): void {
+  world.clock.offsetMs -= TICK_MS;
+  cache.changes.island = true;
+}

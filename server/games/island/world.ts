@@ -1,0 +1,172 @@
+import { z } from 'zod';
+import {
+  armourKinds,
+  crystalLevels,
+  difficulties,
+  enemyKinds,
+  MAX_TIER,
+  obstacleKinds,
+  playerRules,
+  structureKinds,
+  weaponKinds,
+} from '../../../shared/island/content.ts';
+import { outcomes } from '../../../shared/island/events.ts';
+import { FACINGS } from '../../../shared/island/facing.ts';
+import { HASTE_STEPS, LAST_SEQ, TRAIL_TICKS } from '../../../shared/island/movement.ts';
+import { MAP_SIZE, MAX_ISLAND_SIZE, TILE_COUNT } from '../../../shared/island/terrain.ts';
+import { limits } from '../../../shared/protocol/limits.ts';
+import { TICK_MS, typedText } from '../../host/game-api.ts';
+
+export const MAX_PLAYERS = 8;
+export const MAX_BEARINGS = 4;
+export const scenarios = ['siege', 'horde', 'calm'] as const;
+export type Scenario = (typeof scenarios)[number];
+
+const whole = (min: number, max: number) => z.int().min(min).max(max);
+const amount = whole(0, limits.islandAmount);
+const deadline = whole(0, 2 * limits.islandAmount);
+const tile = whole(0, TILE_COUNT - 1);
+const axis = whole(-1, 1);
+const facing = whole(0, FACINGS - 1);
+const coordinate = z
+  .number()
+  .min(-0.5)
+  .lt(MAP_SIZE - 0.5);
+const itemCount = whole(0, limits.islandItemsOfAKind);
+const characterId = z.string().max(16);
+export const phaseMs = whole(limits.islandShortestPhaseMs, limits.islandLongestPhaseMs);
+
+const place = { x: coordinate, y: coordinate, hasteSteps: whole(0, HASTE_STEPS) };
+const direction = { seq: whole(0, LAST_SEQ), dx: axis, dy: axis };
+
+const walk = z.strictObject({
+  ...direction,
+  /** Taken in this direction so far. */
+  steps: z.int().min(0),
+  /** Where the last few ticks began, so that steps can be taken back. */
+  trail: z.array(z.strictObject({ ...place, steps: z.int().min(0) })).max(TRAIL_TICKS),
+  /** Each follows `after` steps of the direction before it, or, from rest, on `dueTick`. */
+  turns: z
+    .array(z.strictObject({ ...direction, after: z.int32().min(0), dueTick: deadline }))
+    .max(limits.islandQueuedTurns),
+});
+
+const player = z.strictObject({
+  id: characterId,
+  name: typedText(limits.playerNameLength),
+  colour: whole(0, playerRules.colours - 1),
+  present: z.boolean(),
+  ready: z.boolean(),
+  callsNight: z.boolean(),
+  ...place,
+  facing,
+  walk,
+  /** `tapped` was let go before its swing, which still comes. */
+  acting: z.enum(['no', 'held', 'pressed', 'tapped']),
+  swungTick: deadline,
+  target: amount,
+  health: whole(0, playerRules.health),
+  respawnTick: deadline,
+  invincibleUntil: deadline,
+  restingUntil: deadline,
+  /** Each chat line or ping pushes this on, and it may be only so far ahead. */
+  quietTick: deadline,
+  gold: amount,
+  wood: amount,
+  stone: amount,
+  /** Before weapon and armour. */
+  attack: amount,
+  defence: amount,
+  weapon: z.enum(weaponKinds).nullable(),
+  weapons: z.array(z.enum(weaponKinds)).max(weaponKinds.length),
+  armour: z.array(z.enum(armourKinds)).max(armourKinds.length),
+  items: z.strictObject({ potion: itemCount, clock: itemCount, bed: itemCount }),
+  kills: amount,
+  gathered: amount,
+  built: amount,
+  deaths: amount,
+});
+
+const enemy = z.strictObject({
+  id: whole(1, limits.islandAmount),
+  kind: z.enum(enemyKinds),
+  tier: whole(1, MAX_TIER),
+  health: whole(1, limits.islandAmount),
+  enraged: z.boolean(),
+  /** Its leg. It decides what to do next only when that ends. */
+  from: tile,
+  to: tile,
+  startTick: deadline,
+  ticks: whole(1, 10_000),
+  /** The tile that it is attacking, or 0. */
+  aim: tile,
+});
+
+const structure = z.strictObject({
+  kind: z.enum(structureKinds),
+  tile,
+  level: whole(1, 255),
+  health: whole(1, limits.islandAmount),
+  rotation: whole(0, 3),
+  firedTick: deadline,
+});
+
+const obstacle = z.strictObject({ kind: z.enum(obstacleKinds), tile, swings: whole(1, 255) });
+
+/** On its way to an enemy, which it follows. `by` is a character, or empty for a structure. */
+const shot = z.strictObject({ target: amount, damage: amount, hitTick: deadline, by: characterId });
+
+/** An enemy's attack on its way to a tile, so a player can step aside. */
+const blow = z.strictObject({ kind: z.enum(enemyKinds), tile, damage: amount, hitTick: deadline });
+
+const wave = z.strictObject({
+  /** The day of the last wave that was planned. A night with an earlier one plans its own. */
+  day: amount,
+  size: whole(0, limits.islandEnemies),
+  left: whole(0, limits.islandEnemies),
+  /** The tier of the boss that has yet to come, or 0. */
+  bossTier: whole(0, MAX_TIER),
+  bearings: z.array(facing).min(1).max(MAX_BEARINGS),
+  /** When its first and its last enemy come. */
+  startTick: deadline,
+  endTick: deadline,
+});
+
+const LONGEST_OFFSET_MS = limits.islandAmount * TICK_MS;
+
+export const worldSchema = z.strictObject({
+  tick: amount,
+  rng: z.int32(),
+  nextId: whole(1, limits.islandAmount),
+  scenario: z.enum(scenarios).nullable(),
+  difficulty: z.enum(difficulties),
+  /** The campaign's last day, or 0 in endless mode. */
+  days: whole(0, limits.islandDays),
+  outcome: z.enum(outcomes),
+  clock: z.strictObject({
+    offsetMs: whole(-LONGEST_OFFSET_MS, LONGEST_OFFSET_MS),
+    dawnMs: phaseMs,
+    dayMs: phaseMs,
+    duskMs: phaseMs,
+    nightMs: phaseMs,
+  }),
+  size: whole(0, MAX_ISLAND_SIZE),
+  crystal: z.strictObject({ level: whole(1, crystalLevels.length), health: amount }),
+  wave,
+  kills: amount,
+  losses: amount,
+  players: z.array(player).max(MAX_PLAYERS),
+  enemies: z.array(enemy).max(limits.islandEnemies),
+  structures: z.array(structure).max(limits.islandStructures),
+  obstacles: z.array(obstacle).max(limits.islandObstacles),
+  shots: z.array(shot).max(limits.islandShots),
+  blows: z.array(blow).max(limits.islandShots),
+});
+
+export type World = z.infer<typeof worldSchema>;
+export type Player = z.infer<typeof player>;
+export type Enemy = z.infer<typeof enemy>;
+export type Structure = z.infer<typeof structure>;
+export type Obstacle = z.infer<typeof obstacle>;
+export type Shot = z.infer<typeof shot>;
+export type Blow = z.infer<typeof blow>;
