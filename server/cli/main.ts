@@ -8,6 +8,7 @@ import type { Game } from '../host/define-game.ts';
 import { addBackup } from './backup.ts';
 import { addConvert } from './convert.ts';
 import { addInspect } from './inspect.ts';
+import { addLoadtest } from './loadtest.ts';
 import { dropUnsetVariables, setting } from './options.ts';
 import { printable } from './printable.ts';
 import { addReplay } from './replay.ts';
@@ -45,6 +46,7 @@ addInspect(program, games);
 addConvert(program, games);
 addVerify(program, games);
 addReplay(program, games);
+addLoadtest(program, games);
 
 dropUnsetVariables(process.env);
 await program.parseAsync().catch((error) => {

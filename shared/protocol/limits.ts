@@ -83,7 +83,7 @@ export const limits = {
   storeMb: 1024,
   loadtestRooms: 5000,
   loadtestSeconds: 86_400,
-  loadtestWorkers: 64,
+  loadtestThreads: 64,
 
   catchUpTicks: 5,
   /** Loads in a row that store nothing new, after which a world is parked. */

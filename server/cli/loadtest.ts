@@ -1,0 +1,169 @@
+import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { Api } from '../../shared/net/api.ts';
+import { limits } from '../../shared/protocol/limits.ts';
+import { type Game, requireGame } from '../host/define-game.ts';
+import type { GamePlan, Plan, RoomPlan } from '../loadtest/plan.ts';
+import { opsProbe, processProbe, type ServerProbe } from '../loadtest/server-probe.ts';
+import { httpUrl, setting, wholeNumber } from './options.ts';
+import { printable } from './printable.ts';
+import { printJson } from './table.ts';
+
+interface LoadtestOptions {
+  url: string;
+  adminToken?: string;
+  games?: string;
+  game?: string;
+  scenario?: string;
+  cycle?: number;
+  room?: string;
+  bot?: string;
+  serverPid?: number;
+  rooms: number;
+  players: number;
+  seconds: number;
+  warmup: number;
+  ramp?: number;
+  seed: number;
+  threads: number;
+  minTicks?: number;
+  maxDelayMs: number;
+  json?: boolean;
+  html?: string;
+}
+
+type Subject = { plan: Plan; probe?: ServerProbe };
+
+const USUAL_RAMP = 2000;
+const USUAL_CYCLE_SECONDS = 30;
+/** These measure play alone. */
+const STEADY_SCENARIOS = ['siege', 'horde'];
+
+function amount(text: string): number {
+  if (/^\d+(\.\d+)?$/.test(text.trim())) return Number(text);
+  throw new InvalidArgumentError('Give a number, such as 19.5.');
+}
+
+async function gameSubject(games: readonly Game[], options: LoadtestOptions): Promise<Subject> {
+  const { url, adminToken, scenario, players, seed, seconds } = options;
+  if (!adminToken) throw new Error("Give the server's --admin-token, or --room and --bot for another server");
+  const api = new Api({ url, adminToken });
+  const probe = opsProbe(api);
+  await probe();
+  const hosted = (await api.server()).games;
+  const suits = hosted.filter(({ scenarios }) => !scenario || scenarios.includes(scenario));
+  const id = options.game ?? (suits[0] ?? hosted[0])?.id ?? '';
+  const info = hosted.find((each) => each.id === id);
+  if (!info)
+    throw new Error(`The server has no game "${id}". It has: ${hosted.map((each) => each.id).join(', ')}`);
+  if (players > info.maxPlayers) throw new Error(`${id} takes at most ${info.maxPlayers} --players`);
+  if (!games.some((game) => game.id === id))
+    throw new Error(`Give the module of ${id} with --games, for its bot`);
+  if (!requireGame(games, id).bot) throw new Error(`${id} has no bot. Add one to its defineGame`);
+  const usualCycle = STEADY_SCENARIOS.includes(scenario ?? '') ? 0 : Math.min(USUAL_CYCLE_SECONDS, seconds);
+  const cycleSeconds = options.cycle ?? usualCycle;
+  const gamesModule = options.games && resolve(options.games);
+  const plan: GamePlan = { url, players, seed, game: id, gamesModule, scenario, adminToken, cycleSeconds };
+  return { plan, probe };
+}
+
+function roomSubject({ url, players, seed, room, bot, serverPid }: LoadtestOptions): Subject {
+  if (!room || !bot) throw new Error('--room and --bot go together');
+  if (!existsSync(bot)) throw new Error(`There is no file ${bot}`);
+  if (serverPid && !existsSync(`/proc/${serverPid}`))
+    throw new Error(`--server-pid needs Linux, and a running process ${serverPid}`);
+  const plan: RoomPlan = { url, players, seed, room, script: resolve(bot) };
+  return { plan, probe: serverPid ? processProbe(serverPid) : undefined };
+}
+
+/** The first signal lets the test remove its worlds. npm passes Ctrl-C on, so one more at once is the same. */
+function interruption(): AbortSignal {
+  const controller = new AbortController();
+  let firstAt: number | undefined;
+  const interrupt = () => {
+    if (firstAt === undefined) console.error('\nStopping, and removing what the test made');
+    firstAt ??= performance.now();
+    if (performance.now() - firstAt > 2000) process.exit(130);
+    controller.abort();
+  };
+  process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+  return controller.signal;
+}
+
+async function loadtest(games: readonly Game[], options: LoadtestOptions): Promise<void> {
+  const {
+    rooms,
+    seconds,
+    warmup: warmupSeconds,
+    ramp: rampTo,
+    minTicks,
+    maxDelayMs,
+    threads,
+    html,
+  } = options;
+  if (rampTo && rampTo < rooms)
+    throw new Error(`The ramp starts at ${rooms} --rooms, so it cannot end at ${rampTo}`);
+  if (html) accessSync(dirname(resolve(html)), constants.W_OK);
+  const { plan, probe } =
+    options.room || options.bot ? roomSubject(options) : await gameSubject(games, options);
+  const [{ runLoadTest }, { printReport, progressPrinter }, { htmlReport }] = await Promise.all([
+    import('../loadtest/run.ts'),
+    import('../loadtest/report-text.ts'),
+    import('../loadtest/report-html.ts'),
+  ]);
+  const progress = progressPrinter();
+  const schedule = { rooms, seconds, warmupSeconds, rampTo, minTicks, maxDelayMs };
+  const surroundings = { threads, probe, signal: interruption(), onSecond: progress.show };
+  const report = await runLoadTest(plan, schedule, surroundings).finally(progress.clear);
+  if (options.json) printJson(report);
+  else printReport(report);
+  if (html) writeFileSync(html, htmlReport(report));
+  if (report.ok) return;
+  const cause = report.interrupted ? 'Interrupted' : (report.errors[0]?.message ?? report.misses[0]);
+  // Not thrown, because exiting at once would cut a long report short in a pipe.
+  console.error(`tidekeep: the load test failed: ${printable(cause ?? '')}`);
+  process.exitCode = report.interrupted ? 130 : 1;
+}
+
+export function addLoadtest(program: Command, games: readonly Game[]): void {
+  const { loadtestRooms, loadtestSeconds, loadtestThreads, playersPerWorld } = limits;
+  const ofGames = (flags: string, description: string) =>
+    new Option(flags, description).conflicts(['room', 'bot']);
+  program
+    .command('loadtest')
+    .description('play a server with bots over real sockets, and report how it kept up')
+    .option(
+      '--url <url>',
+      'the server',
+      (url) => httpUrl(url.replace(/^ws/i, 'http')),
+      'http://127.0.0.1:2567',
+    )
+    .addOption(setting('--admin-token <token>', "the server's admin token"))
+    .addOption(ofGames('--game <id>', "the game to play (default: the scenario's, or the server's first)"))
+    .addOption(ofGames('--scenario <name>', 'such as siege, horde or calm (default: a new game)'))
+    .addOption(
+      ofGames('--cycle <seconds>', 'save, leave and resume this often; 0 stays').argParser(
+        wholeNumber(0, loadtestSeconds),
+      ),
+    )
+    .option('--room <name>', 'play this room of any Colyseus server instead')
+    .option('--bot <file>', 'the script that plays it')
+    .option('--server-pid <pid>', "that server's process, for its CPU and memory", wholeNumber(1))
+    .option('--rooms <number>', 'how many rooms, or where a ramp starts', wholeNumber(1, loadtestRooms), 10)
+    .option('--players <number>', 'bots in each room', wholeNumber(1, playersPerWorld), 4)
+    .option('--seconds <number>', 'how long to measure, at each size', wholeNumber(1, loadtestSeconds), 20)
+    .option('--warmup <seconds>', 'how long to play before measuring', wholeNumber(0, loadtestSeconds), 2)
+    .addOption(
+      new Option('--ramp [rooms]', 'add rooms until ticks are late, up to this many')
+        .preset(String(USUAL_RAMP))
+        .argParser(wholeNumber(1, loadtestRooms)),
+    )
+    .option('--seed <number>', 'for worlds and bots', wholeNumber(0, 2 ** 31 - 1), 1)
+    .option('--threads <number>', 'threads for the bots', wholeNumber(1, loadtestThreads), 1)
+    .option('--min-ticks <rate>', 'fail under this many ticks a second (default: 19 for a game)', amount)
+    .option('--max-delay-ms <ms>', "fail over this p99 of a command's delay", amount, 250)
+    .option('--json', 'print JSON')
+    .option('--html <file>', 'also write a report with plots')
+    .action((_options, command: Command) => loadtest(games, command.optsWithGlobals()));
+}
