@@ -57,7 +57,17 @@ export class Environment {
     this.root = open(file, options);
     this.data = this.root.openDB({ name: 'worlds', encoding: 'binary', useVersions: false });
     this.headroom = new Headroom(file, this.root, this.data);
-    this.log = new SharedLog(this.root);
+    try {
+      this.log = new SharedLog(this.root);
+    } catch (cause) {
+      // LMDB tells its readers apart by process id.
+      const isTwin = new RegExp(`^ *${process.pid} `, 'm').test(this.root.readerList());
+      void this.root.close();
+      if (!isTwin) throw cause;
+      throw new Error(
+        "a process in another container has it open under our process id. Run tools in the server's container",
+      );
+    }
   }
 
   /** Looks at the newest stored state. */
@@ -139,7 +149,10 @@ export class Environment {
     } catch (error) {
       // The driver gives the reason for a failed commit in a second promise.
       const cause = await (error as { commitError?: Promise<never> }).commitError?.catch((reason) => reason);
-      for (const { reject } of requests) reject(storeError(this.folder, cause ?? error));
+      // Free pages can be too scattered for a long value, and LMDB calls the short write an I/O error.
+      const isFull = cause && this.headroom.isAtCeiling;
+      for (const { reject } of requests)
+        reject(isFull ? fullError(this.folder) : storeError(this.folder, cause ?? error));
     }
   }
 }

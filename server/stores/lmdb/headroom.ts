@@ -22,6 +22,8 @@ interface Stats {
  * LMDB ignores what lies past its last page, and an append cannot overwrite another process's write.
  */
 export class Headroom {
+  /** The disk had no room when the file last needed to grow. */
+  isAtCeiling = false;
   /** What can be written before the file has to be looked at again. */
   private spareBytes = 0;
 
@@ -41,9 +43,11 @@ export class Headroom {
     try {
       this.growTo((lastPageNumber + 1) * pageSize + bytes + RESERVE_BYTES + STEP_BYTES);
       this.spareBytes = STEP_BYTES;
+      this.isAtCeiling = false;
       return true;
     } catch (error) {
       if (!isDiskFull(error)) throw error;
+      this.isAtCeiling = true;
       return statSync(this.file).size - this.usedBytes() >= bytes + RESERVE_BYTES;
     }
   }
