@@ -5,6 +5,7 @@ import {
   obstacleTypes,
   playerRules,
   type Resource,
+  resourceKinds,
   weaponTypes,
 } from '../../../../shared/island/content.ts';
 import { legPosition } from '../../../../shared/island/legs.ts';
@@ -28,9 +29,10 @@ import { armour, buildNear, buyNext, mostNeeded, spend } from './spending.ts';
 /** A person's pace: a look at the screen four times a second, and a click in a menu every second or so. */
 const LOOK_TICKS = 5;
 const CLICK_TICKS = 25;
-/** In a siege: how often it builds, and how many of its walls it leaves standing. */
+/** In a siege: how often it builds, how many of its walls it leaves standing, and how soon it moves on. */
 const SIEGE_CLICK_TICKS = 100;
 const SIEGE_WALLS = 6;
+const SIEGE_ERRAND_TICKS = 60;
 /** In tiles from the crystal. It leaves what is further out to the towers, unless nothing else is left. */
 const GUARD_RADIUS = 7;
 const MOST_BUMPS = 4;
@@ -43,6 +45,7 @@ class Islander {
   #view: IslandView | undefined;
   #lookTick = 0;
   #clickTick = 0;
+  #boredTick = 0;
   /** The tile of what it is gathering. */
   #errand = -1;
 
@@ -69,6 +72,7 @@ class Islander {
   #arrive(view: IslandView): void {
     this.#view = view;
     this.#hands.forget();
+    this.#boredTick = 0;
     this.#lookTick = view.tick + randomInt(this.#dice, 0, LOOK_TICKS - 1);
     this.#clickTick = view.tick + randomInt(this.#dice, 0, CLICK_TICKS);
   }
@@ -93,7 +97,11 @@ class Islander {
 
   /** A siege cannot be won, so it only does what players do all day. */
   #keepBusy(view: IslandView, me: PlayerView): void {
-    this.#gather(view, me, () => pick(this.#dice, ['wood', 'stone']));
+    if (view.tick >= this.#boredTick) {
+      this.#errand = this.#chooseErrand(view, me, pick(this.#dice, resourceKinds));
+      this.#boredTick = view.tick + SIEGE_ERRAND_TICKS;
+    }
+    this.#gather(view, me, () => pick(this.#dice, resourceKinds));
     if (view.tick < this.#clickTick) return;
     const oldest = this.#walls.length >= SIEGE_WALLS ? this.#walls.shift() : undefined;
     if (oldest !== undefined && structureAt(view, oldest))

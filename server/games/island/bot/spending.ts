@@ -18,7 +18,11 @@ import type { IslandView, PlayerView } from '../../../../shared/island/view.ts';
 import { offsetsWithin } from '../nearby.ts';
 import type { Order } from './hands.ts';
 
-const opening: StructureKind[] = ['tower1', 'tower1', 'quarry'];
+/** Friends take turns at the two producers. */
+const openings: StructureKind[][] = [
+  ['tower1', 'tower1', 'quarry'],
+  ['tower1', 'woodCutter', 'tower1'],
+];
 const routine: StructureKind[] = ['tower2', 'tower3', 'wall', 'wall', 'tower2', 'trap2', 'tower3', 'trap1'];
 const gear: WareKind[] = ['sword', 'shield', 'helmet'];
 const lateGear: WareKind[] = ['chestplate', 'trident'];
@@ -30,8 +34,10 @@ const plots = offsetsWithin(9)
   .filter((tile) => tileX(tile) % 2 === 0 && tileY(tile) % 2 === 0);
 const besideOffsets = offsetsWithin(2);
 
-const nextKind = ({ built }: PlayerView) =>
-  opening[built] ?? (routine[(built - opening.length) % routine.length] as StructureKind);
+function nextKind({ built, colour }: PlayerView): StructureKind {
+  const opening = openings[colour % openings.length] as StructureKind[];
+  return opening[built] ?? (routine[(built - opening.length) % routine.length] as StructureKind);
+}
 
 /** What is most lacking for the next structure. */
 export function mostNeeded(me: PlayerView): Resource {
@@ -82,10 +88,10 @@ function improve(view: IslandView, me: PlayerView): Order | undefined {
     (tower) => tower.health < levelOf(tower).health * 0.6 && affords(repairPrice(tower)),
   );
   if (damaged) return ['repair', { tile: damaged.tile }];
+  const growth = view.obstacles.size < 10 * view.players.size ? crystalPrice(view.crystal.level) : undefined;
+  if (growth) return affords(growth) ? ['upgradeCrystal', {}] : undefined;
   const [weakest] = towers.sort((a, b) => a.level - b.level);
-  if (weakest && affords(upgradePrice(weakest))) return ['upgrade', { tile: weakest.tile }];
-  const crowded = view.obstacles.size < 15 * view.players.size;
-  return crowded && affords(crystalPrice(view.crystal.level)) ? ['upgradeCrystal', {}] : undefined;
+  return weakest && affords(upgradePrice(weakest)) ? ['upgrade', { tile: weakest.tile }] : undefined;
 }
 
 export const spend = (view: IslandView, me: PlayerView): Order | undefined =>

@@ -20,7 +20,7 @@ const STANDING = 500;
 /** With more structures than this, players' own make way for new ones; with fewer, obstacles do. */
 const MOST_STRUCTURES = 240;
 /** Tough enough that some get through, so that the innermost towers have targets too. */
-const TIER = 10;
+const TIER = 8;
 const ranks: EnemyKind[] = ['eel', 'starfish', ...Array<EnemyKind>(8).fill('crab')];
 
 /** Two square walls of 160 in all, with gates on the axes and at the corners, and 40 towers in three rings. */

@@ -24,8 +24,8 @@ const SPREAD = 4;
 export const hasStandingArmy = ({ scenario }: World): boolean => scenario === 'siege' || scenario === 'horde';
 
 export function waveSize(world: World, day: number): number {
-  const { first, growth, surge, perPlayer, largest } = waveRules;
-  const alone = first + growth * (day - 1) + surge * (day - 1) * (day - 1);
+  const { first, growth, swell, perPlayer, largest } = waveRules;
+  const alone = first + growth * (day - 1) + swell * (day - 1) * (day - 1);
   const company = 1 + perPlayer * (presentCount(world) - 1);
   return Math.min(largest, Math.round(alone * company * difficultyTypes[world.difficulty].wave));
 }
@@ -72,7 +72,14 @@ export const kindsOnNight = (day: number): EnemyKind[] =>
     return Array<EnemyKind>(day >= firstNight ? share : 0).fill(kind);
   });
 
-/** Enemies come evenly between the wave's first tick and its last, and the boss half-way through. */
+/** The share of a wave that has landed, by the share of its time that has passed. */
+function landedShare(progress: number): number {
+  const { surges, surgeShare } = waveRules;
+  const done = Math.floor(progress * surges);
+  return (done + Math.min(1, (progress * surges - done) / surgeShare)) / surges;
+}
+
+/** Enemies come between the wave's first tick and its last, and the boss half-way through. */
 export function landWave(world: World, context: IslandContext): void {
   const { wave, tick, enemies } = world;
   if ((wave.left === 0 && wave.bossTier === 0) || tick < wave.startTick) return;
@@ -82,7 +89,7 @@ export function landWave(world: World, context: IslandContext): void {
     addEnemy(context.cache, newEnemy(world, kind, tile, tier));
     context.cache.changes.island = true;
   };
-  while (wave.size - wave.left < wave.size * progress && enemies.length < limits.islandEnemies) {
+  while (wave.size - wave.left < wave.size * landedShare(progress) && enemies.length < limits.islandEnemies) {
     const day = Math.max(1, wave.day);
     land(pick(world, kindsOnNight(day)), Math.min(MAX_TIER, day));
     wave.left--;
