@@ -16,7 +16,8 @@ export function validate<Value>(
   code: ErrorCode,
   root: string,
 ): Value {
-  const result = schema.safeParse(value);
+  // zod would otherwise describe every fault, and a small file can hold millions. Its types omit the option.
+  const result = schema.safeParse(value, { abortEarly: true } as object);
   if (!result.success) throw new TidekeepError(code, describeIssue(result.error, root));
   return result.data;
 }
