@@ -106,13 +106,20 @@ function recogniseFile(games: readonly Game[], file: SaveFile): Opener | undefin
 
 /** The saves in one folder: itself if it is one, or else each file that is. */
 function findSaves(games: readonly Game[], folder: string, files: readonly SaveFile[]): Found[] {
-  const byName = files.map(({ path, bytes }) => ({ path: posix.basename(path), bytes }));
-  const whole = recogniseForeign(games, byName, true);
-  if (whole) return [{ path: folder, files, open: whole }];
-  return files.flatMap((file, index) => {
-    const open = recogniseFile(games, byName[index] as SaveFile);
-    return open ? [{ path: file.path, files: [file], open }] : [];
-  });
+  const byName = ({ path, bytes }: SaveFile) => ({ path: posix.basename(path), bytes });
+  const asFolder = () => {
+    const open = recogniseForeign(games, files.map(byName), true);
+    return open && [{ path: folder, files, open }];
+  };
+  const asFiles = () => {
+    const found = files.flatMap((file) => {
+      const open = recogniseFile(games, byName(file));
+      return open ? [{ path: file.path, files: [file], open }] : [];
+    });
+    return found.length > 0 ? found : undefined;
+  };
+  // A lone save may be named like a file of some folder format, as that of a world called "Crystal" is.
+  return (files.length === 1 ? (asFiles() ?? asFolder()) : (asFolder() ?? asFiles())) ?? [];
 }
 
 /** The saves nearest to the top, so that a copy kept in a folder below does not get in the way. */
