@@ -14,6 +14,8 @@ export const limits = {
   fieldNameBytes: 256,
   /** Files and folders in a zip or a folder that is opened as a save. */
   filesPerSave: 1000,
+  /** All the files of an Atlantis Sinks folder. A real one has about 20 KiB, and the fullest island 2 MiB. */
+  atlantisBytes: 3 * MIB,
 
   messageBytes: 4 * KIB,
   messagesPerSecond: 120,

@@ -5,6 +5,7 @@ import { islandBot } from './bot/bot.ts';
 import { buildCache } from './cache/cache.ts';
 import { checkWorld } from './check.ts';
 import { createWorld, optionsSchema } from './create.ts';
+import { atlantis } from './formats/atlantis.ts';
 import { build, repair, rotate, sell, upgrade, upgradeCrystal } from './handlers/building.ts';
 import { act, face, move } from './handlers/controls.ts';
 import { callNight, chat, colour, goEndless, ping } from './handlers/party.ts';
@@ -52,5 +53,6 @@ export const island = defineGame({
   project,
   summary: summarise,
   preview: previewOf,
+  formats: [atlantis],
   bot: islandBot,
 });
