@@ -1,0 +1,47 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { limits } from '../../../shared/protocol/limits.ts';
+import { colourOfPlayer } from '../player-colour.ts';
+import type { PlayProps } from './parts.tsx';
+
+function ChatField({ play }: PlayProps) {
+  const field = useRef<HTMLInputElement>(null);
+  useLayoutEffect(() => field.current?.focus(), []);
+  const close = () => {
+    if (play.panel.peek() === 'chat') play.panel.value = undefined;
+  };
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.isComposing || (event.key !== 'Enter' && event.key !== 'Escape')) return;
+    event.preventDefault();
+    const text = field.current?.value.trim();
+    if (event.key === 'Enter' && text) play.command('chat', { text });
+    close();
+  };
+  return (
+    <input
+      ref={field}
+      class="input"
+      aria-label="Message"
+      placeholder="Say something"
+      enterKeyHint="send"
+      maxLength={limits.chatLength}
+      onKeyDown={onKeyDown}
+      onBlur={close}
+    />
+  );
+}
+
+export function Chat({ play }: PlayProps) {
+  return (
+    <div class="island-chat">
+      <div role="log" aria-label="Chat">
+        {play.news.lines.value.map(({ id, speaker, text }) => (
+          <p key={id} class="glass">
+            {speaker && <bdi style={{ color: colourOfPlayer(speaker) }}>{speaker.name}: </bdi>}
+            {text}
+          </p>
+        ))}
+      </div>
+      {play.panel.value === 'chat' && <ChatField play={play} />}
+    </div>
+  );
+}

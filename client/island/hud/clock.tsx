@@ -1,0 +1,75 @@
+import { FastForward, Moon, Sun, Sunrise, Sunset } from 'lucide-static';
+import type { Phase } from '../../../shared/island/clock.ts';
+import { Icon } from '../../ui/icon.tsx';
+import { formatDuration, type PlayProps } from './parts.tsx';
+
+const phaseIcons: Record<Phase, string> = { dawn: Sunrise, day: Sun, dusk: Sunset, night: Moon };
+const segments: Phase[] = ['dawn', 'day', 'day', 'day', 'day', 'dusk', 'night', 'night'];
+
+function Dial({ segment, phase, hand }: { segment: number; phase: Phase; hand: number }) {
+  return (
+    <div class={`island-dial ${phase}`}>
+      <svg
+        viewBox="-32 -32 64 64"
+        role="img"
+        aria-label={`${phase}, part ${segment + 1} of ${segments.length}`}
+      >
+        {segments.map((each, index) => (
+          <circle
+            key={index}
+            class={`${each} ${index === segment ? 'now' : index < segment ? 'past' : ''}`}
+            r="25"
+            pathLength={segments.length}
+            stroke-dasharray="0.88 7.12"
+            transform={`rotate(${index * 45 - 87.3})`}
+          />
+        ))}
+        <path d="M0-22 4.5-14h-9z" transform={`rotate(${hand})`} />
+      </svg>
+      <Icon svg={phaseIcons[phase]} />
+    </div>
+  );
+}
+
+function CallNight({ play }: PlayProps) {
+  const { view, me } = play.moment.value;
+  const present = [...view.players.values()].filter((player) => player.present);
+  const calls = present.filter((player) => player.callsNight).length;
+  return (
+    <button
+      type="button"
+      class="island-tool"
+      title="Ready? Call the night early (N)"
+      aria-label="Call the night"
+      disabled={me.callsNight}
+      onClick={() => play.command('callNight')}
+    >
+      {calls > 0 ? `${calls}/${present.length}` : <Icon svg={FastForward} />}
+    </button>
+  );
+}
+
+export function Clock({ play }: PlayProps) {
+  const { view, clock } = play.moment.value;
+  const { day, phase, segment, phaseProgress } = clock;
+  const night = phase === 'night';
+  const [first, last] = [segments.indexOf(phase), segments.lastIndexOf(phase)];
+  const hand = Math.round((first + phaseProgress * (last + 1 - first)) * 45);
+  return (
+    <section class="island-clock glass" aria-label="Clock">
+      <Dial segment={segment} phase={phase} hand={hand} />
+      <div>
+        <h2>
+          {night ? 'Night' : 'Day'} {day}
+          {day <= view.days && <small> of {view.days}</small>}
+        </h2>
+        <p role="timer" class={phase === 'dusk' ? 'urgent' : ''}>
+          {night
+            ? `Dawn in ${formatDuration(clock.untilDawnMs)}`
+            : `Night in ${formatDuration(clock.untilNightMs)}`}
+        </p>
+      </div>
+      {(phase === 'dawn' || phase === 'day') && <CallNight play={play} />}
+    </section>
+  );
+}

@@ -1,0 +1,84 @@
+import { useEffect, useState } from 'preact/hooks';
+import { messageOf } from '../../../shared/protocol/errors.ts';
+import { TICK_MS } from '../../../shared/protocol/time.ts';
+import { colourOfPlayer } from '../player-colour.ts';
+import { formatDuration, type PlayProps, Portrait } from './parts.tsx';
+
+const tallies = { kills: 'Kills', gathered: 'Gathered', built: 'Built', deaths: 'Falls' } as const;
+const tallyKeys = Object.keys(tallies) as (keyof typeof tallies)[];
+/** Long enough to watch the crystal break or the boss fall, and for a held button to be let go. */
+const PAUSE_MS = 1400;
+
+function Scores({ play }: PlayProps) {
+  const { view } = play.moment.value;
+  return (
+    <table>
+      <thead>
+        <tr>
+          <th>Keeper</th>
+          {tallyKeys.map((key) => (
+            <th key={key}>{tallies[key]}</th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {[...view.players.entries()].map(([id, player]) => (
+          <tr key={id}>
+            <th>
+              <i style={{ background: colourOfPlayer(player) }} /> {player.name}
+            </th>
+            {tallyKeys.map((key) => (
+              <td key={key}>{player[key]}</td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+/** Not a modal dialog: the bar, the menu and chat stay within reach. */
+export function Ending({ play }: PlayProps) {
+  const { view, clock } = play.moment.value;
+  const { shell } = play;
+  const [shown, setShown] = useState(false);
+  const [busy, setBusy] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setShown(true), PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, []);
+  if (!shown) return null;
+
+  const won = view.outcome === 'won';
+  const goOn = async () => {
+    setBusy(true);
+    await (won ? play.command('goEndless') : shell.retry().catch((error) => shell.toast(messageOf(error))));
+    setBusy(false);
+  };
+  const when = `${clock.phase === 'night' ? 'night' : 'day'} ${clock.day}`;
+  return (
+    <section class={`island-ending panel ${view.outcome}`} aria-label={won ? 'Victory' : 'Defeat'}>
+      <Portrait of={won ? 'crystal' : 'crab'} />
+      <h2>{won ? 'The island is safe' : 'The crystal has fallen'}</h2>
+      <p>
+        {won ? 'Won' : 'Lost'} on {when}, on {view.difficulty}, after {formatDuration(view.tick * TICK_MS)}.
+        <br />
+        Enemies beaten: {view.kills}. Structures lost: {view.losses}.
+      </p>
+      <Scores play={play} />
+      {!won && !shell.isOwner && (
+        <p class="muted">The owner of this world can take everyone back to the last dawn.</p>
+      )}
+      <div class="row">
+        {(won || shell.isOwner) && (
+          <button type="button" class="button primary" disabled={busy} onClick={goOn}>
+            {won ? 'Go on in endless mode' : 'Retry from the last dawn'}
+          </button>
+        )}
+        <button type="button" class="button" onClick={shell.quit}>
+          Leave
+        </button>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,119 @@
+import type { ComponentChildren } from 'preact';
+import {
+  bareHands,
+  itemKinds,
+  itemTypes,
+  structureKinds,
+  structureTypes,
+  weaponTypes,
+} from '../../../shared/island/content.ts';
+import { shortfall } from '../../../shared/island/prices.ts';
+import { itemKeys } from '../input/keyboard.ts';
+import type { Subject } from '../render/portraits.ts';
+import { Cost, type PlayProps, Portrait } from './parts.tsx';
+
+interface SlotProps {
+  subject: Subject;
+  title: string;
+  blurb: string;
+  shortcut: string;
+  held?: boolean;
+  dimmed?: boolean;
+  suggested?: boolean;
+  onClick(): void;
+  children: ComponentChildren;
+}
+
+function Slot({ subject, title, blurb, shortcut, held, dimmed, suggested, onClick, children }: SlotProps) {
+  return (
+    <button
+      type="button"
+      class={`island-slot ${dimmed ? 'dimmed' : ''} ${suggested && !held ? 'suggested' : ''}`}
+      aria-label={title}
+      aria-pressed={held}
+      aria-keyshortcuts={shortcut}
+      onClick={onClick}
+    >
+      <span class="island-key">{shortcut}</span>
+      <Portrait of={subject} />
+      {children}
+      <span class="island-slot-tip">
+        <b>{title}</b>
+        {blurb}
+      </span>
+    </button>
+  );
+}
+
+function Belt({ play }: PlayProps) {
+  const { me, clock } = play.moment.value;
+  const { title } = me.weapon ? weaponTypes[me.weapon] : bareHands;
+  return (
+    <div class="island-slots island-belt glass">
+      <Slot
+        subject={me.weapon || 'hands'}
+        title={title}
+        blurb="Gather and fight. Press again for your next weapon"
+        shortcut="Q"
+        held={!play.tool.value}
+        onClick={() => play.takeWeapon()}
+      >
+        <small>{title}</small>
+      </Slot>
+      {itemKinds
+        .filter((item) => me.owned.has(item))
+        .map((item) => (
+          <Slot
+            key={item}
+            subject={item}
+            title={itemTypes[item].title}
+            blurb={itemTypes[item].blurb}
+            shortcut={itemKeys[item]}
+            onClick={() => play.command('use', { item })}
+          >
+            <small>×{me.owned.get(item)}</small>
+          </Slot>
+        ))}
+      <Slot
+        subject="shop"
+        title="Shop"
+        blurb="Weapons, armour and items. Closed at night"
+        shortcut="B"
+        dimmed={clock.phase === 'night'}
+        suggested={play.hints.current.value?.slot === 'shop'}
+        onClick={() => play.openShop()}
+      >
+        <small>{clock.phase === 'night' ? 'Closed' : 'Shop'}</small>
+      </Slot>
+    </div>
+  );
+}
+
+export function Hotbar({ play }: PlayProps) {
+  const { me } = play.moment.value;
+  return (
+    <div class="island-hotbar" role="toolbar" aria-label="Hotbar">
+      <div class="island-slots glass">
+        {structureKinds.map((kind, index) => {
+          const { title, blurb, price } = structureTypes[kind];
+          return (
+            <Slot
+              key={kind}
+              subject={kind}
+              title={title}
+              blurb={blurb}
+              shortcut={String(index + 1)}
+              held={play.tool.value === kind}
+              dimmed={Boolean(shortfall(me, price))}
+              suggested={play.hints.current.value?.slot === kind}
+              onClick={() => play.takeTool(kind)}
+            >
+              <Cost price={price} purse={me} />
+            </Slot>
+          );
+        })}
+      </div>
+      <Belt play={play} />
+    </div>
+  );
+}

@@ -1,0 +1,90 @@
+import { useComputed } from '@preact/signals';
+import { MessageCircle, Volume2, VolumeX, ZoomOut } from 'lucide-static';
+import { useEffect } from 'preact/hooks';
+import { Icon } from '../../ui/icon.tsx';
+import { settings } from '../../ui/settings.ts';
+import type { Controls } from '../input/controls.ts';
+import { toggleSound } from '../input/keyboard.ts';
+import { Chat } from './chat.tsx';
+import { Clock } from './clock.tsx';
+import { Ending } from './ending.tsx';
+import { Hotbar } from './hotbar.tsx';
+import { Inspector } from './inspector.tsx';
+import { Minimap } from './minimap.tsx';
+import { Headlines, HintLine, Refusals, Vignette, Vitals } from './notices.tsx';
+import type { PlayProps } from './parts.tsx';
+import { Shop } from './shop.tsx';
+import { Resources, Threat } from './standing.tsx';
+import { TouchControls } from './touch.tsx';
+import './layout.css';
+import './labels.css';
+import './standing.css';
+import './hotbar.css';
+import './notices.css';
+import './sheets.css';
+
+const WIDE_ZOOM = 1.6;
+
+function Tools({ play }: PlayProps) {
+  const { muted } = settings.value;
+  const chat = () => {
+    play.panel.value = 'chat';
+  };
+  const zoom = () => {
+    play.zoom = play.zoom > 1 ? 1 : WIDE_ZOOM;
+  };
+  return (
+    <div class="island-tools glass">
+      <button type="button" class="island-tool" title="Chat (Enter)" onClick={chat}>
+        <Icon svg={MessageCircle} label="Chat" />
+      </button>
+      <button type="button" class="island-tool" title="Zoom (wheel)" onClick={zoom}>
+        <Icon svg={ZoomOut} label="Zoom" />
+      </button>
+      <button type="button" class="island-tool" title="Mute (M)" onClick={toggleSound}>
+        <Icon svg={muted ? VolumeX : Volume2} label={muted ? 'Unmute' : 'Mute'} />
+      </button>
+    </div>
+  );
+}
+
+/** A clicked button must not keep the focus, or the space bar would press it instead of swinging. */
+function keepFocus(event: MouseEvent): void {
+  if ((event.target as Element).closest('button')) event.preventDefault();
+}
+
+export function Hud({ play, controls }: PlayProps & { controls: Controls }) {
+  const playing = useComputed(() => play.moment.value.view.outcome === 'playing').value;
+  const touch = play.usesTouch.value;
+  useEffect(() => play.news.welcome(play.moment.peek()), [play]);
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: it only keeps the focus off the buttons within
+    <div class={`island-hud ${touch ? 'touch' : ''}`} onMouseDown={keepFocus}>
+      <Vignette play={play} />
+      <div class="island-left">
+        <Clock play={play} />
+        <Resources play={play} />
+        <Threat play={play} />
+        <Chat play={play} />
+      </div>
+      <div class="island-right">
+        <Minimap play={play} />
+        <Tools play={play} />
+      </div>
+      {playing && <Headlines play={play} />}
+      {playing ? (
+        <div class="island-bottom">
+          <Refusals play={play} />
+          <HintLine play={play} />
+          <Inspector play={play} />
+          <Vitals play={play} />
+          {touch && <TouchControls controls={controls} />}
+          <Hotbar play={play} />
+        </div>
+      ) : (
+        <Ending play={play} />
+      )}
+      {play.panel.value === 'shop' && <Shop play={play} />}
+    </div>
+  );
+}

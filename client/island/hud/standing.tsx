@@ -1,0 +1,59 @@
+import { crystalMaxHealth, crystalRules, enemyTypes, resourceKinds } from '../../../shared/island/content.ts';
+import { CRYSTAL_TILE } from '../../../shared/island/terrain.ts';
+import { directionsOf } from '../news.ts';
+import { Meter, type PlayProps, Portrait } from './parts.tsx';
+
+export function Resources({ play }: PlayProps) {
+  const { me } = play.moment.value;
+  return (
+    <ul class="island-resources glass" aria-label="Resources">
+      {resourceKinds.map((resource) => (
+        <li key={resource} title={resource}>
+          <Portrait of={resource} />
+          {/* A new element for each amount, so that it bounces. */}
+          <b key={me[resource]}>{me[resource]}</b>
+          <span class="unseen"> {resource}</span>
+        </li>
+      ))}
+    </ul>
+  );
+}
+
+/** The crystal's health, and what is coming for it. */
+export function Threat({ play }: PlayProps) {
+  const { crystal, wave, enemies } = play.moment.value.view;
+  const boss = [...enemies.values()].find(({ kind }) => kind === 'boss');
+  const count = enemies.size + wave.left;
+  const weak = crystal.health < crystalRules.sinksUnder;
+  return (
+    <div class="island-threat">
+      <div class="island-gauge glass">
+        <button type="button" aria-label="Select the crystal" onClick={() => play.select(CRYSTAL_TILE)}>
+          <Portrait of="crystal" />
+        </button>
+        <Meter
+          label="Crystal"
+          value={crystal.health}
+          max={crystalMaxHealth(crystal.level)}
+          kind={weak ? 'weak' : 'crystal'}
+        />
+      </div>
+      {boss && (
+        <div class="island-gauge glass">
+          <Portrait of="boss" />
+          <Meter label={enemyTypes.boss.title} value={boss.health} max={boss.maxHealth} kind="boss" />
+        </div>
+      )}
+      {count > 0 && (
+        <p class="island-wave glass">
+          <Portrait of="crab" />
+          {count} {count === 1 ? 'enemy' : 'enemies'}
+          {wave.left > 0 ? ` from the ${directionsOf(wave.bearings)}` : ' left'}
+        </p>
+      )}
+      {weak && crystal.health > 0 && (
+        <p class="island-wave glass">Under {crystalRules.sinksUnder} at dawn, the island sinks</p>
+      )}
+    </div>
+  );
+}

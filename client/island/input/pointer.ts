@@ -1,0 +1,116 @@
+import { playerRules, structureTypes } from '../../../shared/island/content.ts';
+import { obstacleAt, structureAt } from '../../../shared/island/read-view.ts';
+import { distanceToTile } from '../../../shared/island/terrain.ts';
+import { clamp } from '../../../shared/math/clamp.ts';
+import type { Controls } from './controls.ts';
+import { nearestEnemy, tilesBetween } from './targets.ts';
+
+const ZOOM = { nearest: 0.6, farthest: 1.8, perWheelPixel: 0.001 };
+const [LEFT, MIDDLE, RIGHT] = [0, 1, 2];
+
+/** One press on the world, by mouse or finger, from going down to coming up. */
+interface Gesture {
+  drag?(): void;
+  end?(event: PointerEvent): void;
+}
+
+function layWalls({ play }: Controls, start: number): Gesture {
+  let last = start;
+  const tried = new Set([start]);
+  play.build('wall', start);
+  return {
+    drag() {
+      for (const tile of tilesBetween(last, play.hover ?? last)) {
+        if (!tried.has(tile) && !play.refusalToBuild('wall', tile)) play.build('wall', tile);
+        tried.add(tile);
+        last = tile;
+      }
+    },
+  };
+}
+
+/** It is built on release, so that a finger can slide the ghost into place. */
+const placeOne = ({ play }: Controls): Gesture => ({
+  end({ shiftKey }) {
+    const kind = play.tool.peek();
+    if (!kind || play.hover === undefined) return;
+    if (play.build(kind, play.hover) && structureTypes[kind].role !== 'trap' && !shiftKey)
+      play.tool.value = undefined;
+  },
+});
+
+function swing(controls: Controls): Gesture {
+  const { view, hover, motion, news, selected } = controls.play;
+  const { x, y } = motion.own;
+  const tooFar =
+    hover !== undefined && obstacleAt(view, hover) && distanceToTile(x, y, hover) > playerRules.gatherReach;
+  if (tooFar && view.enemies.size === 0) news.refuse('Walk closer to gather that');
+  selected.value = undefined;
+  controls.swinging = 'pointer';
+  return {
+    end() {
+      controls.swinging = undefined;
+    },
+  };
+}
+
+function begin(controls: Controls): Gesture {
+  const { play } = controls;
+  const { hover, view } = play;
+  const tool = play.tool.peek();
+  if (tool === 'wall' && hover !== undefined && (structureAt(view, hover)?.kind ?? tool) === tool)
+    return layWalls(controls, hover);
+  // In a fight at a wall, a click is meant for the enemy.
+  const fighting = !tool && nearestEnemy(view, play.motion.own, controls.weaponReach + 1);
+  if (!play.isSelectable(hover) || fighting) return tool ? placeOne(controls) : swing(controls);
+  play.select(hover);
+  return {};
+}
+
+export function listenToPointer(controls: Controls, surface: HTMLElement, signal: AbortSignal): void {
+  const { play } = controls;
+  let pressed: { id: number; gesture: Gesture } | undefined;
+  const on = <Type extends keyof HTMLElementEventMap>(
+    type: Type,
+    listener: (event: HTMLElementEventMap[Type]) => void,
+  ) => surface.addEventListener(type, listener, { signal, passive: false });
+  const track = ({ clientX: x, clientY: y }: PointerEvent) => {
+    controls.screenPointer = { x, y };
+    controls.aim();
+  };
+
+  on('pointerdown', (event) => {
+    play.usesTouch.value = event.pointerType === 'touch';
+    if (pressed || controls.isBlocked) return;
+    track(event);
+    if (event.button === RIGHT) play.takeTool(undefined);
+    if (event.button === MIDDLE && play.hover !== undefined) play.command('ping', { tile: play.hover });
+    if (event.button !== LEFT) return;
+    surface.setPointerCapture(event.pointerId);
+    pressed = { id: event.pointerId, gesture: begin(controls) };
+    controls.apply();
+  });
+  on('pointermove', (event) => {
+    if (pressed && pressed.id !== event.pointerId) return;
+    track(event);
+    pressed?.gesture.drag?.();
+  });
+  const release = (event: PointerEvent) => {
+    if (pressed?.id !== event.pointerId) return;
+    // A cancelled press builds nothing.
+    if (event.type === 'pointercancel') play.hover = undefined;
+    pressed.gesture.end?.(event);
+    pressed = undefined;
+    controls.apply();
+  };
+  on('pointerup', release);
+  on('pointercancel', release);
+  on('pointerleave', () => {
+    if (!pressed) controls.screenPointer = undefined;
+  });
+  on('contextmenu', (event) => event.preventDefault());
+  on('wheel', (event) => {
+    event.preventDefault();
+    play.zoom = clamp(play.zoom * Math.exp(event.deltaY * ZOOM.perWheelPixel), ZOOM.nearest, ZOOM.farthest);
+  });
+}

@@ -1,0 +1,144 @@
+import { type Signal, signal } from '@preact/signals';
+import { enemyTypes } from '../../shared/island/content.ts';
+import type { IslandEvent } from '../../shared/island/events.ts';
+import { compassName } from '../../shared/island/facing.ts';
+import type { IslandView, PlayerView } from '../../shared/island/view.ts';
+import { playSound } from '../ui/sound.ts';
+import type { Moment } from './moment.ts';
+import { playTune, sounds, tunes } from './sounds.ts';
+
+export interface Headline {
+  title: string;
+  detail?: string;
+  tone: 'good' | 'bad';
+}
+
+export interface Line {
+  text: string;
+  speaker?: PlayerView;
+}
+
+type Passing<Item> = Signal<readonly (Item & { id: number })[]>;
+
+const SHOWN_MS = { headline: 4500, line: 14_000, ping: 5000, refusal: 1800 };
+const MOST_LINES = 6;
+const list = new Intl.ListFormat('en');
+
+export const directionsOf = (bearings: Iterable<number>): string =>
+  list.format(new Set([...bearings].map(compassName)));
+
+/** What has just happened, for as long as it is worth showing. */
+export class News {
+  readonly headlines: Passing<Headline> = signal([]);
+  readonly lines: Passing<Line> = signal([]);
+  readonly pings: Passing<{ character: string; tile: number }> = signal([]);
+  readonly refusals: Passing<{ text: string }> = signal([]);
+  #nextId = 0;
+
+  announce(headline: Headline): void {
+    this.#post(this.headlines, headline, SHOWN_MS.headline, 1);
+  }
+
+  /** Tells a player who has not yet done anything here what it is all for. */
+  welcome({ view, me }: Moment): void {
+    if (me.built + me.gathered > 0) return;
+    const detail = view.days
+      ? `Build by day, and hold out for ${view.days} ${view.days === 1 ? 'night' : 'nights'}`
+      : 'Build by day, and hold out as long as you can';
+    this.announce({ title: 'Protect the crystal', detail, tone: 'good' });
+  }
+
+  refuse(text: string): void {
+    this.#post(this.refusals, { text }, SHOWN_MS.refusal, 1);
+    playSound(sounds.refuse);
+  }
+
+  hear(event: IslandEvent, view: IslandView): void {
+    switch (event.type) {
+      case 'phase':
+        this.#greet(event, view);
+        break;
+      case 'wave':
+        this.announce({
+          title: event.boss ? `The ${enemyTypes.boss.title.toLowerCase()} stirs` : 'The tide is turning',
+          detail: `${event.size} enemies will come from the ${directionsOf(event.bearings)}`,
+          tone: 'bad',
+        });
+        break;
+      case 'boss':
+        this.announce({
+          title: `The ${enemyTypes.boss.title.toLowerCase()} is here`,
+          detail: 'Enemies near him grow stronger',
+          tone: 'bad',
+        });
+        playSound(sounds.rumble);
+        break;
+      case 'cleared':
+        this.announce({ title: 'Wave cleared', tone: 'good' });
+        playTune(tunes.cleared);
+        break;
+      case 'island':
+        this.announce(
+          event.change === 'grew'
+            ? {
+                title: 'The island grows',
+                detail: 'There is new land to gather from and build on',
+                tone: 'good',
+              }
+            : { title: 'The island sinks', detail: 'The crystal was too weak at dawn', tone: 'bad' },
+        );
+        playSound(sounds.rumble);
+        break;
+      case 'income':
+        this.#say({ text: `Your workshops made ${event.wood} wood and ${event.stone} stone` });
+        break;
+      case 'died':
+        this.#say({
+          text: `${view.players.get(event.character)?.name} fell and dropped ${event.goldLost} gold`,
+        });
+        break;
+      case 'outcome':
+        playTune(tunes[event.outcome]);
+        break;
+      case 'ping':
+        this.#post(this.pings, event, SHOWN_MS.ping, MOST_LINES);
+        playSound(sounds.ping);
+        break;
+      case 'chat':
+        this.#say({ text: event.text, speaker: view.players.get(event.character) });
+        playSound(sounds.select);
+        break;
+      default:
+        event satisfies never;
+    }
+  }
+
+  #greet({ phase, day }: IslandEvent & { type: 'phase' }, { days }: IslandView): void {
+    if (phase === 'day') return;
+    playTune(tunes[phase]);
+    if (phase === 'dawn')
+      this.announce({
+        title: `Day ${day}`,
+        detail: 'The crystal stands. Repair, gather and build',
+        tone: 'good',
+      });
+    if (phase === 'night')
+      this.announce({
+        title: day === days ? 'The last night' : `Night ${day}`,
+        detail: 'Protect the crystal',
+        tone: 'bad',
+      });
+  }
+
+  #say(line: Line): void {
+    this.#post(this.lines, line, SHOWN_MS.line, MOST_LINES);
+  }
+
+  #post<Item>(items: Passing<Item>, item: Item, shownMs: number, most: number): void {
+    const posted = { ...item, id: this.#nextId++ };
+    items.value = [...items.peek(), posted].slice(-most);
+    setTimeout(() => {
+      items.value = items.peek().filter((other) => other !== posted);
+    }, shownMs);
+  }
+}

@@ -1,0 +1,78 @@
+import type { Point } from '../../../shared/island/terrain.ts';
+import type { Camera } from './camera.ts';
+import { spread } from './easing.ts';
+
+const MOST_FLOATING = 28;
+const FLOAT_MS = 1000;
+/** Markers keep this far from each edge, in pixels, to clear the panels there. */
+const INSET = { x: 46, y: 128 };
+
+export interface Label extends Point {
+  text: string;
+  /** Names a class: `island-label-<kind>`. */
+  kind: string;
+  height?: number;
+  colour?: string;
+  /** Off the screen, it stays at the edge and points the way. With `only`, it shows only then. */
+  edge?: 'also' | 'only';
+}
+
+/** Text that follows places in the world. It moves in every frame, so it goes round Preact. */
+export class Labels {
+  readonly element = Object.assign(document.createElement('div'), { className: 'island-labels' });
+  readonly #elements = new Map<unknown, HTMLElement>();
+  readonly #shown = new Set<unknown>();
+  #floating: (Label & { startedMs: number })[] = [];
+
+  constructor(private readonly camera: Camera) {}
+
+  /** Rises and goes. Small ones are dropped when the screen is full of them. */
+  float(label: Label): void {
+    const startedMs = performance.now();
+    this.#floating = this.#floating.filter((other) => startedMs - other.startedMs < FLOAT_MS);
+    if (label.kind === 'damage' && this.#floating.length >= MOST_FLOATING) return;
+    this.#floating.push({ ...label, x: label.x + spread(0.2), startedMs });
+  }
+
+  /** Shows it for this frame. */
+  show(key: unknown, { x, y, height, text, kind, colour = '', edge }: Label): void {
+    const { width: screenWidth, height: screenHeight } = this.camera;
+    const at = this.camera.toScreen(x, y, height);
+    const [dx, dy] = [at.x - screenWidth / 2, at.y - screenHeight / 2];
+    const outside = Math.max(
+      Math.abs(dx) / (screenWidth / 2 - INSET.x),
+      Math.abs(dy) / Math.max(60, screenHeight / 2 - INSET.y),
+    );
+    const offScreen = Math.abs(dx) > screenWidth / 2 || Math.abs(dy) > screenHeight / 2;
+    if (edge === 'only' && !offScreen) return;
+    const pinned = edge !== undefined && (kind === 'wave' ? outside > 1 : offScreen);
+    const pull = pinned ? 1 / outside : 1;
+
+    const element = this.#elementFor(key);
+    const className = `island-label island-label-${kind}${pinned ? ' pinned' : ''}`;
+    if (element.className !== className) element.className = className;
+    if (element.textContent !== text) element.textContent = text;
+    element.style.translate = `${(screenWidth / 2 + dx * pull).toFixed(1)}px ${(screenHeight / 2 + dy * pull).toFixed(1)}px`;
+    element.style.setProperty('--colour', colour);
+    if (pinned) element.style.setProperty('--bearing', `${Math.atan2(dy, dx).toFixed(2)}rad`);
+  }
+
+  /** Ends the frame, and removes what was not shown in it. */
+  flush(): void {
+    const nowMs = performance.now();
+    for (const label of this.#floating) if (nowMs - label.startedMs < FLOAT_MS) this.show(label, label);
+    for (const [key, element] of this.#elements) {
+      if (this.#shown.has(key)) continue;
+      element.remove();
+      this.#elements.delete(key);
+    }
+    this.#shown.clear();
+  }
+
+  #elementFor(key: unknown): HTMLElement {
+    const element = this.#elements.get(key) ?? this.element.appendChild(document.createElement('span'));
+    this.#elements.set(key, element);
+    this.#shown.add(key);
+    return element;
+  }
+}

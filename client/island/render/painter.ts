@@ -1,0 +1,74 @@
+import { WebGLRenderer } from 'three';
+import type { Brush } from './brush.ts';
+
+export type Tier = 'high' | 'low';
+
+/** The most pixels that each tier draws. A larger canvas is drawn smaller and stretched. */
+const PIXELS: Record<Tier, number> = { high: 3_700_000, low: 930_000 };
+const SLOW_FRAME_MS = 36;
+/** How much more time must go in slow frames than in quick ones before the tier counts as too much. */
+const PATIENCE_MS = 2500;
+/** A longer gap is a hidden tab or a stall. */
+const LONGEST_FRAME_MS = 500;
+
+/** Without a graphics card there is no point in trying the high tier first. */
+export function hasFastGraphics(): boolean {
+  const context = document
+    .createElement('canvas')
+    .getContext('webgl2', { failIfMajorPerformanceCaveat: true });
+  const names = context?.getExtension('WEBGL_debug_renderer_info');
+  const name = names ? context?.getParameter(names.UNMASKED_RENDERER_WEBGL) : '';
+  context?.getExtension('WEBGL_lose_context')?.loseContext();
+  return context !== null && !/swiftshader|llvmpipe|software/i.test(name);
+}
+
+/** Puts frames on one canvas at one tier. Smoothing is fixed when a canvas is first used, so another tier needs another. */
+export class Painter {
+  readonly #renderer: WebGLRenderer;
+  #shape = '';
+  #paintedMs = 0;
+  #strainMs = 0;
+
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly brush: Brush,
+    private readonly tier: Tier,
+  ) {
+    this.#renderer = new WebGLRenderer({
+      canvas,
+      antialias: tier === 'high',
+      powerPreference: 'high-performance',
+    });
+    this.#renderer.setClearAlpha(0);
+    this.#renderer.shadowMap.enabled = brush.sky.sun.castShadow = tier === 'high';
+  }
+
+  get isStruggling(): boolean {
+    return this.#strainMs > PATIENCE_MS;
+  }
+
+  /** Fits the camera and the canvas to the size that the page gives it. */
+  fit(): void {
+    const { clientWidth: width, clientHeight: height } = this.canvas;
+    const shape = `${width} ${height} ${devicePixelRatio}`;
+    if (width * height === 0 || shape === this.#shape) return;
+    this.#shape = shape;
+    Object.assign(this.brush.camera, { width, height });
+    const density = Math.min(devicePixelRatio, 2, Math.sqrt(PIXELS[this.tier] / (width * height)));
+    this.#renderer.setDrawingBufferSize(width, height, density);
+  }
+
+  paint(nowMs: number): void {
+    const { scene, camera, lampMap } = this.brush;
+    lampMap.render(this.#renderer, camera.lens, camera.centre);
+    this.#renderer.render(scene, camera.lens);
+    const frameMs = Math.min(LONGEST_FRAME_MS, nowMs - this.#paintedMs);
+    this.#paintedMs = nowMs;
+    this.#strainMs = Math.max(0, this.#strainMs + (frameMs > SLOW_FRAME_MS ? frameMs : -frameMs));
+  }
+
+  dispose(): void {
+    this.#renderer.dispose();
+    this.#renderer.forceContextLoss();
+  }
+}
