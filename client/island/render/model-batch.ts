@@ -37,7 +37,8 @@ const POSING = /* glsl */ `
     point.z += traits.z * cycle.y * sin(cycle.x + point.x * 4.0);
     point.x += traits.w * cycle.y * sin(cycle.x);
     return spot.xyz + turned(point * build.xyx);
-  }`;
+  }
+`;
 
 const withPosing = (vertexShader: string, more = '') =>
   POSING + vertexShader.replace('#include <begin_vertex>', `vec3 transformed = posed(position); ${more}`);
