@@ -4,7 +4,7 @@ import type { Point } from '../../../shared/island/terrain.ts';
 const FIELD_DEGREES = 30;
 const PITCH = MathUtils.degToRad(50);
 /** A square screen shows this many tiles across; any other, about the same area. */
-const TILES_ACROSS = 20;
+const TILES_ACROSS = 23;
 /** How far off the screen a model may stand and still show, or cast a shadow that does. */
 const MARGIN_TILES = 3;
 

@@ -29,7 +29,7 @@ export const obstacleLooks: Record<ObstacleKind, ObstacleLook> = {
   tree: { model: nature.pine, height: 2.1, chips: paint.paleLeaf },
   rock: { model: nature.rock, height: 0.7, chips: paint.stone },
   pillar: { model: nature.pillar, height: 1.5, chips: paint.paleStone },
-  shell: { model: nature.shell, height: 0.4, chips: paint.gold, heading: 1.2 },
+  shell: { model: nature.shell, height: 0.4, chips: paint.gold, heading: 1.1 },
   wreckFront: { model: nature.wreckBow, height: 0.8, chips: paint.wood, heading: 0.3 },
   wreckBack: { model: nature.wreckStern, height: 1.6, chips: paint.wood, heading: 0.5 },
   fence: { model: nature.fence, height: 0.7, chips: paint.paleWood, heading: 0 },

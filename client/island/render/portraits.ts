@@ -61,7 +61,7 @@ const subjects = (): Record<Subject, Model> => ({
   stone: goods.stones,
   shop: goods.chest,
   crystal: crystal(1).slice(0, 3),
-  crab: dyed(enemyLooks.crab.model, paint.red),
+  crab: tilted(dyed(enemyLooks.crab.model, 0xff5238), [0, -0.3, -0.3]),
   boss: dyed(enemyLooks.boss.model, paint.violet),
 });
 

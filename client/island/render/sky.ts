@@ -13,7 +13,7 @@ interface Mood {
   darkness: number;
 }
 
-const night = { sun: 0x8fb0ff, sunStrength: 0.2, sky: 0x5668d8, skyStrength: 0.3, darkness: 1 };
+const night = { sun: 0x8fb0ff, sunStrength: 0.19, sky: 0x4f60d8, skyStrength: 0.27, darkness: 1 };
 const firstLight = {
   sun: 0xffb890,
   sunStrength: 0.8,

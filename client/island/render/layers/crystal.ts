@@ -10,7 +10,7 @@ import { paint } from '../models/paint.ts';
 import { healthColour, type Layer, placeOf } from './layer.ts';
 
 const place = placeOf(CRYSTAL_TILE);
-export const CRYSTAL_HEIGHT = 2.6;
+export const CRYSTAL_HEIGHT = 3;
 const MOTES = 10;
 
 export class Crystal implements Layer {
@@ -37,8 +37,8 @@ export class Crystal implements Layer {
 
     const struck = brush.seconds - this.#struckAt;
     const pulse = Math.sin(brush.idleSeconds * 1.8);
-    const height = 1.55 + this.#level * 0.1 + pulse * 0.08;
-    const scale = 0.9 + this.#level * 0.13;
+    const height = 1.75 + this.#level * 0.15 + pulse * 0.08;
+    const scale = 1.1 + this.#level * 0.14;
     brush.model(gem, {
       x,
       y,
@@ -48,7 +48,7 @@ export class Crystal implements Layer {
       lean: wobble(struck) * 0.15,
       flash: fading(struck, 0.2) * 0.5,
     });
-    brush.glows.add(x, y, height, 2.4 + pulse * 0.15, 0x30b8ff, 0.3 + darkness * 0.45);
+    brush.glows.add(x, y, height, 2.4 + pulse * 0.15, 0x30b8ff, 0.14 + darkness * 0.5);
     brush.lamps.light(x, y, 5 + this.#level, struck < 0.25 ? 0xff6070 : 0x60c8ff, 0.08 + darkness * 0.55);
     for (let mote = 0; mote < MOTES; mote++) {
       const age = (brush.idleSeconds * 0.22 + mote / MOTES) % 1;
@@ -63,7 +63,7 @@ export class Crystal implements Layer {
       );
     }
     const share = this.#health / crystalMaxHealth(this.#level);
-    if (share < 1) brush.bars.add(x, y, height + 1.5, 1.7, share, healthColour(share));
+    if (share < 1) brush.bars.add(x, y, height + 1.7, 1.7, share, healthColour(share));
     this.effects.labels.show(this, {
       x,
       y,

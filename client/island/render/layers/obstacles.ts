@@ -106,7 +106,7 @@ function drawSteam(brush: Brush, { x, y }: Point): void {
       y,
       0.4 + age * 1.3,
       0.25 + age * 0.45,
-      0xffd8c0,
+      0xff9070,
       (1 - age) * 0.45,
     );
   }

@@ -94,8 +94,7 @@ export class Players implements Layer {
       const colour = colourOfPlayer(player);
       this.effects.labels.show(figure, {
         x,
-        y,
-        height: 2.1,
+        y: y + 0.95,
         text: player.name,
         kind: 'name',
         colour,
@@ -151,7 +150,7 @@ export class Players implements Layer {
       this.effects.labels.float({
         x: figure.x,
         y: figure.y,
-        height: 2.9 + row * 0.8,
+        height: 2.3 + row * 0.8,
         text,
         kind: 'gain',
         colour,
@@ -223,5 +222,5 @@ function drawAuras(brush: Brush, player: PlayerView, { x, y, pace, heading }: Fi
       );
   }
   const share = player.health / playerRules.health;
-  if (share < 1) brush.bars.add(x, y + 0.75, 0, 1, share, healthColour(share));
+  if (share < 1) brush.bars.add(x, y, 2, 1, share, healthColour(share));
 }

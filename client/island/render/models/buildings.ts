@@ -23,27 +23,35 @@ import { paint } from './paint.ts';
 const shaft = prism(8, 0.82);
 const lying = { turn: [0, 0, QUARTER] } as const;
 
-const masonry = (level: number) => ({
-  top: 0.5 + level * 0.17,
-  face: [0xc9bfb0, 0xa9adc0, 0x69708e][level - 1] ?? paint.stone,
-  coping: [paint.paleWood, paint.paleStone, paint.gold][level - 1] ?? paint.paleStone,
-});
+const masonry = (level: number) =>
+  level > 2
+    ? { top: 1, face: 0x69708e, coping: 0x9aa2c0 }
+    : { top: 0.8, face: 0xa9adc0, coping: paint.paleStone };
+
+const stake = (x: number, height: number, width: number, colour: number): Model => [
+  prism(6)(colour, [x, height / 2, 0], [width, height, width]),
+  prism(6, 0)(0xf5cf94, [x, height + 0.12, 0], [width, 0.24, width]),
+];
 
 export function wallPost(level: number): Model {
+  if (level === 1) {
+    return [box(paint.stone, [0, 0.16, 0], [0.62, 0.32, 0.62]), ...stake(0, 0.88, 0.42, paint.wood)];
+  }
   const { top, face, coping } = masonry(level);
   return [
     box(paint.darkStone, [0, 0.08, 0], [0.74, 0.16, 0.74]),
     box(face, [0, top / 2, 0], [0.62, top, 0.62]),
-    box(level > 1 ? face : coping, [0, top, 0], [0.7, 0.12, 0.7]),
-    ...(level > 1
-      ? around(4, () => [box(coping, [0.24, top + 0.13, 0.24], [0.22, 0.16, 0.22])])
-      : [prism(4, 0.5)(paint.wood, [0, top + 0.12, 0], [0.8, 0.14, 0.8])]),
-    ...(level > 2 ? [spike(coping, [0, top + 0.26, 0], [0.26, 0.44, 0.26])] : []),
+    box(face, [0, top, 0], [0.7, 0.12, 0.7]),
+    ...around(4, () => [box(coping, [0.24, top + 0.13, 0.24], [0.22, 0.16, 0.22])]),
+    ...(level > 2 ? [spike(paint.gold, [0, top + 0.3, 0], [0.3, 0.5, 0.3], { glow: 0.2 })] : []),
   ];
 }
 
 /** Reaches from a post to the edge of its tile. */
 export function wallArm(level: number): Model {
+  if (level === 1) {
+    return [box(0xa3a3b0, [0.4, 0.13, 0], [0.2, 0.26, 0.52]), ...stake(0.34, 0.7, 0.33, 0x9c6637)];
+  }
   const { top, face, coping } = masonry(level);
   return [
     box(face, [0.4, top * 0.4, 0], [0.2, top * 0.8, 0.46]),

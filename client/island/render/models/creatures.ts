@@ -27,23 +27,22 @@ const eye = (x: number, y: number, z: number, size: number, sway = 0): Model => 
 ];
 
 export const crab: Model = [
-  ball(paint.white, [0, 0.26, 0], [0.56, 0.32, 0.7], hide),
+  drum(SHADE, [0, 0.18, 0], [0.54, 0.12, 0.7], hide),
+  prism(8, 0.55)(paint.white, [0, 0.31, 0], [0.6, 0.16, 0.76], hide),
   ...bothSides((side) => [
-    ...eye(0.2, 0.48, side * 0.13, 0.19),
-    gem(paint.white, [0.42, 0.28, side * 0.37], [0.46, 0.26, 0.26], {
-      ...hide,
-      turn: [0, side * 0.25, 0.2],
-      stride: side * 0.05,
-    }),
-    thorn(paint.cloth, [0.5, 0.27, side * 0.2], [0.13, 0.26, 0.13], {
-      glow: 0.3,
-      turn: [0, side * 0.3, -QUARTER],
-      stride: side * 0.05,
-    }),
-    ...[-1, 0, 1].map((leg) =>
-      thorn(SHADE, [leg * 0.17 - 0.06, 0.13, side * 0.44], [0.12, 0.4, 0.12], {
+    ...eye(0.22, 0.48, side * 0.13, 0.2),
+    ball(paint.white, [0.38, 0.28, side * 0.38], [0.32, 0.26, 0.28], { ...hide, stride: side * 0.05 }),
+    ...[0.43, 0.28].map((z) =>
+      thorn(paint.white, [0.6, 0.3, side * z], [0.15, 0.26, 0.17], {
         ...hide,
-        turn: [side * 2.2, 0, -leg * 0.4],
+        turn: [0, 0, -QUARTER],
+        stride: side * 0.05,
+      }),
+    ),
+    ...[-1, 0, 1].map((leg) =>
+      thorn(SHADE, [leg * 0.17 - 0.06, 0.13, side * 0.44], [0.12, 0.36, 0.12], {
+        ...hide,
+        turn: [side * 2.1, 0, -leg * 0.4],
         stride: (leg ? side : -side) * 0.09,
       }),
     ),
@@ -115,4 +114,4 @@ export const boss: Model = [
 ];
 
 /** Worn once for each tier past the first, so that strength does not show by colour alone. */
-export const crest: Model = [spike(paint.white, [0, 0.14, 0], [0.18, 0.34, 0.18], { glow: 0.9 })];
+export const crest: Model = [spike(0x5a2a8c, [0, 0.12, 0], [0.2, 0.3, 0.2], { glow: 0.5 })];

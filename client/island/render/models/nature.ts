@@ -79,15 +79,18 @@ export const pillar: Model = [
   ball(paint.paleLeaf, [-0.08, 1.52, 0.08], [0.34, 0.12, 0.3]),
 ];
 
-const scallop = (colour: number): Model =>
-  [-2, -1, 0, 1, 2].flatMap((rib) =>
-    tilted([ball(rib % 2 ? colour : 0xffe3e0, [0.3, 0, 0], [0.62, 0.14, 0.22])], [0, rib * 0.36, 0]),
-  );
+const scallop = (colour: number, rib: number): Model => [
+  orb(colour, [0.3, 0, 0], [0.62, 0.14, 0.66]),
+  box(colour, [0.02, 0, 0], [0.14, 0.08, 0.32]),
+  ...[-2, -1, 0, 1, 2].flatMap((index) =>
+    tilted([ball(rib, [0.36, 0, 0], [0.56, 0.13, 0.2])], [0, index * 0.29, 0]),
+  ),
+];
 
 export const shell: Model = [
-  ...shifted(scallop(0xff9db0), [-0.28, 0.07, 0]),
-  ...shifted(tilted(scallop(0xff8aa5), [0, 0, 1.05]), [-0.28, 0.1, 0]),
-  orb(paint.gold, [0.06, 0.22, 0], 0.24, { glow: 0.7 }),
+  ...shifted(scallop(0xf7c9d4, 0xe98fb0), [-0.28, 0.07, 0]),
+  ...shifted(tilted(scallop(0xc77fd6, 0xb267c9), [0, 0, 1.5]), [-0.28, 0.1, 0]),
+  orb(0xfff2c4, [0.04, 0.24, 0], 0.27, { glow: 0.7 }),
 ];
 
 const hull = (length: number): Model => [
