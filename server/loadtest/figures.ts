@@ -22,6 +22,8 @@ export interface Figures {
   /** `tick` and `commit` are the server's own times for one turn of its loop. */
   timingsMs: Partial<Record<TimingName | 'tick' | 'commit', Timing>>;
   bytesPerClientPerSecond?: { received: number; sent: number };
+  /** The bots' pace. */
+  messagesPerClientPerSecond?: number;
   /** The size of each collection in a room's state. */
   entities: Record<string, { mean: number; fewest: number }>;
   server?: {
@@ -53,6 +55,7 @@ export class Stretch {
   #readings = 0;
   #bytesIn = 0;
   #bytesOut = 0;
+  #messagesOut = 0;
 
   constructor(private readonly players: number) {}
 
@@ -68,10 +71,11 @@ export class Stretch {
   add(readings: readonly Reading[], sample: ServerSample | undefined): void {
     this.addEvents(readings);
     this.#readings++;
-    for (const [thread, { busy, timings, rooms, bytesIn, bytesOut }] of readings.entries()) {
+    for (const [thread, { busy, timings, rooms, bytesIn, bytesOut, messagesOut }] of readings.entries()) {
       this.#busy[thread] = (this.#busy[thread] ?? 0) + busy;
       this.#bytesIn += bytesIn;
       this.#bytesOut += bytesOut;
+      this.#messagesOut += messagesOut;
       for (const [name, elapsedMs] of timings) if (OF_STEADY_PLAY.includes(name)) this.#time(name, elapsedMs);
       for (const room of rooms) this.#addRoom(room);
     }
@@ -93,6 +97,7 @@ export class Stretch {
       timingsMs: Object.fromEntries([...this.#timings].map(([name, times]) => [name, timingOf(times)])),
       ...(clientSeconds > 0 && {
         bytesPerClientPerSecond: { received: perClient(this.#bytesIn), sent: perClient(this.#bytesOut) },
+        messagesPerClientPerSecond: rounded(this.#messagesOut / clientSeconds),
       }),
       entities: Object.fromEntries(
         [...this.#entities].map(([name, { total, count, fewest }]) => [

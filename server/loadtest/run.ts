@@ -58,15 +58,15 @@ function timelineKeeper() {
 async function takeSteps(test: LoadTest, plan: Plan, schedule: Schedule, signal?: AbortSignal) {
   const { seconds, rampTo, maxDelayMs } = schedule;
   let { minTicks = 'game' in plan ? TICKS_PER_SECOND * ON_TIME : undefined } = schedule;
-  let firstPatchRate: number | undefined;
+  let usualPatches = 'game' in plan ? TICKS_PER_SECOND : undefined;
 
   async function measure(): Promise<Step> {
     await test.warmUp(schedule.warmupSeconds);
     await test.measure(seconds);
     if (!signal?.aborted) await test.saveAll();
     const measured = await test.result(seconds);
-    firstPatchRate ??= measured.patchesPerSecond?.mean;
-    const misses = missesOf(measured, { minTicks, maxDelayMs }, firstPatchRate);
+    usualPatches ??= measured.patchesPerSecond?.mean;
+    const misses = missesOf(measured, { minTicks, maxDelayMs }, usualPatches);
     // Another server's tick rate is not known, so the first step of a ramp sets the pace for the rest.
     minTicks ??= Math.floor((measured.ticksPerSecond?.mean ?? 0) * ON_TIME * 10) / 10;
     return { ...measured, misses, ok: misses.length === 0 && measured.errors.length === 0 };

@@ -23,6 +23,7 @@ export interface Reading {
   timings: [TimingName, number][];
   bytesIn: number;
   bytesOut: number;
+  messagesOut: number;
   errors: [message: string, count: number][];
 }
 
@@ -91,6 +92,7 @@ export class Tally {
   readonly #errors = new Map<string, number>();
   #bytesIn = 0;
   #bytesOut = 0;
+  #messagesOut = 0;
   #use = performance.eventLoopUtilization();
 
   meter(index: number): RoomMeter {
@@ -127,6 +129,7 @@ export class Tally {
     };
     connection.send = (bytes) => {
       this.#bytesOut += framed(bytes.byteLength) + MASK_BYTES;
+      this.#messagesOut++;
       send(bytes);
     };
     if (!decodes) room.serializer.patch = () => [];
@@ -140,10 +143,11 @@ export class Tally {
       timings: this.#timings.splice(0),
       bytesIn: this.#bytesIn,
       bytesOut: this.#bytesOut,
+      messagesOut: this.#messagesOut,
       errors: [...this.#errors],
     };
     this.#use = use;
-    this.#bytesIn = this.#bytesOut = 0;
+    this.#bytesIn = this.#bytesOut = this.#messagesOut = 0;
     this.#errors.clear();
     return reading;
   }

@@ -12,17 +12,17 @@ const BOTS_SPENT_PERCENT = 85;
 /** A server that is behind catches up with several ticks in one patch, and so would seem to be on time. */
 const PATCHES_PER_TICK = 0.9;
 
-/** Each threshold that the figures miss, in words. */
+/** Each threshold that the figures miss, in words. `usualPatches` is for a room that patches less than it ticks. */
 export function missesOf(
   figures: Figures,
   { minTicks = 0, maxDelayMs }: Thresholds,
-  firstPatchRate = 0,
+  usualPatches = Infinity,
 ): string[] {
   const { ticksPerSecond, patchesPerSecond, timingsMs } = figures;
   const misses: string[] = [];
   const slowest = (ticksPerSecond ?? patchesPerSecond)?.slowest ?? 0;
   const patches = patchesPerSecond?.mean ?? 0;
-  const minPatches = Math.min(minTicks, firstPatchRate) * PATCHES_PER_TICK;
+  const minPatches = Math.min(minTicks, usualPatches) * PATCHES_PER_TICK;
   if (slowest < minTicks) {
     misses.push(
       `The slowest room had ${slowest} ${ticksPerSecond ? 'ticks' : 'patches'} a second, under ${minTicks}`,

@@ -40,6 +40,7 @@ function rates(step: Step): Table {
     'Patches a second': overRooms(patchesPerSecond),
     'Bytes a second for each client':
       bytes && `${figure(bytes.received)} received, ${figure(bytes.sent)} sent`,
+    'Messages a second from each client': bytes && figure(step.messagesPerClientPerSecond),
     'In each room': entities.join(', '),
     'Server CPU':
       server &&

@@ -4,12 +4,12 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { atEnd } from './clean-up.ts';
 
 /** A folder that is removed when the test ends, after whatever was started later has been stopped. */
 export function scratchFolder() {
   const folder = mkdtempSync(join(tmpdir(), 'tidekeep-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  atEnd(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
 }
 
@@ -55,6 +55,6 @@ export function launch(command, args, options = {}) {
       program[stream] += text;
     });
   }
-  onTestFinished(() => program.stop('SIGKILL').catch(() => {}));
+  atEnd(() => program.stop('SIGKILL').catch(() => {}));
   return program;
 }

@@ -1,0 +1,72 @@
+import { cpus } from 'node:os';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import { wholeNumber } from '../../dist/server/cli/options.js';
+import { printTable, progressPrinter } from '../../dist/server/loadtest/report-text.js';
+import { cost } from './cost.ts';
+import { SIDES } from './sides.ts';
+
+const program = new Command('npm run bench --');
+const machine = `${cpus().length} ${process.arch} cores, Node ${process.versions.node}`;
+
+function sideList(text) {
+  const names = text.split(',');
+  if (names.every((name) => name in SIDES)) return names;
+  throw new InvalidArgumentError(`Choose among ${Object.keys(SIDES).join(', ')}.`);
+}
+
+const count = (flags, description, min = 1) => new Option(flags, description).argParser(wholeNumber(min));
+const OPTIONS = {
+  scenario: () => new Option('--scenario <name>', 'what the rooms hold').choices(['siege', 'horde', 'calm']),
+  sides: () => new Option('--sides <list>', Object.keys(SIDES).join(', ')).argParser(sideList),
+  rooms: () => count('--rooms <number>', 'rooms in play; a tenth of the default in a horde'),
+  players: () => count('--players <number>', 'bots in each'),
+  seconds: () => count('--seconds <number>', 'how long to measure'),
+  warmup: () => count('--warmup <seconds>', 'how long to play before that', 0),
+  repeats: () => count('--repeats <number>', 'how many times'),
+  worlds: () => count('--worlds <number>', 'stored worlds'),
+  most: () => count('--most <rooms>', 'where the ramp ends'),
+  cycle: () => count('--cycle <seconds>', 'how long a room plays before it unloads and resumes'),
+  seed: () => count('--seed <number>', 'for worlds and bots', 0),
+  threads: () => count('--threads <number>', 'threads for the bots'),
+  profile: () => new Option('--profile', 'write SCENARIO-SIDE.cpuprofile, which costs some CPU'),
+  svg: () => new Option('--svg <file>', 'write a plot'),
+};
+
+/** A benchmark resolves to a table, the data behind it, and whatever makes its figures unsound. */
+function add(name, description, benchmark, defaults) {
+  const command = program.command(name, { isDefault: name === 'cost' }).description(description);
+  for (const [option, value] of Object.entries(defaults)) command.addOption(OPTIONS[option]().default(value));
+  command.option('--json', 'print JSON').action(async (settings) => {
+    if (settings.scenario === 'horde' && command.getOptionValueSource('rooms') === 'default')
+      settings.rooms /= 10;
+    const { show, clear } = progressPrinter();
+    const say = (line) => {
+      clear();
+      console.error(line);
+    };
+    const progress = { show: process.stderr.isTTY ? show : undefined, say };
+    const { title, data, faults = [], ...table } = await benchmark(settings, progress).finally(clear);
+    if (settings.json) console.log(JSON.stringify({ machine, settings, ...data, faults }, null, 2));
+    else {
+      console.log(`\n${title}. ${machine}\n`);
+      printTable(table);
+    }
+    for (const fault of faults) console.error(`UNSOUND: ${fault}`);
+    if (faults.length > 0) process.exitCode = 1;
+  });
+}
+
+const playing = { scenario: 'siege', rooms: 100, players: 4, warmup: 5, seed: 1, threads: 1 };
+const everySide = ['stock', 'redis', 'lmdb'];
+
+// Both sides save every 30 s, so each run counts one save of each room.
+add('cost', "a room's CPU, bytes, memory and disk, ours against stock", cost, {
+  ...playing,
+  sides: everySide,
+  seconds: 30,
+  repeats: 3,
+  profile: undefined,
+  svg: undefined,
+});
+
+await program.parseAsync();
