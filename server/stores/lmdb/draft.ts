@@ -7,6 +7,8 @@ export type Key = (string | number)[];
 
 /** LMDB copies each page from the root down to a key that changes. */
 const PATH_BYTES = 4 * PAGE_BYTES;
+/** Many keys in one write share their paths. */
+const MOST_PATHS = 64;
 
 /** What a commit needs to know of a world. */
 export interface Grip {
@@ -34,11 +36,11 @@ export class Draft {
     return this.entries.length === 0 && this.changes.size === 0;
   }
 
-  /** A generous guess at the fresh pages that writing it takes. */
+  /** A guess at the fresh pages that writing it takes. */
   get sizeBytes(): number {
-    let size = PATH_BYTES;
+    let size = PATH_BYTES * Math.min(1 + this.changes.size, MOST_PATHS);
     for (const { bytes } of this.entries) size += bytes?.length ?? 0;
-    for (const [, bytes] of this.changes.values()) size += PATH_BYTES + (bytes?.length ?? 0);
+    for (const [, bytes] of this.changes.values()) size += bytes?.length ?? 0;
     return size;
   }
 
