@@ -26,6 +26,12 @@ x-settings: &settings
   TIDEKEEP_URL: ${TIDEKEEP_URL:-http://localhost}
   # Without one, the admin routes are closed.
   TIDEKEEP_ADMIN_TOKEN: ${TIDEKEEP_ADMIN_TOKEN:-}
+  # An empty one leaves the default.
+  TIDEKEEP_CREATE_KEY: ${TIDEKEEP_CREATE_KEY:-}
+  TIDEKEEP_MAX_ROOMS: ${TIDEKEEP_MAX_ROOMS:-}
+  TIDEKEEP_MAX_LOAD: ${TIDEKEEP_MAX_LOAD:-}
+  TIDEKEEP_MAX_STORE_MB: ${TIDEKEEP_MAX_STORE_MB:-}
+  TIDEKEEP_LOG_LEVEL: ${TIDEKEEP_LOG_LEVEL:-}
 
 services:
   redis:
