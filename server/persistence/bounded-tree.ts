@@ -24,6 +24,11 @@ const scalarBytes = new Map([
   [0xcc, 1], [0xcd, 2], [0xce, 4], [0xd0, 1], [0xd1, 2], [0xd2, 4],
 ]);
 
+function checkFieldName(isProto: boolean, bytes: number): void {
+  if (isProto) throw notPlain('a field is named __proto__');
+  if (bytes > limits.fieldNameBytes) throw notPlain(`a field name is over ${limits.fieldNameBytes} bytes`);
+}
+
 class PackedScan {
   readonly #bytes: Buffer;
   /** The number of fields of each shape that the body has defined. */
@@ -107,10 +112,8 @@ class PackedScan {
     for (let index = 0; index < fields; index++) {
       const length = this.#stringLength(this.#byte());
       if (length === undefined) throw notPlain('a field name is not text');
-      if (length > limits.fieldNameBytes)
-        throw notPlain(`a field name is over ${limits.fieldNameBytes} bytes`);
       const start = this.#skip(length);
-      if (PROTO.compare(this.#bytes, start, this.#at) === 0) throw notPlain('a field is named __proto__');
+      checkFieldName(PROTO.compare(this.#bytes, start, this.#at) === 0, length);
     }
     this.#shapes[id & 0x3f] = fields;
     return fields;
@@ -125,8 +128,8 @@ export function checkPacked(packed: Uint8Array): void {
   new PackedScan(packed).run();
 }
 
-/** `JSON.parse`, within the same limits. */
-export function parseJson(text: string): unknown {
+/** Returns how many brackets are still open at the end. */
+function measureJson(text: string): number {
   let depth = 0;
   let values = 0;
   let inString = false;
@@ -138,17 +141,36 @@ export function parseJson(text: string): unknown {
     } else if (character === '"') inString = true;
     else if (character === ']' || character === '}') depth--;
     else if (character === '[' || character === '{' || character === ',') {
-      // One level more than a body has, since an empty list is a bracket deep.
-      if (character !== ',' && ++depth > limits.nesting + 1) throw tooDeep();
-      if (++values > 2 * limits.valuesPerSave) throw tooMany();
+      if (character !== ',') depth++;
+      if (character !== ',' && (text[at + 1] === ']' || text[at + 1] === '}')) continue;
+      if (depth > limits.nesting) throw tooDeep();
+      if (++values > limits.valuesPerSave) throw tooMany();
     }
   }
+  return depth;
+}
+
+function checkFieldNames(value: unknown): unknown {
+  if (Array.isArray(value)) value.forEach(checkFieldNames);
+  else if (typeof value === 'object' && value !== null) {
+    for (const name of Object.keys(value)) {
+      checkFieldName(name === '__proto__', Buffer.byteLength(name));
+      checkFieldNames((value as Record<string, unknown>)[name]);
+    }
+  }
+  return value;
+}
+
+/** `JSON.parse`, within the same limits. */
+export const parseJson = (text: string): unknown => checkFieldNames(parseMeasured(text, measureJson(text)));
+
+function parseMeasured(text: string, openBrackets: number): unknown {
   try {
     return JSON.parse(text);
   } catch (cause) {
     const position = Number(/at position (\d+)/.exec(messageOf(cause))?.[1]);
     const failsAtEnd = position >= text.trimEnd().length || /end of JSON/.test(messageOf(cause));
-    if (failsAtEnd && depth > 0)
+    if (failsAtEnd && openBrackets > 0)
       throw new TidekeepError('save_cut', 'The save is cut short: its JSON does not end');
     const where = position >= 0 ? ` on line ${text.slice(0, position).split('\n').length}` : '';
     const problem = messageOf(cause).replace(/\s+/g, ' ');

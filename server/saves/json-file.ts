@@ -3,10 +3,8 @@ import { parseJson } from '../persistence/bounded-tree.ts';
 import {
   FORMAT_VERSION,
   headerSchema,
-  packBody,
   refuseNewerFormat,
   type TideHeader,
-  unpackBody,
 } from '../persistence/tide-file.ts';
 import { validate } from '../persistence/validate.ts';
 
@@ -27,7 +25,6 @@ export function readJsonSave(bytes: Uint8Array): { header: TideHeader; body: unk
   const { world, characters, paused } = save as Record<string, unknown>;
   return {
     header: validate(headerSchema, save, 'save_invalid', 'save'),
-    // Through the encoding of a .tide, so that both forms have the same limits and load the same values.
-    body: unpackBody(packBody({ world, characters, paused })),
+    body: { world, characters, paused },
   };
 }

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { typedText } from '../../shared/protocol/text.ts';
@@ -105,36 +106,51 @@ function recogniseFile(games: readonly Game[], file: SaveFile): Opener | undefin
 }
 
 /** The saves in one folder: itself if it is one, or else each file that is. */
-function findSaves(games: readonly Game[], folder: string, files: readonly SaveFile[]): Found[] {
+async function* savesIn(
+  games: readonly Game[],
+  folder: string,
+  files: readonly SaveFile[],
+): AsyncGenerator<Found> {
   const byName = ({ path, bytes }: SaveFile) => ({ path: posix.basename(path), bytes });
-  const asFolder = () => {
-    const open = recogniseForeign(games, files.map(byName), true);
-    return open && [{ path: folder, files, open }];
-  };
-  const asFiles = () => {
-    const found = files.flatMap((file) => {
-      const open = recogniseFile(games, byName(file));
-      return open ? [{ path: file.path, files: [file], open }] : [];
-    });
-    return found.length > 0 ? found : undefined;
-  };
-  // A lone save may be named like a file of some folder format, as that of a world called "Crystal" is.
-  return (files.length === 1 ? (asFiles() ?? asFolder()) : (asFolder() ?? asFiles())) ?? [];
+  const asFolder = () => recogniseForeign(games, files.map(byName), true);
+  const isLone = files.length === 1;
+  const whole = !isLone && asFolder();
+  if (whole) return yield { path: folder, files, open: whole };
+  for (const file of files) {
+    // A lone save may be named like a file of some folder format, as that of a world called "Crystal" is.
+    const open = recogniseFile(games, byName(file)) ?? (isLone && asFolder());
+    if (open) yield { path: file.path, files: [file], open };
+    // Readers are synchronous, and a server's worlds must tick between them.
+    await setImmediate();
+  }
 }
 
-/** The saves nearest to the top, so that a copy kept in a folder below does not get in the way. */
-function findTopmost(games: readonly Game[], files: readonly SaveFile[]): Found[] {
-  const folders = [...new Set(files.map(({ path }) => posix.dirname(path)))];
+/** The save nearest to the top, so that a copy kept in a folder below does not get in the way. */
+async function findSave(games: readonly Game[], files: readonly SaveFile[]): Promise<Found | undefined> {
   const depthOf = (folder: string) => (folder === '.' ? 0 : folder.split('/').length);
-  const found: Found[] = [];
-  let depth = 0;
-  for (const folder of folders.sort((a, b) => depthOf(a) - depthOf(b))) {
-    if (found.length > 0 && depthOf(folder) > depth) break;
-    depth = depthOf(folder);
-    const inside = files.filter(({ path }) => posix.dirname(path) === folder);
-    found.push(...findSaves(games, folder, inside));
+  const folders = new Map<string, SaveFile[]>();
+  for (const file of files) {
+    const folder = posix.dirname(file.path);
+    folders.set(folder, [...(folders.get(folder) ?? []), file]);
   }
-  return found;
+  let first: Found | undefined;
+  let depth = 0;
+  for (const [folder, inside] of [...folders].sort(([a], [b]) => depthOf(a) - depthOf(b))) {
+    if (first && depthOf(folder) > depth) break;
+    depth = depthOf(folder);
+    for await (const save of savesIn(games, folder, inside)) {
+      if (first) {
+        const paths = listPaths([first.path, save.path]);
+        throw new TidekeepError(
+          'bad_request',
+          `There is more than one save here (${paths}). Open one of them`,
+        );
+      }
+      first = save;
+    }
+    await setImmediate();
+  }
+  return first;
 }
 
 function notASave(games: readonly Game[], files: readonly SaveFile[]): TidekeepError {
@@ -168,16 +184,8 @@ async function unpack(files: readonly SaveFile[]): Promise<readonly SaveFile[]> 
 /** Opens a save of any kind that the games read, which it tells by content. The result has passed the load checks. */
 export async function openSave(games: readonly Game[], given: readonly SaveFile[]): Promise<OpenedSave> {
   const files = await unpack(given);
-  const found = findTopmost(games, files);
-  const [save] = found;
+  const save = await findSave(games, files);
   if (!save) throw notASave(games, files);
-  if (found.length > 1) {
-    const paths = listPaths(found.map(({ path }) => path));
-    throw new TidekeepError(
-      'bad_request',
-      `There are ${found.length} saves here (${paths}). Open one of them`,
-    );
-  }
   const opened = await save.open();
   const others = files.filter((file) => !save.files.includes(file)).map(({ path }) => path);
   if (others.length === 0) return opened;

@@ -10,12 +10,13 @@ export const limits = {
   expandedBytes: 16 * MIB,
   nesting: 32,
   /** Numbers, strings, lists and objects in one snapshot. An island of 2,000 enemies has under a tenth of this. */
-  valuesPerSave: 600_000,
+  valuesPerSave: 400_000,
   fieldNameBytes: 256,
   /** Files and folders in a zip or a folder that is opened as a save. */
   filesPerSave: 1000,
   /** All the files of an Atlantis Sinks folder. A real one has about 20 KiB, and the fullest island 2 MiB. */
   atlantisBytes: 3 * MIB,
+  atlantisLines: 250_000,
 
   messageBytes: 4 * KIB,
   messagesPerSecond: 120,

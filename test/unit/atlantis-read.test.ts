@@ -206,6 +206,7 @@ describe('an unsound folder', () => {
     [/^too_large: Enemies\.json is nested/, { 'Enemies.json': '[\n'.repeat(200_000) }],
     [/^too_large: Enemies\.json is nested/, { 'Enemies.json': `${'['.repeat(99)}${']'.repeat(99)}` }],
     [/^too_large: .*bytes/, { ...late, 'Enemies.json': `[${' '.repeat(limits.atlantisBytes)}]` }],
+    [/^too_large: .*lines/, { 'Enemies.json': `[${'{}\n'.repeat(limits.atlantisLines)}]` }],
     [/^too_large: .*structures/, listOf(Array(limits.islandStructures + 1).fill({ name: 'wall(1, 1)' }))],
     [
       /^save_damaged: Enemies\.json/,

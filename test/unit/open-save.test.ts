@@ -255,7 +255,7 @@ describe('a zip', () => {
 
   it('is refused if it holds two saves, none, or only a zip', async () => {
     expect(await refusal(zip({ 'a.tide': tide, 'b.json': json }))).toMatch(
-      /2 saves here \(a\.tide, b\.json\)/,
+      /more than one save here \(a\.tide, b\.json\)/,
     );
     expect(await refusal(zip({}))).toMatch(/^save_empty/);
     expect(await refusal(zip({ 'inner.zip': one }))).toMatch(/^save_foreign: .*inner\.zip/);

@@ -107,9 +107,15 @@ const parts = Object.keys(schemas) as Part[];
 const partOf = ({ path }: SaveFile) =>
   parts.find((part) => `${part}.json`.toLowerCase() === path.toLowerCase());
 
-function refuseConflicts(texts: { file: string; text: string }[]): void {
+/** Refuses merge-conflict markers, and more lines than the fullest island has. */
+function checkLines(texts: { file: string; text: string }[]): void {
+  let linesLeft: number = limits.atlantisLines;
   const places = texts.flatMap(({ file, text }) => {
-    const line = text.split('\n').findIndex((line) => /^(<{7}|={7}|>{7})/.test(line.trimStart())) + 1;
+    const lines = text.split('\n', linesLeft + 1);
+    linesLeft -= lines.length;
+    if (linesLeft < 0)
+      throw new TidekeepError('too_large', `The folder has more than ${limits.atlantisLines} lines`);
+    const line = lines.findIndex((line) => /^\s*(<{7}|={7}|>{7})/.test(line)) + 1;
     return line > 0 ? [`${file}, line ${line}`] : [];
   });
   if (places.length === 0) return;
@@ -134,7 +140,7 @@ export function readFolder(files: readonly SaveFile[], notes: Notes): Folder | u
     if (!file) notes.add("Took a new game's values for what is missing", `${part}.json`);
     return file ? [{ part, file: file.path, text: decodeText(file.bytes) }] : [];
   });
-  refuseConflicts(texts);
+  checkLines(texts);
   return Object.fromEntries(
     texts.map(({ part, file, text }) => [
       part,

@@ -5,10 +5,19 @@ import { limits } from '../../../../shared/protocol/limits.ts';
 import { TidekeepError } from '../../../host/game-api.ts';
 
 /**
- * hjson reads a bare value again from its start at each of these marks, so a line full of them takes quadratic
- * time. libGDX writes a value to a line, so a file with such a line can only be strict JSON.
+ * hjson reads a bare value again from its start at each of these marks, so long lines full of them take quadratic
+ * time. libGDX writes a value to a line, so a file with much of that can only be strict JSON.
  */
-const CROWDED_LINE = /^(?:[^,}\]#/']*[,}\]#/']){40}/;
+function isCrowded(text: string): boolean {
+  let rereads = 0;
+  let lineStart = 0;
+  for (const { 0: mark, index } of text.matchAll(/[,}\]#/'\n]/g)) {
+    if (mark === '\n') lineStart = index;
+    rereads += index - lineStart;
+    if (rereads > limits.atlantisBytes) return true;
+  }
+  return false;
+}
 
 export const decodeText = (bytes: Uint8Array): string =>
   new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
@@ -32,8 +41,7 @@ export function parseLibgdx(file: string, text: string): unknown {
   if (text.trim() === '') throw new TidekeepError('save_empty', `${file} is empty`);
   if (text.includes('\0')) throw new TidekeepError('save_foreign', `${file} is not text. Save it as UTF-8`);
   try {
-    const isStrict = text.split('\n').some((line) => CROWDED_LINE.test(line));
-    const value = isStrict
+    const value = isCrowded(text)
       ? JSON.parse(text)
       : Hjson.parse(text, { legacyRoot: false } as Hjson.DeserializeOptions);
     if (!isTooDeep(value, limits.nesting)) return value;
