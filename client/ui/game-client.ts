@@ -22,11 +22,13 @@ export interface ScreenProps<GameSession = Session> {
   shell: Shell;
 }
 
-/** A choice on the form for a new world. The first value is the default. */
+/** A choice on the form for a new world. */
 export interface WorldOption {
   key: string;
   label: string;
   values: { value: Json; label: string }[];
+  /** The default, if that is not the first value. */
+  initial?: Json;
 }
 
 /** A game as the app knows it. This much loads with the menu, so it stays small; the screen loads on joining. */

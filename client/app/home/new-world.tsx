@@ -17,7 +17,9 @@ import { client, hostedGames } from '../server.ts';
 type Options = Record<string, Json>;
 
 const defaultOptions = (game: GameClient): Options =>
-  Object.fromEntries(game.options.map(({ key, values }) => [key, values[0]?.value ?? null]));
+  Object.fromEntries(
+    game.options.map(({ key, values, initial }) => [key, initial ?? values[0]?.value ?? null]),
+  );
 
 function unusedName(game: GameClient): string {
   const stem = `${player.value?.name}'s ${game.title.toLowerCase()}`;

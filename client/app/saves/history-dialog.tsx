@@ -59,7 +59,7 @@ function DeleteSaveDialog({ world, entry, onDone }: EntryProps) {
 }
 
 function EntryFacts({ world, entry }: WorldProps & { entry: HistoryEntry }) {
-  const facts = [...describe(world.game, entry.summary).slice(0, 2), formatPlaytime(entry.tick)];
+  const facts = [...describe(world.game, entry.summary).slice(0, 2), `${formatPlaytime(entry.tick)} played`];
   return (
     <>
       <Icon svg={KINDS[entry.kind].icon} />

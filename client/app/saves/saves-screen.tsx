@@ -1,4 +1,5 @@
 import { ArrowLeft, Plus, Upload } from 'lucide-static';
+import { useEffect } from 'preact/hooks';
 import islandPicture from '../home/island.svg';
 import { NewWorldDialog } from '../home/new-world.tsx';
 import { Backdrop } from '../home/scene.tsx';
@@ -12,8 +13,17 @@ import { SaveCard } from './save-card.tsx';
 import { refreshWorlds, worlds } from './worlds.ts';
 import './saves.css';
 
+/** A card goes stale only while its world is being played. */
+const LIVE_REFRESH_MS = 3000;
+
 export function SavesScreen() {
   const { value: listed, error, reload } = useLoaded(refreshWorlds);
+  const anyLive = worlds.value.some(({ live }) => live);
+  useEffect(() => {
+    if (!anyLive) return;
+    const timer = setInterval(() => document.hidden || reload(), LIVE_REFRESH_MS);
+    return () => clearInterval(timer);
+  }, [anyLive]);
   return (
     <>
       <Backdrop />

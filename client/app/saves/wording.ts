@@ -8,10 +8,8 @@ export const describe = (gameId: string, summary: Summary): string[] =>
 export function formatPlaytime(ticks: number): string {
   const seconds = Math.floor(ticks / TICKS_PER_SECOND);
   const minutes = Math.floor(seconds / 60);
-  if (minutes === 0) return `${seconds} s`;
-  return minutes < 60
-    ? `${minutes} min ${seconds % 60} s`
-    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  if (minutes === 0) return `${seconds}\u00a0s`;
+  return minutes < 60 ? `${minutes}\u00a0min` : `${Math.floor(minutes / 60)}\u00a0h ${minutes % 60}\u00a0min`;
 }
 
 export function formatMoment(epochMs: number): string {
