@@ -2,6 +2,7 @@ import type { EnemyKind, PowerUpKind } from '../../../shared/arcade/content.ts';
 import { playerColours } from '../../ui/settings.ts';
 
 export const INK = '#07122b';
+export const HURT = '#ff5470';
 export const ICE = '#a8ecff';
 
 export const colourOf = (index: number): string => (playerColours[index] ?? playerColours[0]).css;
@@ -19,7 +20,7 @@ const spikes = Array.from({ length: 20 }, (_, index) => {
 export const enemyLooks = {
   BOUNCER: {
     name: 'Bouncer',
-    does: 'bounces off everything',
+    does: 'bounces off walls',
     colour: '#ff9a3c',
     body: `M${spikes.join('L')}Z`,
     face: 'M-8,0a8,8 0 1 0 16,0a8,8 0 1 0 -16,0',

@@ -143,7 +143,7 @@ export function EndPanel(props: Props) {
   const retry = (difficulty?: Difficulty) => () => session.send('retry', { difficulty });
   const defeat =
     phase === 'lost'
-      ? `You were ${secondsUntil(view, endTick)} s from the end of level ${level}. Your coins and ships are safe.`
+      ? `Level ${level} had ${secondsUntil(view, endTick)} s to go. You keep your coins and ships.`
       : 'The level goes on when a friend who is still flying comes back.';
   return (
     <Panel

@@ -9,7 +9,7 @@ import {
 import { hasEffect } from '../../../shared/arcade/movement.ts';
 import type { EnemyView, ObstacleView, PlayerView, PowerUpView } from '../../../shared/arcade/view.ts';
 import { secondsToTicks } from '../../../shared/protocol/time.ts';
-import { colourOf, enemyLooks, powerUpLooks } from '../art/looks.ts';
+import { colourOf, enemyLooks, HURT, powerUpLooks } from '../art/looks.ts';
 import { type Pen, paintEnemy, paintObstacle, paintPowerUp, paintShip } from '../art/paint.ts';
 import { type Figure, middleOf } from './figure.ts';
 import type { Surface } from './surface.ts';
@@ -74,7 +74,7 @@ export function drawEnemy({ surface, tick, seconds }: Frame, enemy: EnemyView, f
   if (coming > 1) return;
   const frost = strengthOf(enemy, 'Freeze', tick);
   const spin = frost > 0 || coming > 0 ? 0 : seconds * 3;
-  const angle = { BOUNCER: spin, GHOST: undefined, TRACKER: figure.angle }[kind];
+  const angle = kind === 'BOUNCER' ? spin : undefined;
   if (coming > 0) {
     surface.ring(figure, 34, colour, { share: 1 - coming, alpha: 0.9 });
     surface.sprite(kind, paint, figure, { angle, zoom: 1 - coming * 0.5, alpha: 0.35 });
@@ -83,7 +83,7 @@ export function drawEnemy({ surface, tick, seconds }: Frame, enemy: EnemyView, f
   figure.drawTrail(surface.pen, colour, kind === 'GHOST' ? 30 : 20);
   surface.sprite(kind, paint, figure, {
     angle,
-    zoom: kind === 'GHOST' ? 1 + Math.sin(spin * 1.5) * 0.05 : 1,
+    zoom: kind === 'BOUNCER' ? 1 : 1 + Math.sin(spin * 2) * 0.05,
   });
   if (frost > 0)
     surface.sprite(`frozen ${kind}`, (pen) => paintEnemy(pen, kind, true), figure, { angle, alpha: frost });
@@ -112,7 +112,7 @@ export function drawShip(frame: Frame, ship: PlayerView, figure: Figure, label: 
     surface.ring(figure, 38 + Math.sin(seconds * 6) * 4, colour);
     surface.label('SOS', figure, '#ffffff', { size: 20 });
   } else if (health < FULL_HEALTH) {
-    surface.ring(figure, 35, health > 30 ? '#6dffa8' : '#ff5470', {
+    surface.ring(figure, 35, health > 30 ? '#6dffa8' : HURT, {
       share: health / FULL_HEALTH,
       alpha: 0.8,
     });

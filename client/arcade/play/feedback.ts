@@ -2,7 +2,7 @@ import type { ArcadeEvent } from '../../../shared/arcade/commands.ts';
 import { FIELD } from '../../../shared/arcade/content.ts';
 import type { Point } from '../../../shared/arcade/movement.ts';
 import { playSound, type Sound } from '../../ui/sound.ts';
-import { colourOf, enemyLooks, powerUpLooks } from '../art/looks.ts';
+import { colourOf, enemyLooks, HURT, powerUpLooks } from '../art/looks.ts';
 import { type ArcadeSession, ownShip, secondsUntil } from '../session.ts';
 import { middleOf } from './figure.ts';
 import { powerUpSounds, sounds } from './sounds.ts';
@@ -76,7 +76,8 @@ export class Feedback {
       const isHurt = ship.health < (this.#healths.get(id) ?? 0);
       this.#healths.set(id, ship.health);
       if (!isHurt) continue;
-      this.sparks.burst(middleOf(ship), '#ff5470', 6, 80);
+      this.sparks.blot(middleOf(ship), HURT);
+      this.sparks.burst(middleOf(ship), HURT, 6, 80);
       if (id !== character) continue;
       this.sparks.shake(5);
       playAt(sounds.hurt, ship);

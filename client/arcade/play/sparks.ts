@@ -15,7 +15,7 @@ interface Spark {
 const easeOut = (progress: number) => 1 - (1 - progress) ** 3;
 const isCalm = () => settings.peek().reducedMotion;
 
-/** All that is only for show. With reduced motion, just the words and beams remain, and they stay in place. */
+/** All that is only for show. With reduced motion, just words, blots and beams remain, and they stay in place. */
 export class Sparks {
   #alive: Spark[] = [];
   #shakePixels = 0;
@@ -57,6 +57,12 @@ export class Sparks {
     this.#add(lifeMs, (surface, progress) => {
       surface.ring(place, from + (to - from) * easeOut(progress), colour, { width: 5, alpha: 1 - progress });
     });
+  }
+
+  blot(place: Point, colour: string): void {
+    this.#add(220, (surface, progress) =>
+      surface.ring(place, 18, colour, { width: 36, alpha: 0.3 * (1 - progress) }),
+    );
   }
 
   beam(from: Point, to: Point, colour: string): void {

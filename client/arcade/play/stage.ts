@@ -1,4 +1,4 @@
-import { effect, type ReadonlySignal } from '@preact/signals';
+import { computed, type ReadonlySignal, signal } from '@preact/signals';
 import { Prediction } from '../../../shared/arcade/prediction.ts';
 import type { EnemyView, PlayerView } from '../../../shared/arcade/view.ts';
 import { settings } from '../../ui/settings.ts';
@@ -13,6 +13,11 @@ import { Surface } from './surface.ts';
 const STILL = { x: 0, y: 0 };
 /** Friends' places come a tick at a time, so they need more smoothing than what is predicted. */
 const LAG_MS = { predicted: 35, friend: 70 };
+const SLOW_FRAME_MS = 40;
+const SLOW_FRAMES_BORNE = 30;
+
+/** A long name would hide what is near the ship. */
+const shortened = (name: string) => name.replace(/^(.{11}).{2,}$/u, '$1…');
 
 interface Setup {
   session: ArcadeSession;
@@ -32,6 +37,8 @@ export class Stage {
   readonly #stops: (() => void)[];
   #prediction!: Prediction;
   #feedback!: Feedback;
+  readonly #isSlow = signal(false);
+  #slowFrames = 0;
   #way = STILL;
   #frameRequest = 0;
   #drawnMs = performance.now();
@@ -39,8 +46,13 @@ export class Stage {
   constructor(private readonly setup: Setup) {
     const { session, covered, steering, screen, canvas } = setup;
     const room = canvas.parentElement as HTMLElement;
-    this.#surface = new Surface(canvas);
-    const fit = () => this.#surface.fit({ width: room.clientWidth, height: room.clientHeight });
+    this.#surface = new Surface(canvas, settings.peek().quality === 'low');
+    const density = computed(() => {
+      const { quality } = settings.value;
+      return quality === 'low' || (quality === 'auto' && this.#isSlow.value) ? 1 : devicePixelRatio;
+    });
+    const fit = () =>
+      this.#surface.fit({ width: room.clientWidth, height: room.clientHeight }, density.peek());
     const resizes = new ResizeObserver(fit);
     resizes.observe(room);
     const listening = new AbortController();
@@ -54,10 +66,8 @@ export class Stage {
         for (const event of events) this.#feedback.event(event);
       }),
       covered.subscribe(() => this.#steer()),
-      effect(() => {
-        session.send('paint', { colour: settings.value.colour });
-        fit();
-      }),
+      computed(() => settings.value.colour).subscribe((colour) => session.send('paint', { colour })),
+      density.subscribe(fit),
       () => resizes.disconnect(),
       () => listening.abort(),
       () => cancelAnimationFrame(this.#frameRequest),
@@ -103,6 +113,8 @@ export class Stage {
     const nowMs = performance.now();
     const elapsedMs = nowMs - this.#drawnMs;
     this.#drawnMs = nowMs;
+    this.#slowFrames = Math.max(0, this.#slowFrames + (elapsedMs > SLOW_FRAME_MS ? 1 : -1));
+    if (this.#slowFrames > SLOW_FRAMES_BORNE) this.#isSlow.value = true;
     const frame = {
       surface: this.#surface,
       tick: isRunning(session) ? this.#prediction.tick(nowMs) : view.tick,
@@ -128,7 +140,7 @@ export class Stage {
       if (ship === own) continue;
       const figure = this.#figureOf(ship, LAG_MS.friend);
       figure.follow(ship, { x: ship.dx, y: ship.dy }, elapsedMs);
-      drawShip(frame, ship, figure, ship.name);
+      drawShip(frame, ship, figure, shortened(ship.name));
     }
     const figure = this.#figureOf(own, LAG_MS.predicted);
     figure.follow(this.#prediction.shipAt(frame.tick), this.#way, elapsedMs);

@@ -1,6 +1,5 @@
 import { FIELD } from '../../../shared/arcade/content.ts';
 import type { Point } from '../../../shared/arcade/movement.ts';
-import { settings } from '../../ui/settings.ts';
 import { INK } from '../art/looks.ts';
 import { type Pen, paintWater } from '../art/paint.ts';
 
@@ -15,8 +14,6 @@ interface Pose {
   alpha?: number;
 }
 
-const penOf = (canvas: HTMLCanvasElement) => canvas.getContext('2d') as Pen;
-
 /** The canvas, in the field's coordinates. On a tall screen x and y swap, so that the field fills more of it. */
 export class Surface {
   readonly pen: Pen;
@@ -26,15 +23,19 @@ export class Surface {
   #shownScale = 1;
   readonly #pictures = new Map<string, HTMLCanvasElement>();
 
-  constructor(private readonly canvas: HTMLCanvasElement) {
-    this.pen = canvas.getContext('2d', { alpha: false }) as Pen;
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly isPlain: boolean,
+  ) {
+    // Asking to read it often keeps a canvas off the GPU, which is much faster where that is emulated.
+    this.pen = canvas.getContext('2d', { alpha: false, willReadFrequently: isPlain }) as Pen;
   }
 
-  fit(room: { width: number; height: number }): void {
-    this.isTall = room.height > room.width;
+  /** `density` is canvas pixels to a pixel of the page. */
+  fit(room: { width: number; height: number }, density: number): void {
+    this.isTall = room.height > room.width && innerHeight > innerWidth;
     const { x: width, y: height } = this.turned({ x: FIELD.width, y: FIELD.height });
     this.#shownScale = Math.max(0.1, Math.min(room.width / width, room.height / height));
-    const density = settings.peek().quality === 'low' ? 1 : devicePixelRatio;
     this.#scale = Math.min(this.#shownScale * density, MOST_PIXELS / FIELD.width);
     this.canvas.width = Math.round(width * this.#scale);
     this.canvas.height = Math.round(height * this.#scale);
@@ -110,8 +111,9 @@ export class Surface {
     const picture = document.createElement('canvas');
     picture.width = Math.round(width * this.#scale);
     picture.height = Math.round(height * this.#scale);
-    penOf(picture).scale(picture.width / width, picture.height / height);
-    paint(penOf(picture));
+    const pen = picture.getContext('2d', { willReadFrequently: this.isPlain }) as Pen;
+    pen.scale(picture.width / width, picture.height / height);
+    paint(pen);
     this.#pictures.set(key, picture);
     return picture;
   }
