@@ -54,7 +54,7 @@ test('any commands in any order leave a world that loads, resumes and shows the 
     const run = runGame(arcade, { seed });
     run.world.level = level;
     for (const [id, [type, input], ticks] of script) {
-      run.join(id);
+      if (!run.view.players.get(id)?.present) run.join(id);
       if (type === 'pause') run.pause(input);
       else if (type === 'leave') run.leave(id);
       else if (type === 'skip to the last second') run.world.ticksLeft = Math.min(run.world.ticksLeft, 20);

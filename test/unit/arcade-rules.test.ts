@@ -50,6 +50,14 @@ describe('ships', () => {
     expect(ship).toMatchObject({ ...startingPlace(0), health: 98.5, score: 0, effects: [] });
   });
 
+  test('stop when their player joins from a second tab', () => {
+    const { run, ship } = emptyLevel();
+    run.request('p1', 'move', { x: 1, y: 0 });
+    run.join('p1');
+    run.run(5);
+    expect(ship.x).toBe(490);
+  });
+
   test('cannot be hurt for 3 s when they first arrive in mid-level', () => {
     const { run, put, world } = emptyLevel();
     put('enemies', 'BOUNCER', startingPlace(1));

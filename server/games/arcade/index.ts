@@ -24,6 +24,9 @@ import {
 const shipOf = (world: World, character: string) =>
   world.players.find(({ id }) => id === character) as Player;
 
+/** A join lets go too: a second tab takes over without a leave, and holds no key. */
+const letGo = ({ tick }: World) => ({ x: 0, y: 0, sequence: 0, tick });
+
 export const arcade = defineGame({
   id: 'arcade',
   title: 'Arcade',
@@ -40,12 +43,10 @@ export const arcade = defineGame({
       if (world.phase === 'playing') addEffect(newcomer, 'TemporaryInvincible', GRACE_SECONDS);
       world.players.push(newcomer);
     }
-    Object.assign(shipOf(world, id), { name, present: true });
+    Object.assign(shipOf(world, id), { name, present: true, move: letGo(world) });
   },
   leave(world, character) {
-    const ship = shipOf(world, character);
-    ship.present = false;
-    ship.move = { x: 0, y: 0, sequence: 0, tick: world.tick };
+    Object.assign(shipOf(world, character), { present: false, move: letGo(world) });
   },
 
   commands,
