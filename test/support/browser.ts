@@ -11,6 +11,10 @@ export function launchChromium() {
     args: [
       '--use-angle=swiftshader',
       '--enable-unsafe-swiftshader',
+      // Only WebGL goes through the software GPU, which is twenty times dearer for the rest.
+      '--disable-gpu-compositing',
+      '--disable-gpu-rasterization',
+      '--disable-accelerated-2d-canvas',
       '--disable-quic',
       `--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
     ],
