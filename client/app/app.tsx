@@ -1,6 +1,7 @@
 import { JoinScreen } from './home/join-screen.tsx';
 import { Loading, Message } from './home/scene.tsx';
 import { TitleScreen } from './home/title-screen.tsx';
+import { OpsScreen } from './ops/screen.tsx';
 import { Button } from './parts/button.tsx';
 import { DialogStack } from './parts/dialogs.tsx';
 import { useLoaded } from './parts/tasks.ts';
@@ -30,6 +31,8 @@ function Page() {
 
 export function App() {
   const { value: met, error, reload } = useLoaded(meetServer);
+  // An operator needs it most when the rest cannot load.
+  if (route.value.page === 'ops') return <OpsScreen />;
   if (error) {
     return (
       <Message title="The server is away" text={error.message}>

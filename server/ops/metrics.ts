@@ -1,10 +1,10 @@
 import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
-import type { OpsInfo, ProcessReport } from '../../shared/protocol/ops.ts';
+import type { ProcessReport, StoreSize } from '../../shared/protocol/ops.ts';
 import type { Host } from '../host/host.ts';
 
 interface Sources {
   report(): ProcessReport;
-  store(): Promise<OpsInfo['store']>;
+  store(): Promise<StoreSize | undefined>;
 }
 
 /** From 0.4 ms to 3.2 s, with an edge at one tick. */
@@ -29,9 +29,7 @@ export function createMetrics(host: Host, { report, store }: Sources): Registry 
         this.set(await read());
       },
     });
-  // The other metrics matter most while the store is away.
-  const storeBytes = async (field: keyof OpsInfo['store']) =>
-    host.loop.waitingForStore ? Number.NaN : ((await store().catch(() => {}))?.[field] ?? Number.NaN);
+  const storeBytes = async (field: keyof StoreSize) => (await store())?.[field] ?? Number.NaN;
 
   gauge('tidekeep_rooms', 'Worlds that this process runs', () => report().rooms);
   gauge('tidekeep_players', 'Players connected to this process', () => report().players);

@@ -2,7 +2,7 @@ import { matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
 import type { Registry } from 'prom-client';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import type { OpsInfo, ProcessReport } from '../../shared/protocol/ops.ts';
+import type { OpsInfo, ProcessReport, StoreSize } from '../../shared/protocol/ops.ts';
 import type { Host } from '../host/host.ts';
 import { Capacity, type CapacityOptions } from './capacity.ts';
 import { createMetrics } from './metrics.ts';
@@ -31,7 +31,10 @@ export class Ops {
       if (wasFull) log.warn({ rooms, load: second.load }, 'the process is full, and takes no new rooms');
       else log.info({ rooms, load: second.load }, 'the process takes new rooms again');
     });
-    this.metrics = createMetrics(host, { report: () => this.report(), store: () => this.#storeSize() });
+    this.metrics = createMetrics(host, {
+      report: () => this.report(),
+      store: () => this.#ifStoreAnswers(() => this.#storeSize()),
+    });
     host.on('turn', (turn) => this.#seconds.add(turn));
     host.report = () => this.report();
     host.admission = { isFull, othersWithRoom: () => this.#othersWithRoom() };
@@ -43,7 +46,9 @@ export class Ops {
   }
 
   async info(): Promise<OpsInfo> {
-    const [others, store] = await Promise.all([this.#others(), this.#storeSize()]);
+    const [others, store] = (await this.#ifStoreAnswers(() =>
+      Promise.all([this.#others(), this.#storeSize()]),
+    )) ?? [[]];
     const processes = [{ id: matchMaker.processId, ...this.report() }, ...others];
     return { processes: processes.sort((a, b) => a.id.localeCompare(b.id)), store };
   }
@@ -66,7 +71,12 @@ export class Ops {
     return admission.isFull() ? 'full' : 'open';
   }
 
-  async #storeSize(): Promise<OpsInfo['store']> {
+  /** What an operator is shown matters most while the store is away, so it never depends on it. */
+  async #ifStoreAnswers<Answer>(ask: () => Promise<Answer>): Promise<Answer | undefined> {
+    return this.host.loop.waitingForStore ? undefined : ask().catch(() => undefined);
+  }
+
+  async #storeSize(): Promise<StoreSize> {
     const usage = await this.host.store.usage();
     return { usedBytes: usage.usedBytes, limitBytes: this.#capacity.storeLimitBytes(usage) };
   }

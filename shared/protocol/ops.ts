@@ -21,8 +21,15 @@ export interface ProcessReport {
   second: Second;
 }
 
+export interface StoreSize {
+  usedBytes: number;
+  /** From this size on, new worlds are refused. */
+  limitBytes: number;
+}
+
 /** The answer of `GET /api/ops`. */
 export interface OpsInfo {
   processes: (ProcessReport & { id: string })[];
-  store: { usedBytes: number; limitBytes: number };
+  /** While the store is away this is absent, and so are the other processes. */
+  store?: StoreSize;
 }

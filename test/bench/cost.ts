@@ -6,7 +6,7 @@ import { botsWereTheLimit, missesOf } from '../../dist/server/loadtest/verdict.j
 import { figure } from '../../dist/server/loadtest/wording.js';
 import { withCleanUp } from '../support/clean-up.ts';
 import { barPlot } from './bar-plot.ts';
-import { play, SIDES, startSide } from './sides.ts';
+import { play, SIDES, sidesFor, startSide } from './sides.ts';
 import { spreadOf, spreadText } from './spread.ts';
 import { ARMIES, TICKS_PER_SECOND } from './stock/rules.mjs';
 
@@ -36,10 +36,11 @@ function usageOf(program) {
   return { ...processUsage(program.pid), diskBytes: Number(diskBytes) };
 }
 
+/** A room's count can be a tick off at each end of the measurement. */
+const fullPace = (seconds) => TICKS_PER_SECOND - Math.max(0.2, 2 / seconds);
+
 /** Why a run's figures cannot be set beside another's. */
-export function faultsOf(seen, { scenario, players, seconds }) {
-  // A room's count can be a tick off at each end of the measurement.
-  const minTicks = TICKS_PER_SECOND - Math.max(0.2, 2 / seconds);
+export function faultsOf(seen, { scenario, players, seconds }, minTicks = fullPace(seconds)) {
   const faults = [
     ...missesOf(seen, { minTicks, maxDelayMs: Infinity }),
     ...seen.errors.map(({ message }) => message),
@@ -115,9 +116,7 @@ function summarise(runs, names) {
 
 export async function cost(settings, progress) {
   const { scenario, rooms, players, seconds, repeats, svg } = settings;
-  const names = settings.sides.filter(
-    (name) => scenario in ARMIES || !(name === 'stock' || SIDES[name].stockRules),
-  );
+  const names = sidesFor(settings);
   const runs = [];
   for (let round = 1; round <= repeats; round++) {
     for (const name of names) {

@@ -3,7 +3,12 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { wholeNumber } from '../../dist/server/cli/options.js';
 import { printTable, progressPrinter } from '../../dist/server/loadtest/report-text.js';
 import { cost } from './cost.ts';
+import { loading } from './loading.ts';
+import { ramp } from './ramp.ts';
+import { routes } from './routes.ts';
 import { SIDES } from './sides.ts';
+import { snapshot } from './snapshot.ts';
+import { soak } from './soak.ts';
 
 const program = new Command('npm run bench --');
 const machine = `${cpus().length} ${process.arch} cores, Node ${process.versions.node}`;
@@ -57,7 +62,8 @@ function add(name, description, benchmark, defaults) {
 }
 
 const playing = { scenario: 'siege', rooms: 100, players: 4, warmup: 5, seed: 1, threads: 1 };
-const everySide = ['stock', 'redis', 'lmdb'];
+const stores = ['redis', 'lmdb'];
+const everySide = ['stock', ...stores];
 
 // Both sides save every 30 s, so each run counts one save of each room.
 add('cost', "a room's CPU, bytes, memory and disk, ours against stock", cost, {
@@ -67,6 +73,41 @@ add('cost', "a room's CPU, bytes, memory and disk, ours against stock", cost, {
   repeats: 3,
   profile: undefined,
   svg: undefined,
+});
+add('ramp', 'the most rooms that each side holds', ramp, {
+  ...playing,
+  sides: everySide,
+  rooms: 40,
+  seconds: 10,
+  most: 2000,
+  svg: undefined,
+});
+add('snapshot', "a snapshot's time and size, ours against stock", snapshot, {
+  scenario: 'siege',
+  players: 4,
+  seed: 1,
+  repeats: 300,
+});
+add('loading', 'loading worlds with a full journal, beside rooms in play', loading, {
+  ...playing,
+  sides: stores,
+  rooms: 50,
+  seconds: 5,
+  repeats: 20,
+  worlds: 100,
+});
+add('soak', 'memory over time, with rooms coming and going', soak, {
+  ...playing,
+  sides: ['lmdb'],
+  seconds: 1200,
+  cycle: 30,
+  svg: undefined,
+});
+add('routes', 'every route and command, at three sizes', routes, {
+  sides: stores,
+  worlds: 10_000,
+  repeats: 5,
+  seed: 1,
 });
 
 await program.parseAsync();

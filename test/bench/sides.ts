@@ -7,7 +7,8 @@ import { Api } from '../../dist/shared/net/api.js';
 import { atEnd } from '../support/clean-up.ts';
 import { freePort, launch } from '../support/processes.ts';
 import { startRedis } from '../support/redis.ts';
-import { ADMIN_TOKEN, serve } from '../support/serve.ts';
+import { ADMIN_TOKEN, STORE_KINDS, serve } from '../support/serve.ts';
+import { ARMIES } from './stock/rules.mjs';
 
 const TMPFS = 0x01021994;
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -19,6 +20,15 @@ export const SIDES = {
   'host-redis': { title: 'Stock rules, Redis', onRedis: true, stockRules: true },
   'host-lmdb': { title: 'Stock rules, LMDB', stockRules: true },
 };
+
+/** The stock rules have no calm. */
+export const sidesFor = ({ sides, scenario }) =>
+  sides.filter((name) => scenario in ARMIES || STORE_KINDS.includes(name));
+
+export function storesFor({ sides }) {
+  if (sides.every((name) => STORE_KINDS.includes(name))) return sides;
+  throw new Error(`This benchmark has only the sides ${STORE_KINDS.join(' and ')}`);
+}
 
 async function startStock({ scenario, players, seed }) {
   const redis = await startRedis();
