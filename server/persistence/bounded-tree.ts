@@ -161,9 +161,6 @@ function checkFieldNames(value: unknown): unknown {
   return value;
 }
 
-/** `JSON.parse`, within the same limits. */
-export const parseJson = (text: string): unknown => checkFieldNames(parseMeasured(text, measureJson(text)));
-
 function parseMeasured(text: string, openBrackets: number): unknown {
   try {
     return JSON.parse(text);
@@ -177,3 +174,6 @@ function parseMeasured(text: string, openBrackets: number): unknown {
     throw new TidekeepError('save_damaged', `The save is not valid JSON${where}: ${problem}`, { cause });
   }
 }
+
+/** `JSON.parse`, within the same limits. */
+export const parseJson = (text: string): unknown => checkFieldNames(parseMeasured(text, measureJson(text)));

@@ -16,10 +16,15 @@ export function writeJsonSave(header: TideHeader, body: object): Uint8Array {
   return Buffer.from(`${JSON.stringify(save, null, 2)}\n`);
 }
 
+/** Either sign is enough, so that a save whose start was edited or whose end is cut gets an error of its own. */
+const looksLikeJsonSave = (text: string) =>
+  /^\s*\{\s*"format"\s*:\s*"tidekeep"/.test(text) ||
+  (/"formatVersion"\s*:/.test(text) && /"gameVersion"\s*:/.test(text));
+
 /** Nothing if the file is of another kind. */
 export function readJsonSave(bytes: Uint8Array): { header: TideHeader; body: unknown } | undefined {
   const text = new TextDecoder().decode(bytes);
-  if (!/^\s*\{/.test(text) || !/"format"\s*:\s*"tidekeep"/.test(text)) return undefined;
+  if (!looksLikeJsonSave(text)) return undefined;
   const save = parseJson(text);
   refuseNewerFormat(validate(markSchema, save, 'save_invalid', 'save').formatVersion);
   const { world, characters, paused } = save as Record<string, unknown>;

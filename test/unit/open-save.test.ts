@@ -205,6 +205,8 @@ describe('a .json save', () => {
   it.each(
     [
       [json.toString().replace('"paused": false,', '"paused": false'), /^save_damaged: .*on line \d+/],
+      [`// My plot\n${json}`, /^save_damaged: .*not valid JSON/],
+      [edited({ format: 'Tidekeep' }), /^save_invalid: save\.format/],
       [edited({ formatVersion: 2, tick: 'new' }), /^save_too_new/],
       [edited({ world: { ...state.world, plants: [] } }), /nothing is planted/],
       [edited({ world: { ...state.world, rng: 'one' } }), /^save_invalid: world\.rng/],
