@@ -116,6 +116,18 @@ describe('a save of another game', () => {
     },
   );
 
+  it('is exported by the route in every format of its game, and imports again', async () => {
+    const player = await guest((await serve()).url);
+    const world = await player.importWorld(await upload(fixturePath('late')));
+    const { formats } = (await player.server()).games.find(({ id }) => id === 'island');
+    expect(formats.map(({ id }) => id)).toEqual(['tide', 'json', 'atlantis']);
+    for (const { id } of formats) {
+      const { bytes, notes } = await player.exportWorld(world.id, id);
+      expect(notes.length > 0).toBe(id === 'atlantis');
+      expect((await player.importWorld(bytes)).summary).toEqual(world.summary);
+    }
+  });
+
   it('that is unsound is refused by every door, and no world is made', async () => {
     const server = await serve();
     const player = await guest(server.url);
