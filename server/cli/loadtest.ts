@@ -1,9 +1,11 @@
 import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { Api } from '../../shared/net/api.ts';
 import { limits } from '../../shared/protocol/limits.ts';
-import { type Game, requireGame } from '../host/define-game.ts';
+import { games as ownGames } from '../games/index.ts';
+import type { Game } from '../host/define-game.ts';
 import type { GamePlan, Plan, RoomPlan } from '../loadtest/plan.ts';
 import { opsProbe, processProbe, type ServerProbe } from '../loadtest/server-probe.ts';
 import { httpUrl, setting, wholeNumber } from './options.ts';
@@ -35,6 +37,7 @@ interface LoadtestOptions {
 
 type Subject = { plan: Plan; probe?: ServerProbe };
 
+const OWN_GAMES = fileURLToPath(new URL('../games/index.js', import.meta.url));
 const USUAL_RAMP = 2000;
 const USUAL_CYCLE_SECONDS = 30;
 /** These measure play alone. */
@@ -53,17 +56,21 @@ async function gameSubject(games: readonly Game[], options: LoadtestOptions): Pr
   await probe();
   const hosted = (await api.server()).games;
   const suits = hosted.filter(({ scenarios }) => !scenario || scenarios.includes(scenario));
-  const id = options.game ?? (suits[0] ?? hosted[0])?.id ?? '';
+  if (suits.length === 0) {
+    const known = hosted.flatMap(({ scenarios }) => scenarios).join(', ') || 'none';
+    throw new Error(`The server has no scenario "${scenario}". It has: ${known}`);
+  }
+  const id = options.game ?? suits[0]?.id ?? '';
   const info = hosted.find((each) => each.id === id);
   if (!info)
     throw new Error(`The server has no game "${id}". It has: ${hosted.map((each) => each.id).join(', ')}`);
   if (players > info.maxPlayers) throw new Error(`${id} takes at most ${info.maxPlayers} --players`);
-  if (!games.some((game) => game.id === id))
-    throw new Error(`Give the module of ${id} with --games, for its bot`);
-  if (!requireGame(games, id).bot) throw new Error(`${id} has no bot. Add one to its defineGame`);
+  const game = games.find((each) => each.id === id);
+  if (!game) throw new Error(`Give the module of ${id} with --games, for its bot`);
+  if (!game.bot) throw new Error(`${id} has no bot. Add one to its defineGame`);
   const usualCycle = STEADY_SCENARIOS.includes(scenario ?? '') ? 0 : Math.min(USUAL_CYCLE_SECONDS, seconds);
   const cycleSeconds = options.cycle ?? usualCycle;
-  const gamesModule = options.games && resolve(options.games);
+  const gamesModule = options.games && !ownGames.includes(game) ? resolve(options.games) : OWN_GAMES;
   const plan: GamePlan = { url, players, seed, game: id, gamesModule, scenario, adminToken, cycleSeconds };
   return { plan, probe };
 }

@@ -53,6 +53,7 @@ export class Host extends EventEmitter<HostEvents> {
   readonly games: readonly Game[];
   readonly loop: Loop;
   draining = false;
+  loadingCount = 0;
   /** Goes out with each heartbeat, for operators. */
   report: () => unknown = () => undefined;
   admission: Admission = { isFull: () => false, othersWithRoom: async () => [] };
@@ -215,7 +216,8 @@ export class Host extends EventEmitter<HostEvents> {
       this.emit('loaded', performance.now() - started);
       return owned;
     };
-    const claim = acquire();
+    this.loadingCount++;
+    const claim = acquire().finally(() => this.loadingCount--);
     this.#claims.set(id, claim);
     const forget = () => this.#claims.delete(id);
     claim.then((owned) => owned?.ended).then(forget, forget);

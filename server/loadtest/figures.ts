@@ -46,13 +46,14 @@ const OF_STEADY_PLAY: readonly TimingName[] = ['command', 'ping'];
 
 /** Adds readings up. Its memory does not grow with their number. */
 export class Stretch {
+  /** One for each call of `add`. */
+  seconds = 0;
   readonly #timings = new Map<keyof Figures['timingsMs'], Histogram>();
   readonly #rooms = new Map<number, Omit<RoomReading, 'counts' | 'index'>>();
   readonly #entities = new Map<string, { total: number; count: number; fewest: number }>();
   readonly #errors = new Map<string, number>();
   readonly #busy: number[] = [];
   readonly #server = { count: 0, cpu: 0, load: 0, memoryBytes: 0, heapBytes: 0, droppedTicks: 0 };
-  #readings = 0;
   #bytesIn = 0;
   #bytesOut = 0;
   #messagesOut = 0;
@@ -70,7 +71,7 @@ export class Stretch {
 
   add(readings: readonly Reading[], sample: ServerSample | undefined): void {
     this.addEvents(readings);
-    this.#readings++;
+    this.seconds++;
     for (const [thread, { busy, timings, rooms, bytesIn, bytesOut, messagesOut }] of readings.entries()) {
       this.#busy[thread] = (this.#busy[thread] ?? 0) + busy;
       this.#bytesIn += bytesIn;
@@ -108,7 +109,7 @@ export class Stretch {
       ...(count > 0 && {
         server: { cpuPercent, loadPercent, memoryBytes, heapBytes: heapBytes || undefined, droppedTicks },
       }),
-      botsLoadPercent: rounded((100 * Math.max(0, ...this.#busy)) / Math.max(1, this.#readings)),
+      botsLoadPercent: rounded((100 * Math.max(0, ...this.#busy)) / Math.max(1, this.seconds)),
       errors: [...this.#errors].map(([message, count]) => ({ message, count })),
     };
   }

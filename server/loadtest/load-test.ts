@@ -75,11 +75,11 @@ export class LoadTest {
   }
 
   /** What was measured since the last call, with every join, save and error since then. */
-  async result(seconds: number): Promise<Measured> {
+  async result(): Promise<Measured> {
     const stretch = this.#stretch;
     stretch.addEvents(await this.#crowd.take());
     this.#stretch = new Stretch(this.plan.players);
-    return { rooms: this.rooms, seconds, ...stretch.figures() };
+    return { rooms: this.rooms, seconds: stretch.seconds, ...stretch.figures() };
   }
 
   close(): Promise<void> {

@@ -8,8 +8,8 @@ interface Common {
 /** Worlds on a Tidekeep server, played by their game's own bot. */
 export interface GamePlan extends Common {
   game: string;
-  /** The module of `--games`. */
-  gamesModule?: string;
+  /** The path of a module that exports it, alone or in a list. */
+  gamesModule: string;
   scenario?: string;
   adminToken: string;
   /** About how long a room plays before it saves, empties and resumes. At 0 its bots stay. */

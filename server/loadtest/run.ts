@@ -64,7 +64,7 @@ async function takeSteps(test: LoadTest, plan: Plan, schedule: Schedule, signal?
     await test.warmUp(schedule.warmupSeconds);
     await test.measure(seconds);
     if (!signal?.aborted) await test.saveAll();
-    const measured = await test.result(seconds);
+    const measured = await test.result();
     usualPatches ??= measured.patchesPerSecond?.mean;
     const misses = missesOf(measured, { minTicks, maxDelayMs }, usualPatches);
     // Another server's tick rate is not known, so the first step of a ramp sets the pace for the rest.

@@ -37,6 +37,8 @@ export interface BotScript {
   tick?(state: Room['state']): number;
   /** A bot that does not decode patches costs far less, and its `room.state` stands still. */
   decodes?(place: BotPlace): boolean;
+  /** Runs in each thread once its bots have left, to remove what they made. */
+  close?(): unknown;
 }
 
 const PING_EVERY_MS = 1000;
@@ -51,9 +53,9 @@ async function importScript(path: string): Promise<BotScript> {
   throw new Error(`The bot ${path} must have a default export: function (room, bot) { ... }`);
 }
 
-async function giveUp(): Promise<never> {
+async function giveUp(what: string): Promise<never> {
   await sleep(PATIENCE_MS);
-  throw new Error(`A join took more than ${PATIENCE_MS / 1000} s`);
+  throw new Error(`${what} took more than ${PATIENCE_MS / 1000} s`);
 }
 
 function toolsFor(room: Room, place: BotPlace, tally: Tally, signal: AbortSignal): BotTools {
@@ -143,7 +145,7 @@ export async function scriptDriver(plan: RoomPlan, tally: Tally): Promise<Driver
       for (let player = 0; player < plan.players; player++) {
         const dice = { rng: ((plan.seed + index) * 31 + player) | 0 };
         const place = { room: index, player, key: `loadtest-${run}-${index}`, random: () => random(dice) };
-        const joined = () => Promise.race([seat(place, roomId), giveUp()]);
+        const joined = () => Promise.race([seat(place, roomId), giveUp('A join')]);
         const { room, tools } = await tally.time(player === 0 ? 'load' : 'join', joined);
         roomId = room.roomId;
         if (player === 0) watch(index, room, tools);
@@ -154,6 +156,7 @@ export async function scriptDriver(plan: RoomPlan, tally: Tally): Promise<Driver
     async close() {
       for (const stop of playing.values()) stop.abort();
       await Promise.race([Promise.all([...playing.keys()].map((room) => room.leave())), sleep(GOODBYE_MS)]);
+      await Promise.race([script.close?.(), giveUp("The bot's close")]);
     },
   };
 }

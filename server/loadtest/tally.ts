@@ -35,7 +35,8 @@ function countsOf(state: unknown): Record<string, number> {
   if (!(state instanceof Schema)) return {};
   const sizes = Object.keys(Metadata.getFields(state.constructor)).map((name) => {
     const field = Reflect.get(state, name);
-    return [name, typeof field === 'object' ? (field?.size ?? field?.length) : undefined];
+    const isCollection = typeof field === 'object' && typeof field?.forEach === 'function';
+    return [name, isCollection ? (field.size ?? field.length) : undefined];
   });
   return Object.fromEntries(sizes.filter(([, size]) => Number.isInteger(size)));
 }

@@ -38,9 +38,8 @@ function rates(step: Step): Table {
   const rows = {
     'Ticks a second': overRooms(ticksPerSecond),
     'Patches a second': overRooms(patchesPerSecond),
-    'Bytes a second for each client':
-      bytes && `${figure(bytes.received)} received, ${figure(bytes.sent)} sent`,
-    'Messages a second from each client': bytes && figure(step.messagesPerClientPerSecond),
+    'Bytes per client-second': bytes && `${figure(bytes.received)} received, ${figure(bytes.sent)} sent`,
+    'Sends per client-second': bytes && figure(step.messagesPerClientPerSecond),
     'In each room': entities.join(', '),
     'Server CPU':
       server &&

@@ -11,9 +11,11 @@ export interface CapacityOptions {
   maxStoreMb?: number;
 }
 
-/** A stall or a failover is over in a few seconds, so neither fills this many of the last so many. */
+/** A stall is over sooner than this many of the last so many seconds. */
 const BUSY_SECONDS = 8;
 const REMEMBERED_SECONDS = 10;
+/** About this much of a playing process's load is its ticks. The rest is messages, saves and joins. */
+const TICKS_SHARE_OF_LOAD = 0.7;
 /** With fewer rooms and less CPU than this, it is the machine that is slow, and refusing would not help. */
 const FEW_ROOMS = 25;
 const LITTLE_CPU = 0.6;
@@ -26,10 +28,13 @@ export class Capacity {
 
   constructor(private readonly options: CapacityOptions) {}
 
-  record({ load, cpu }: Pick<Second, 'load' | 'cpu'>, rooms: number): void {
-    const { maxLoad = limits.loadPercent } = this.options;
-    const roomsAreTheCause = rooms >= FEW_ROOMS || (rooms > 0 && cpu >= LITTLE_CPU);
-    this.#busy.push(load > maxLoad / 100 && roomsAreTheCause);
+  record({ load, cpu, ticksMs }: Second, rooms: number, loadedWorlds: boolean): void {
+    const maxLoad = (this.options.maxLoad ?? limits.loadPercent) / 100;
+    const busy = load > maxLoad && (rooms >= FEW_ROOMS || (rooms > 0 && cpu >= LITTLE_CPU));
+    // A failover fills a process with loading for as long as it lasts, which says nothing of what play will cost.
+    const ticking = ticksMs.reduce((sum, tickMs) => sum + tickMs, 0) / 1000;
+    if (busy && loadedWorlds && ticking <= maxLoad * TICKS_SHARE_OF_LOAD) return;
+    this.#busy.push(busy);
     if (this.#busy.length > REMEMBERED_SECONDS) this.#busy.shift();
   }
 
@@ -40,6 +45,6 @@ export class Capacity {
   /** How large the store may be and still take a new world. */
   storeLimitBytes({ usedBytes, freeBytes = Infinity }: Usage): number {
     const { maxStoreMb = limits.storeMb } = this.options;
-    return Math.floor(Math.min(maxStoreMb * 2 ** 20, (usedBytes + freeBytes) * STORE_SHARE_FOR_NEW_WORLDS));
+    return Math.floor(Math.min(maxStoreMb * 1e6, (usedBytes + freeBytes) * STORE_SHARE_FOR_NEW_WORLDS));
   }
 }

@@ -22,10 +22,12 @@ export class Ops {
     const capacity = new Capacity(options);
     const isFull = () => capacity.isFull(host.worldCount);
     let wasFull = false;
+    let loaded = false;
     this.#capacity = capacity;
     this.#seconds = new Seconds((second) => {
       const rooms = host.worldCount;
-      capacity.record(second, rooms);
+      capacity.record(second, rooms, loaded || host.loadingCount > 0);
+      loaded = false;
       if (isFull() === wasFull) return;
       wasFull = !wasFull;
       if (wasFull) log.warn({ rooms, load: second.load }, 'the process is full, and takes no new rooms');
@@ -36,6 +38,9 @@ export class Ops {
       store: () => this.#ifStoreAnswers(() => this.#storeSize()),
     });
     host.on('turn', (turn) => this.#seconds.add(turn));
+    host.on('loaded', () => {
+      loaded = true;
+    });
     host.report = () => this.report();
     host.admission = { isFull, othersWithRoom: () => this.#othersWithRoom() };
   }

@@ -83,7 +83,7 @@ export const limits = {
 
   /** Defaults of `--max-load` and `--max-store-mb`. */
   loadPercent: 80,
-  storeMb: 1024,
+  storeMb: 1000,
   loadtestRooms: 5000,
   loadtestSeconds: 86_400,
   loadtestThreads: 64,

@@ -73,7 +73,7 @@ async function runOnce(name, settings, onSecond) {
   const before = programs.map(usageOf);
   await test.measure(seconds);
   const after = programs.map(usageOf);
-  const seen = await test.result(seconds);
+  const seen = await test.result();
   if (profile) await toggleProfile(side.server, /profiled/);
   const perSecond = (field, of) =>
     (1000 * (after[of][field] - before[of][field])) / (after[0].atMs - before[0].atMs);

@@ -42,7 +42,7 @@ async function loadingOn(kind, settings) {
 
   const test = await play(side, settings);
   await test.measure(settings.seconds);
-  const quiet = await test.result(settings.seconds);
+  const quiet = await test.result();
   let loading = true;
   const burst = elapsedMs(() => Promise.all(ids.map(load))).finally(() => {
     loading = false;

@@ -3,6 +3,7 @@ import { Command, InvalidArgumentError, Option } from 'commander';
 import { wholeNumber } from '../../dist/server/cli/options.js';
 import { printTable, progressPrinter } from '../../dist/server/loadtest/report-text.js';
 import { cost } from './cost.ts';
+import { failover } from './failover.ts';
 import { loading } from './loading.ts';
 import { ramp } from './ramp.ts';
 import { routes } from './routes.ts';
@@ -107,6 +108,14 @@ add('routes', 'every route and command, at three sizes', routes, {
   sides: stores,
   worlds: 10_000,
   repeats: 5,
+  seed: 1,
+});
+add('failover', 'how long players wait when their process is killed, frozen or stopped', failover, {
+  scenario: 'siege',
+  rooms: 10,
+  players: 4,
+  warmup: 14,
+  repeats: 3,
   seed: 1,
 });
 

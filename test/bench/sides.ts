@@ -47,9 +47,11 @@ async function startStock({ scenario, players, seed }) {
 
 async function startOurs({ onRedis, stockRules }, { scenario, players, seed, cycle = 0, profile, store }) {
   const redis = onRedis && !store ? await startRedis() : undefined;
-  const gamesModule = stockRules ? beside('stock/hosted-game.mjs') : undefined;
+  const gamesModule = stockRules
+    ? beside('stock/hosted-game.mjs')
+    : beside('../../dist/server/games/index.js');
   const env = {
-    TIDEKEEP_GAMES: gamesModule ?? '',
+    TIDEKEEP_GAMES: stockRules ? gamesModule : '',
     ...(profile && {
       NODE_OPTIONS: `--import ${new URL('profiler.mjs', import.meta.url)}`,
       PROFILE_FILE: profile,

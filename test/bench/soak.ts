@@ -22,7 +22,7 @@ async function soakSide(name, settings, progress) {
   const length = Math.ceil(settings.seconds / PERIODS);
   for (let period = 1; period <= PERIODS; period++) {
     await test.measure(length);
-    const { errors, timingsMs, ticksPerSecond } = await test.result(length);
+    const { errors, timingsMs, ticksPerSecond } = await test.result();
     const own = seconds.splice(0);
     const column = (field) => spreadOf(own.map((second) => megabytes(second[field])));
     periods.push({

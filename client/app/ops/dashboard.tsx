@@ -47,7 +47,7 @@ function usePolls(api: Api, first: OpsInfo): Poll[] {
   return polls;
 }
 
-const mebibytes = (bytes: number) => (bytes / 2 ** 20).toLocaleString([], { maximumFractionDigits: 1 });
+const megabytes = (bytes: number) => (bytes / 1e6).toLocaleString([], { maximumFractionDigits: 1 });
 
 function Processes({ processes, store }: OpsInfo) {
   return (
@@ -76,7 +76,7 @@ function Processes({ processes, store }: OpsInfo) {
       </table>
       <p class="muted">
         {store
-          ? `The store holds ${mebibytes(store.usedBytes)} MB, and takes new worlds up to ${mebibytes(store.limitBytes)} MB.`
+          ? `The store holds ${megabytes(store.usedBytes)} MB, and takes new worlds up to ${megabytes(store.limitBytes)} MB.`
           : 'The store does not answer, so other processes cannot be seen.'}
       </p>
     </section>
