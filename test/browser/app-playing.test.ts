@@ -1,0 +1,179 @@
+import { appendFileSync, cpSync, rmSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { expect, test } from 'vitest';
+import {
+  button,
+  expectTicking,
+  heading,
+  inGame,
+  joinAs,
+  openAsOwner,
+  playAsOwner,
+  presentIn,
+  press,
+} from '../support/app-page.ts';
+import { scratchFolder } from '../support/processes.ts';
+import { startRedis } from '../support/redis.ts';
+import { guest, serve } from '../support/serve.ts';
+import { openForTest } from '../support/stored-worlds.ts';
+import { flipBit, tamper } from '../support/tamper.ts';
+
+const WHILE_AWAY = /ERR_CONNECTION|ERR_EMPTY_RESPONSE|WebSocket|status of 503/;
+
+const saveStatus = (page) =>
+  page.getByRole('navigation', { name: 'World' }).getByRole('status').textContent();
+const whoIsBack = (page) =>
+  page
+    .getByRole('list', { name: 'Who is back' })
+    .getByRole('listitem')
+    .evaluateAll((rows) =>
+      rows.map((row) =>
+        [...row.children]
+          .slice(1)
+          .map((cell) => cell.textContent)
+          .join(': '),
+      ),
+    );
+const joinFriend = async (server, world) => joinAs(await guest(server.url, 'Ben'), world);
+
+/** The built package with another page. Returns its CLI. */
+function anotherRelease() {
+  const folder = scratchFolder();
+  for (const name of ['dist', 'package.json']) cpSync(name, join(folder, name), { recursive: true });
+  symlinkSync(resolve('node_modules'), join(folder, 'node_modules'));
+  const index = join(folder, 'dist/web/index.html');
+  for (const compressed of ['.br', '.gz']) rmSync(index + compressed);
+  appendFileSync(index, '<p id="next-release" hidden></p>');
+  return join(folder, 'dist/server/cli/main.js');
+}
+
+test('Save and quit pauses, and Continue shows who is back; a refresh does not pause', async () => {
+  const { page, server, owner, world } = await playAsOwner();
+  await press(page, 'Save');
+  await expect.poll(() => saveStatus(page)).toBe('Saved');
+  expect(await owner.history(world.id)).toContainEqual(expect.objectContaining({ kind: 'manual' }));
+
+  const benClient = await guest(server.url, 'Ben');
+  let ben = await joinAs(benClient, world);
+  await page.reload();
+  await inGame(page);
+  await expect.poll(() => presentIn(ben)).toEqual(['p1 Ada', 'p2 Ben']);
+  await expectTicking(ben);
+
+  await press(page, 'Menu', 'Save and quit', 'Save and let them play on');
+  await heading(page, 'Saved worlds');
+  await expect.poll(() => presentIn(ben)).toEqual(['p2 Ben']);
+  await expectTicking(ben);
+
+  ben.leave();
+  await expect.poll(async () => (await owner.getWorld(world.id)).live).toBe(false);
+  await press(page, 'Continue', 'Menu', 'Save and quit');
+  await heading(page, 'Saved worlds');
+  const { tick } = await owner.getWorld(world.id);
+  await press(page, 'Continue');
+  await expect.poll(() => whoIsBack(page)).toEqual(['Ada (you): here', 'Ben: away']);
+  ben = await joinAs(benClient, world);
+  await expect.poll(() => whoIsBack(page)).toEqual(['Ada (you): here', 'Ben: here']);
+  expect(ben.view.tick).toBe(tick);
+  await press(page, 'Resume');
+  await expectTicking(ben);
+
+  await page.keyboard.press('p');
+  await expect.poll(() => ben.status.paused).toBe(true);
+  await page.keyboard.press('Escape');
+  await heading(page, 'Menu');
+  await page.keyboard.press('Escape');
+  await button(page, 'Resume').waitFor();
+});
+
+test('the page rejoins a killed server with no click, and reloads for another release', async () => {
+  const { page, server, world } = await playAsOwner({ allowErrors: WHILE_AWAY });
+  const ben = await joinFriend(server, world);
+  const banner = page.getByText('Reconnecting');
+  const { store, port } = server;
+  let loads = 0;
+  page.on('load', () => loads++);
+
+  await server.stop('SIGKILL');
+  await banner.waitFor();
+  await press(page, 'Save');
+  await expect.poll(() => saveStatus(page)).toBe('Save failed');
+  const restarted = await serve({ store, port });
+  await banner.waitFor({ state: 'detached' });
+  await press(page, 'Save');
+  await expect.poll(() => saveStatus(page)).toBe('Saved');
+  await expectTicking(ben);
+  expect(loads).toBe(0);
+
+  await restarted.stop();
+  await serve({ store, port, cli: anotherRelease() });
+  await page.locator('#next-release').waitFor({ state: 'attached' });
+  await inGame(page);
+  await expectTicking(ben);
+  await expect.poll(() => presentIn(ben)).toEqual(['p1 Ada', 'p2 Ben']);
+  expect(loads).toBe(1);
+});
+
+test('a banner shows while the store is away', async () => {
+  const redis = await startRedis();
+  const { page } = await playAsOwner({ server: await serve({ store: redis.url }), allowErrors: WHILE_AWAY });
+  const banner = page.getByText('The server cannot save right now');
+  redis.process.signal('SIGSTOP');
+  await banner.waitFor();
+  redis.process.signal('SIGCONT');
+  await page.locator('.banner').waitFor({ state: 'detached' });
+  await press(page, 'Save');
+  await expect.poll(() => saveStatus(page)).toBe('Saved');
+});
+
+test('a character that is taken elsewhere can be taken back, and a deleted world says so', async () => {
+  const { page, owner, world } = await playAsOwner({ allowErrors: /status of 404/ });
+  const elsewhere = await joinAs(owner, world);
+  await heading(page, 'You are playing somewhere else');
+  await press(page, 'Play here');
+  await inGame(page);
+  await expect.poll(() => elsewhere.closedBy?.code).toBe('replaced');
+  await owner.deleteWorld(world.id);
+  await heading(page, 'This world is not open to you');
+});
+
+test('a world that is too new, parked or damaged says so, and offers the way on', async () => {
+  const { page, server, owner, world } = await openAsOwner({ allowErrors: /status of (409|422)/ });
+  const store = await openForTest(server.store);
+  const session = await joinAs(owner, world);
+  await session.pause();
+  for (const name of ['Sound', 'Older', 'Newer']) await session.save(name);
+  session.leave();
+  const continueAfter = async (change) => {
+    await page.goto(`${server.url}/#/`);
+    await expect.poll(async () => (await owner.getWorld(world.id)).live).toBe(false);
+    await tamper(store, world.id, change);
+    await press(page, 'Continue');
+  };
+
+  await continueAfter(({ revisions }) => revisions.at(-1).info.gameVersion++);
+  await heading(page, 'This save is from a newer version');
+
+  await continueAfter(({ record, revisions }) => {
+    revisions.at(-1).info.gameVersion--;
+    record.parked = 'Its rules hung three times';
+  });
+  await page.getByText('Its rules hung three times').waitFor();
+  await button(page, 'History').waitFor();
+  await press(page, 'Try again');
+  await inGame(page);
+
+  await continueAfter(({ revisions }) => flipBit(revisions.at(-1)));
+  await page.locator('.banner', { hasText: 'damaged' }).waitFor();
+  await press(page, 'Dismiss');
+  await page.locator('.banner').waitFor({ state: 'detached' });
+
+  await continueAfter(({ revisions }) => revisions.slice(-2).forEach(flipBit));
+  await heading(page, 'This save is damaged');
+  await press(page, 'History');
+  await button(page.getByRole('listitem').filter({ hasText: 'Sound' }), 'Roll back').click();
+  await press(page, 'Roll back');
+  await page.getByText('Back to Sound').waitFor();
+  await press(page, 'Close', 'Try again');
+  await inGame(page);
+});
