@@ -1,4 +1,4 @@
-import { effect, type Signal, signal } from '@preact/signals';
+import { computed, effect, type Signal, signal } from '@preact/signals';
 import type { z } from 'zod';
 import type { IslandCommands } from '../../shared/island/commands.ts';
 import { type StructureKind, structureTypes, weaponKinds } from '../../shared/island/content.ts';
@@ -70,7 +70,8 @@ export class Play {
       if (!this.isSelectable(this.selected.peek())) this.selected.value = undefined;
       onPatch(fresh);
     };
-    const wearColour = () => session.send('colour', { colour: settings.value.colour });
+    const colour = computed(() => settings.value.colour);
+    const wearColour = () => session.send('colour', { colour: colour.value });
     const stops = [
       session.on('view', () => sync(false)),
       session.on('rejoined', () => {

@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { enemyKinds } from '../../shared/island/content.ts';
 import { footings, moveStep } from '../../shared/island/movement.ts';
 import { CENTRE, distanceToTile } from '../../shared/island/terrain.ts';
+import { inviteLink } from '../../shared/protocol/invite-link.ts';
+import { openPage } from '../support/browser.ts';
 import {
   enterAs,
   fromMinimap,
@@ -12,6 +14,7 @@ import {
   lookAtCanvas,
   nextFrame,
   ownPlace,
+  pressPlay,
   stageWorld,
 } from '../support/island-page.ts';
 import { startLink } from '../support/link.ts';
@@ -66,21 +69,37 @@ test('a horde takes no more draw calls than one enemy of each kind', async () =>
   expect(withHorde.calls).toBeLessThanOrEqual(withFew.calls);
 });
 
-test('the high tier draws, and changing tier in play keeps the picture', async () => {
+/** A graphics card that cannot keep up: it does not own up to being software, and its frames are slow. */
+function poseAsWeakCard() {
+  const { getContext } = HTMLCanvasElement.prototype;
+  HTMLCanvasElement.prototype.getContext = function (kind, options) {
+    if (!options?.failIfMajorPerformanceCaveat) return getContext.call(this, kind, options);
+    return { getExtension: () => null };
+  };
+  const { drawArraysInstanced } = WebGL2RenderingContext.prototype;
+  window.smoothing = new Set();
+  WebGL2RenderingContext.prototype.drawArraysInstanced = function (...values) {
+    if (this.canvas.className === 'island-canvas')
+      window.smoothing.add(this.getContextAttributes().antialias);
+    drawArraysInstanced.apply(this, values);
+  };
+  requestAnimationFrame(function dawdle() {
+    for (const until = performance.now() + 50; performance.now() < until; );
+    requestAnimationFrame(dawdle);
+  });
+}
+
+test('auto starts on the high tier, and drops to the low one when frames stay slow', async () => {
   const { url } = await serve();
   const owner = await guest(url);
   const world = await owner.createWorld({ game: 'island', options: LONG_DAY });
-  const page = await enterAs(owner, world, {
-    viewport: { width: 480, height: 540 },
-    settings: { quality: 'high' },
-  });
-  expect((await lookAtCanvas(page)).colours).toBeGreaterThan(60);
-  const high = await countDraws(page);
-
-  await page.getByRole('button', { name: 'Menu' }).click();
-  await page.getByRole('button', { name: 'Settings' }).click();
-  await page.getByText('Low', { exact: true }).click();
-  await expect.poll(async () => (await countDraws(page)).calls).toBeLessThan(high.calls * 0.75);
+  const page = await openPage(url, { viewport: { width: 400, height: 300 }, settings: { quality: 'auto' } });
+  await page.addInitScript(poseAsWeakCard);
+  await page.goto('about:blank');
+  await page.goto(inviteLink(url, world.id, world.invite));
+  await pressPlay(page);
+  await page.waitForFunction(() => window.smoothing.size === 2);
+  expect(await page.evaluate(() => [...window.smoothing])).toEqual([true, false]);
   expect((await lookAtCanvas(page)).colours).toBeGreaterThan(60);
 });
 

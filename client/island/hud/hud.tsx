@@ -57,6 +57,10 @@ export function Hud({ play, controls }: PlayProps & { controls: Controls }) {
   const playing = useComputed(() => play.moment.value.view.outcome === 'playing').value;
   const touch = play.usesTouch.value;
   useEffect(() => play.news.welcome(play.moment.peek()), [play]);
+  // The stick goes when the game ends, and could not be let go.
+  useEffect(() => {
+    if (!playing) controls.releaseAll();
+  }, [playing, controls]);
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only keeps the focus off the buttons within
     <div class={`island-hud ${touch ? 'touch' : ''}`} onMouseDown={keepFocus}>

@@ -145,8 +145,16 @@ function CrystalCard({ play }: PlayProps) {
 
 function ToolCard({ play, kind }: PlayProps & { kind: StructureKind }) {
   const { title, blurb } = structureTypes[kind];
-  const how = kind === 'wall' ? 'Drag to lay a line' : `${play.usesTouch.value ? 'Tap' : 'Click'} to build`;
-  return <Card play={play} subject={kind} title={`${title}: ${how.toLowerCase()}`} detail={blurb} />;
+  const touch = play.usesTouch.value;
+  const how = kind === 'wall' ? 'Drag to lay a line' : `${touch ? 'Tap' : 'Click'} to build`;
+  return (
+    <Card
+      play={play}
+      subject={kind}
+      title={`${title}: ${blurb.toLowerCase()}`}
+      detail={touch ? how : `${how}. Right-click or Esc to stop`}
+    />
+  );
 }
 
 /** What is in hand or selected, and what can be done with it. */

@@ -69,7 +69,8 @@ export function Shop({ play }: PlayProps) {
   };
   return (
     <Dialog title="Shop" wide class="island-shop" onClose={close}>
-      <p class="island-shop-purse">
+      {/* The focus starts here, or a space bar that was held for gathering would buy the first ware. */}
+      <p class="island-shop-purse" tabIndex={-1} autofocus>
         <span>
           <Portrait of="gold" /> <b>{me.gold} gold</b> · Attack {me.attack} · Defence {me.defence}
         </span>

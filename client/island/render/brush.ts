@@ -41,7 +41,7 @@ export class Brush {
 
   constructor() {
     const { sky, ground, glows, rings, bars } = this;
-    this.scene.add(sky.sun, sky.sun.target, sky.ambient, ground.mesh, glows.mesh, rings.mesh, bars.mesh);
+    this.scene.add(sky.sun, sky.sun.target, sky.ambient, ground.group, glows.mesh, rings.mesh, bars.mesh);
   }
 
   model(model: Model, pose: Pose, faded = false): void {

@@ -1,15 +1,15 @@
-import { CENTRE, MAP_SIZE } from '../../../shared/island/terrain.ts';
+import { CENTRE } from '../../../shared/island/terrain.ts';
 import { glslColour as rgb } from './colours.ts';
 import { lampShader } from './lamp-map.ts';
 
 /** Land and sea are one flat surface, painted from each point's distance to the shore. */
 export const groundShader = /* glsl */ `
   ${lampShader}
-  uniform sampler2D shoreMap, noiseMap;
+  uniform sampler2D noiseMap;
   uniform float seconds, darkness;
-  uniform vec4 sizeWeights;
   uniform vec3 grid;
   varying vec2 place;
+  varying float inland;
 
   float over(float edge, float value) {
     return smoothstep(edge - 0.035, edge + 0.035, value);
@@ -24,7 +24,7 @@ export const groundShader = /* glsl */ `
     return mix(${rgb(0x86858f)}, slab, smoothstep(0.01, 0.05, joint));
   }
 
-  vec3 land(float inland, vec4 noise) {
+  vec3 land(vec4 noise) {
     vec3 sand = mix(${rgb(0xf0d596)}, ${rgb(0xf9e6b0)}, over(5.0, noise.b * 10.0));
     sand = mix(${rgb(0xd6b377)}, sand, smoothstep(0.25, 0.7, inland));
     vec3 grass = mix(${rgb(0x68b84c)}, ${rgb(0x79c554)}, over(3.4, noise.g * 5.0 + noise.a * 2.0));
@@ -33,12 +33,12 @@ export const groundShader = /* glsl */ `
     sand *= 1.0 - 0.18 * smoothstep(-0.45, 0.0, turf);
     vec3 colour = mix(sand, mix(${rgb(0x4f9a43)}, grass, over(0.14, turf)), over(0.0, turf));
 
-    vec2 offset = place - ${CENTRE}.0;
-    float reach = length(offset);
-    if (reach < 4.0) {
-      colour = mix(colour, ${rgb(0xb9a672)}, 0.75 * over(reach, 2.3 + noise.a * 0.9));
+    #ifdef PLAZA
+      vec2 offset = place - ${CENTRE}.0;
+      float reach = length(offset);
+      colour = mix(colour, ${rgb(0xb9a672)}, 0.75 * over(reach, 2.45 + noise.a * 0.6));
       colour = mix(colour, paving(offset, reach), over(reach, 2.5));
-    }
+    #endif
     vec2 toEdge = abs(fract(place + 0.5) - 0.5);
     float line = smoothstep(0.455, 0.49, max(toEdge.x, toEdge.y));
     return mix(colour, vec3(1.0), line * grid.z * 0.4 * smoothstep(5.0, 1.0, distance(place, grid.xy)));
@@ -66,21 +66,22 @@ export const groundShader = /* glsl */ `
 
   vec3 ground(out vec3 shine) {
     vec4 noise = texture2D(noiseMap, place * 0.03);
-    float inland = dot(texture2D(shoreMap, (place + 0.5) / ${MAP_SIZE}.0), sizeWeights);
-    float depth = sin(seconds * 1.07 + noise.r * 9.0) * 0.14 + 0.1 - inland;
     vec3 colour = vec3(0.0);
     shine = vec3(0.0);
-    if (depth < 0.04) colour = land(inland, noise);
-    if (depth > -0.04) {
+    #ifdef LAND
+      colour = land(noise);
+    #endif
+    #ifdef SEA
+      float depth = sin(seconds * 1.07 + noise.r * 9.0) * 0.14 + 0.1 - inland;
       vec4 water = sea(depth, noise);
       float wet = over(0.0, depth);
       colour = mix(colour, water.rgb, wet);
       shine = wet * darkness * (water.a * vec3(0.03, 0.26, 0.34) + water.rgb * 0.025);
-    }
+    #endif
     vec4 lamp = lampsAt(place);
     colour *= 1.0 - lamp.a * vec3(0.52, 0.46, 0.34);
     // Lamps light a greyer ground than the sun does, or every flame would turn the grass lime.
     shine += mix(colour, vec3(dot(colour, vec3(0.33))), 0.6) * lamp.rgb * 1.5;
     // The eye loses colour in the dark.
-    return mix(colour, vec3(dot(colour, vec3(0.36))), darkness * 0.35);
+    return mix(colour, vec3(dot(colour, vec3(0.36))), darkness * darkness * darkness * 0.3);
   }`;

@@ -1,19 +1,18 @@
 import { createNoise4D } from 'simplex-noise';
 import {
+  BufferAttribute,
+  type BufferGeometry,
   DataTexture,
-  DataUtils,
-  HalfFloatType,
+  Group,
   type IUniform,
   LinearFilter,
   Mesh,
   MeshLambertMaterial,
-  PlaneGeometry,
   RepeatWrapping,
-  RGBAFormat,
+  RingGeometry,
   Vector3,
-  Vector4,
 } from 'three';
-import { CENTRE, inland, MAP_SIZE, type Point, tileX, tileY } from '../../../shared/island/terrain.ts';
+import { CENTRE, coastRadius, type Point } from '../../../shared/island/terrain.ts';
 import { random } from '../../../shared/math/random.ts';
 import { groundShader } from './ground-shader.ts';
 
@@ -22,75 +21,101 @@ export const BEACH_TILES = 1;
 const NOISE_TEXELS = 256;
 /** From broad to fine, one for each channel. */
 const NOISE_SCALES = [0.4, 0.9, 1.5, 3.4];
+const SPOKES = 160;
 
-function texture(size: number, valueAt: (texel: number, channel: number) => number): DataTexture {
-  const values = new Uint16Array(size * size * 4).map((_, index) =>
-    DataUtils.toHalfFloat(valueAt(index >> 2, index & 3)),
-  );
-  const map = new DataTexture(values, size, size, RGBAFormat, HalfFloatType);
-  map.minFilter = map.magFilter = LinearFilter;
-  map.needsUpdate = true;
-  return map;
-}
+/**
+ * Rings from the crystal outwards, each reaching to a radius that may depend on the shore's. Each is painted
+ * with only the parts of the shader that it needs, which matters where there is no graphics card.
+ */
+const zones: { parts: string[]; reach(shore: number): number }[] = [
+  { parts: ['PLAZA', 'LAND'], reach: () => 3.2 },
+  { parts: ['LAND'], reach: (shore) => shore - 0.3 },
+  { parts: ['LAND', 'SEA'], reach: (shore) => shore + 0.1 },
+  { parts: ['SEA'], reach: (shore) => shore + 15 },
+  { parts: ['SEA'], reach: () => 200 },
+];
 
 /** Sampled round a torus, so that it repeats without a seam. */
 function noiseMap(): DataTexture {
   const seed = { rng: 7 };
   const noise = createNoise4D(() => random(seed));
   const turn = (Math.PI * 2) / NOISE_TEXELS;
-  const map = texture(NOISE_TEXELS, (texel, channel) => {
+  const values = new Uint8Array(NOISE_TEXELS * NOISE_TEXELS * 4).map((_, index) => {
+    const texel = index >> 2;
     const [u, v] = [(texel % NOISE_TEXELS) * turn, Math.floor(texel / NOISE_TEXELS) * turn];
-    const scale = NOISE_SCALES[channel] as number;
+    const scale = NOISE_SCALES[index & 3] as number;
     return (
-      0.5 + 0.5 * noise(Math.cos(u) * scale, Math.sin(u) * scale, Math.cos(v) * scale, Math.sin(v) * scale)
+      128 + 127 * noise(Math.cos(u) * scale, Math.sin(u) * scale, Math.cos(v) * scale, Math.sin(v) * scale)
     );
   });
+  const map = new DataTexture(values, NOISE_TEXELS, NOISE_TEXELS);
+  map.minFilter = map.magFilter = LinearFilter;
   map.wrapS = map.wrapT = RepeatWrapping;
+  map.needsUpdate = true;
   return map;
 }
 
+/** Moves the inner and then the outer edge of a ring to where its zone begins and ends. */
+function fitToCoast(ring: BufferGeometry, zone: number, size: number): void {
+  const [position, inland] = [ring.getAttribute('position'), ring.getAttribute('shoreDistance')];
+  for (let vertex = 0; vertex < position.count; vertex++) {
+    const angle = (((vertex % (SPOKES + 1)) % SPOKES) / SPOKES) * Math.PI * -2;
+    const [dx, dy] = [Math.cos(angle), Math.sin(angle)];
+    const shore = coastRadius(size, dx, dy) + BEACH_TILES;
+    const reach = zones[vertex > SPOKES ? zone : zone - 1]?.reach(shore) ?? 0;
+    position.setXYZ(vertex, CENTRE + dx * reach, 0, CENTRE + dy * reach);
+    inland.setX(vertex, shore - reach);
+  }
+  position.needsUpdate = inland.needsUpdate = true;
+}
+
 export class Ground {
-  readonly mesh: Mesh;
+  readonly group = new Group();
+  readonly #rings: BufferGeometry[];
   readonly #uniforms = {
-    // A channel for each size of the island.
-    shoreMap: {
-      value: texture(MAP_SIZE, (tile, size) => inland(size, tileX(tile), tileY(tile)) + BEACH_TILES),
-    },
     noiseMap: { value: noiseMap() },
-    sizeWeights: { value: new Vector4() },
     seconds: { value: 0 },
     darkness: { value: 0 },
     grid: { value: new Vector3() },
   };
+  #size = -1;
 
   constructor(lampUniforms: Record<string, IUniform>) {
-    const material = new MeshLambertMaterial();
-    material.onBeforeCompile = (shader) => {
-      Object.assign(shader.uniforms, lampUniforms, this.#uniforms);
-      shader.vertexShader = `varying vec2 place;\n${shader.vertexShader}`.replace(
-        '#include <color_vertex>',
-        'place = position.xz;',
+    this.#rings = zones.map(({ parts }) => {
+      const material = new MeshLambertMaterial();
+      material.defines = Object.fromEntries(parts.map((part) => [part, '']));
+      material.onBeforeCompile = (shader) => {
+        Object.assign(shader.uniforms, lampUniforms, this.#uniforms);
+        const header = 'attribute float shoreDistance; varying vec2 place; varying float inland;';
+        shader.vertexShader = `${header}\n${shader.vertexShader}`.replace(
+          '#include <color_vertex>',
+          'place = position.xz; inland = shoreDistance;',
+        );
+        shader.fragmentShader = `${groundShader}\n${shader.fragmentShader}`.replace(
+          '#include <color_fragment>',
+          'diffuseColor.rgb = ground(totalEmissiveRadiance);',
+        );
+      };
+      const ring = new RingGeometry(1, 2, SPOKES).rotateX(-Math.PI / 2);
+      ring.setAttribute('shoreDistance', new BufferAttribute(new Float32Array((SPOKES + 1) * 2), 1));
+      // Drawn after the models, so that nothing is painted where they stand.
+      this.group.add(
+        Object.assign(new Mesh(ring, material), {
+          receiveShadow: true,
+          frustumCulled: false,
+          renderOrder: 1,
+        }),
       );
-      shader.fragmentShader = `${groundShader}\n${shader.fragmentShader}`.replace(
-        '#include <color_fragment>',
-        'diffuseColor.rgb = ground(totalEmissiveRadiance);',
-      );
-    };
-    const plane = new PlaneGeometry(MAP_SIZE * 3, MAP_SIZE * 3, 12, 12)
-      .rotateX(-Math.PI / 2)
-      .translate(CENTRE, 0, CENTRE);
-    this.mesh = new Mesh(plane, material);
-    this.mesh.receiveShadow = true;
-    // After the models, so that nothing is painted where they stand.
-    this.mesh.renderOrder = 1;
+      return ring;
+    });
   }
 
   /** `size` may be fractional. The tiles show round `gridAt`. */
   update(size: number, seconds: number, darkness: number, gridAt?: Point): void {
-    const uniforms = this.#uniforms;
-    uniforms.sizeWeights.value.fromArray([0, 1, 2, 3].map((each) => Math.max(0, 1 - Math.abs(size - each))));
-    uniforms.seconds.value = seconds;
-    uniforms.darkness.value = darkness;
-    uniforms.grid.value.set(gridAt?.x ?? 0, gridAt?.y ?? 0, gridAt ? 1 : 0);
+    if (size !== this.#size) for (const [zone, ring] of this.#rings.entries()) fitToCoast(ring, zone, size);
+    this.#size = size;
+    this.#uniforms.seconds.value = seconds;
+    this.#uniforms.darkness.value = darkness;
+    this.#uniforms.grid.value.set(gridAt?.x ?? 0, gridAt?.y ?? 0, gridAt ? 1 : 0);
   }
 }

@@ -4,8 +4,9 @@ import { spread } from './easing.ts';
 
 const MOST_FLOATING = 28;
 const FLOAT_MS = 1000;
+const MERGE_MS = 380;
 /** Markers keep this far from each edge, in pixels, to clear the panels there. */
-const INSET = { x: 46, y: 128 };
+const INSET = { x: 46, y: 156 };
 
 export interface Label extends Point {
   text: string;
@@ -17,21 +18,38 @@ export interface Label extends Point {
   edge?: 'also' | 'only';
 }
 
+export const asLoss = (sum: number): string => `−${sum}`;
+
 /** Text that follows places in the world. It moves in every frame, so it goes round Preact. */
 export class Labels {
   readonly element = Object.assign(document.createElement('div'), { className: 'island-labels' });
   readonly #elements = new Map<unknown, HTMLElement>();
   readonly #shown = new Set<unknown>();
-  #floating: (Label & { startedMs: number })[] = [];
+  #floating: (Label & { source: unknown; sum: number; startedMs: number })[] = [];
 
   constructor(private readonly camera: Camera) {}
 
-  /** Rises and goes. Small ones are dropped when the screen is full of them. */
-  float(label: Label): void {
+  /**
+   * A number that rises and goes. One that soon follows another of the same `source` is added to it, rather
+   * than written over it. Damage to enemies is dropped when the screen is full of it.
+   */
+  float(
+    source: unknown,
+    amount: number,
+    { format, ...label }: Omit<Label, 'text'> & { format(sum: number): string },
+  ): void {
     const startedMs = performance.now();
     this.#floating = this.#floating.filter((other) => startedMs - other.startedMs < FLOAT_MS);
-    if (label.kind === 'damage' && this.#floating.length >= MOST_FLOATING) return;
-    this.#floating.push({ ...label, x: label.x + spread(0.2), startedMs });
+    const recent = this.#floating.find(
+      (other) => other.source === source && startedMs - other.startedMs < MERGE_MS,
+    );
+    if (recent) {
+      recent.sum += amount;
+      recent.text = format(Math.round(recent.sum));
+    } else if (label.kind !== 'damage' || this.#floating.length < MOST_FLOATING) {
+      const text = format(Math.round(amount));
+      this.#floating.push({ ...label, x: label.x + spread(0.2), text, source, sum: amount, startedMs });
+    }
   }
 
   /** Shows it for this frame. */

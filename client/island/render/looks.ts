@@ -70,7 +70,7 @@ const tower = (
 });
 
 const { deckHeights } = buildings;
-const TORCH = 0xffb060;
+const TORCH = 0xffa04a;
 
 const structureDesigns: Record<StructureKind, (level: number) => StructureLook> = {
   wall: (level) => ({ body: buildings.wallPost(level), arm: buildings.wallArm(level), height: 0.9 }),

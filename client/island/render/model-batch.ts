@@ -50,7 +50,7 @@ export function modelMaterial(uniforms: Record<string, IUniform>, opacity = 1): 
     const shine = /* glsl */ `
       vColor.rgb *= mix(vec3(1.0), dye.rgb, traits.y);
       vec3 lamp = lampsAt(transformed.xz + objectNormal.xz * 0.7).rgb;
-      shine = vColor.rgb * (traits.x + lamp * 1.15) + dye.a;
+      shine = vColor.rgb * (traits.x + lamp * (1.1 - min(traits.x * 1.5, 1.0))) + dye.a;
       vColor.rgb *= (1.0 - 0.6 * min(traits.x, 1.0)) * mix(0.72, 1.0, smoothstep(0.0, 0.45, transformed.y));`;
     shader.vertexShader =
       `varying vec3 shine; ${lampShader} ${withPosing(shader.vertexShader, shine)}`.replace(

@@ -70,7 +70,7 @@ export class Particles {
         });
       } else if (kind === 'ripple') {
         brush.rings.add(x, y, size * (1.01 - left * left), colour, {
-          alpha: left,
+          alpha: left * left * 0.7,
           line: 0.05 + left * 0.12,
           fill: 0.25,
         });

@@ -51,8 +51,8 @@ const subjects = (): Record<Subject, Model> => ({
   trident: brandished(weaponLooks.trident),
   hands: fist,
   shield: tilted(dyed(armourLooks.shield, paint.blue), [0, -QUARTER, 0]),
-  helmet: dyed(armourLooks.helmet, paint.red),
-  chestplate: armourLooks.chestplate,
+  helmet: goods.visor,
+  chestplate: goods.cuirass,
   potion: goods.potion,
   clock: goods.watch,
   bed: goods.bed,
@@ -70,7 +70,7 @@ function takePortraits(): Map<string, HTMLCanvasElement> {
   const renderer = new WebGLRenderer({ alpha: true, antialias: true });
   renderer.setSize(PORTRAIT_PIXELS, PORTRAIT_PIXELS, false);
   const sun = new DirectionalLight(0xfff4dc, 2.2);
-  sun.position.set(-1, 2, 3);
+  sun.position.set(0.6, 1.6, 3);
   const mesh = new Mesh(undefined, new MeshLambertMaterial({ vertexColors: true }));
   const scene = new Scene().add(sun, new HemisphereLight(0xffffff, 0x9090b0, 1.7), mesh);
   const camera = new OrthographicCamera(-0.52, 0.52, 0.52, -0.52, -5, 5);

@@ -13,35 +13,21 @@ interface Mood {
   darkness: number;
 }
 
-const night = { sun: 0x8fb0ff, sunStrength: 0.19, sky: 0x4f60d8, skyStrength: 0.27, darkness: 1 };
-const firstLight = {
-  sun: 0xffb890,
-  sunStrength: 0.8,
-  sky: 0xc4b4ea,
-  skyStrength: 0.62,
-  east: 1,
-  darkness: 0.25,
-};
+// biome-ignore format: a table
 const moods: Mood[] = [
-  { hour: 0, ...firstLight },
-  { hour: 0.6, sun: 0xffdcb0, sunStrength: 0.8, sky: 0xd6dcff, skyStrength: 0.6, east: 0.85, darkness: 0 },
-  { hour: 1.2, sun: 0xfff4dc, sunStrength: 0.68, sky: 0xd4e6ff, skyStrength: 0.6, east: 0.55, darkness: 0 },
-  { hour: 1.85, sun: 0xffedc8, sunStrength: 0.7, sky: 0xd4e0ff, skyStrength: 0.58, east: -0.55, darkness: 0 },
-  {
-    hour: 2.35,
-    sun: 0xff9f5c,
-    sunStrength: 1.05,
-    sky: 0xbc9fe0,
-    skyStrength: 0.48,
-    east: -0.95,
-    darkness: 0.25,
-  },
-  { hour: 2.75, sun: 0xff7a78, sunStrength: 0.55, sky: 0x8a76dc, skyStrength: 0.42, east: -1, darkness: 0.7 },
-  { hour: 3.05, ...night, east: -0.7 },
-  { hour: 3.88, ...night, east: 0.7 },
-  { hour: 4, ...firstLight },
+  { hour: 0,    sun: 0xffc49c, sunStrength: 0.85, sky: 0xc0bcf0, skyStrength: 0.62, east: 1,     darkness: 0.2 },
+  { hour: 0.6,  sun: 0xffdcb0, sunStrength: 0.8,  sky: 0xd6dcff, skyStrength: 0.6,  east: 0.85,  darkness: 0 },
+  { hour: 1.2,  sun: 0xfff4dc, sunStrength: 0.68, sky: 0xd4e6ff, skyStrength: 0.6,  east: 0.55,  darkness: 0 },
+  { hour: 1.85, sun: 0xffedc8, sunStrength: 0.7,  sky: 0xd4e0ff, skyStrength: 0.58, east: -0.55, darkness: 0 },
+  { hour: 2.35, sun: 0xffb466, sunStrength: 1.1,  sky: 0xa8a8f0, skyStrength: 0.5,  east: -0.95, darkness: 0.25 },
+  { hour: 2.75, sun: 0xffa080, sunStrength: 0.5,  sky: 0x7888f0, skyStrength: 0.5,  east: -1,    darkness: 0.7 },
+  { hour: 3.05, sun: 0x8fb0ff, sunStrength: 0.2,  sky: 0x4f68d8, skyStrength: 0.28, east: -0.7,  darkness: 1 },
+  { hour: 3.88, sun: 0x8fb0ff, sunStrength: 0.2,  sky: 0x4f68d8, skyStrength: 0.28, east: 0.7,   darkness: 1 },
 ];
+moods.push({ ...(moods[0] as Mood), hour: 4 });
 
+/** What the ground gives back of the sky's light. */
+const BOUNCE = new Color(0.62, 0.58, 0.5);
 const SHADOW_TEXELS = 2048;
 
 /** The sun, the moon and the light of the sky, by the hour. */
@@ -87,6 +73,3 @@ export class Sky {
     camera.updateProjectionMatrix();
   }
 }
-
-/** What the ground gives back of the sky's light. */
-const BOUNCE = new Color(0.62, 0.58, 0.5);

@@ -5,6 +5,7 @@ import { sounds } from '../../sounds.ts';
 import type { Brush } from '../brush.ts';
 import { fading, LONG_AGO, wobble } from '../easing.ts';
 import type { Effects } from '../effects.ts';
+import { asLoss } from '../labels.ts';
 import { crystalLooks } from '../looks.ts';
 import { paint } from '../models/paint.ts';
 import { healthColour, type Layer, placeOf } from './layer.ts';
@@ -78,7 +79,7 @@ export class Crystal implements Layer {
     const { effects } = this;
     this.#struckAt = effects.seconds;
     effects.particles.chips(place, 1.5, paint.crystal, 4);
-    effects.labels.float({ ...place, height: CRYSTAL_HEIGHT, text: `−${Math.round(damage)}`, kind: 'loss' });
+    effects.labels.float(this, damage, { ...place, height: CRYSTAL_HEIGHT, kind: 'loss', format: asLoss });
     effects.sound(sounds.crack, place);
     if (shattered) this.#burst(paint.crystal, sounds.blast);
   }

@@ -51,7 +51,7 @@ export class Enemies implements Layer {
           struckAt: LONG_AGO,
         };
         if (!fresh && effects.sees(figure)) {
-          effects.particles.ripple(figure, 0x9ff4ff, look.radius * 2.4, 0.9);
+          effects.particles.ripple(figure, 0x4fb4e0, look.radius * 2.4, 0.9);
           effects.sound(sounds.splash, figure);
         }
         return figure;
@@ -91,12 +91,12 @@ export class Enemies implements Layer {
     const { effects } = this;
     if (!effects.sees(figure)) return;
     figure.struckAt = effects.seconds;
-    effects.labels.float({
+    effects.labels.float(figure, damage, {
       x: figure.x,
       y: figure.y,
       height: figure.look.height + 0.4,
-      text: String(Math.round(damage)),
       kind: 'damage',
+      format: String,
     });
     effects.particles.sparks(figure, 0.4, 0xffe0a0, 2, 2.4);
     effects.sound(sounds.hit, figure);
@@ -109,7 +109,6 @@ export class Enemies implements Layer {
     effects.particles.chips(figure, height / 2, figure.tint, Math.round(radius * radius * 26), radius * 4);
     effects.particles.sparks(figure, height, 0xffc533, 3);
     effects.particles.flash(figure, height / 2, figure.tint, radius * 1.8);
-    effects.particles.ripple(figure, figure.tint, radius * 1.8);
     effects.sound(radius > 1 ? sounds.blast : sounds.pop, figure);
     if (radius > 1) effects.shake(0.4);
   }
@@ -140,7 +139,7 @@ function drawEnemy(brush: Brush, enemy: EnemyView, figure: Figure): void {
     scale,
     stretch: 1 - wobble(struck) * 0.25 + lunge * 0.12,
     tint,
-    flash: fading(struck, 0.14) * 0.6,
+    flash: fading(struck, 0.14) * 0.45,
     phase,
     vigour: walking ? 1 : 0.4,
   };
@@ -160,7 +159,7 @@ function drawEnemy(brush: Brush, enemy: EnemyView, figure: Figure): void {
 
   brush.reveal(x, y);
   if (depth > 0)
-    brush.rings.add(x, y, look.radius * (1.15 + Math.sin(phase * 0.5) * 0.12), 0xbff6ff, { alpha: 0.5 });
+    brush.rings.add(x, y, look.radius * (1.15 + Math.sin(phase * 0.5) * 0.12), 0xbff6ff, { alpha: 0.25 });
   else brush.shadow(x, y, look.radius, 0);
   brush.lamps.light(x, y, look.radius * 2.4, enemy.enraged ? RAGE_COLOUR : tint, brush.sky.darkness * 0.16);
   if (enemy.enraged) brush.glows.add(x, y, look.height, 0.75, RAGE_COLOUR, 0.5);

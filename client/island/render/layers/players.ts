@@ -14,6 +14,7 @@ import { sounds } from '../../sounds.ts';
 import type { Brush } from '../brush.ts';
 import { approach, fading, LONG_AGO, popIn, turnToward, wobble } from '../easing.ts';
 import type { Effects } from '../effects.ts';
+import { asLoss } from '../labels.ts';
 import { armourLooks, resourceColours, weaponLooks } from '../looks.ts';
 import type { Pose } from '../model-batch.ts';
 import { paint } from '../models/paint.ts';
@@ -125,12 +126,12 @@ export class Players implements Layer {
     const { effects } = this;
     const died = player.health === 0;
     figure.struckAt = effects.seconds;
-    effects.labels.float({
+    effects.labels.float(figure, figure.health - player.health, {
       x: figure.x,
       y: figure.y,
       height: 1.4,
-      text: `−${Math.round(figure.health - player.health)}`,
       kind: 'loss',
+      format: asLoss,
     });
     effects.particles.chips(figure, 0.7, tintOf(player), died ? 24 : 3);
     effects.sound(died ? sounds.fall : sounds.hurt, figure);
@@ -145,15 +146,13 @@ export class Players implements Layer {
   #showGains(figure: Figure, player: PlayerView): void {
     const gained = resourceKinds.filter((resource) => player[resource] > figure[resource]);
     gained.forEach((resource, row) => {
-      const text = `+${player[resource] - figure[resource]} ${resource}`;
-      const colour = `#${resourceColours[resource].toString(16)}`;
-      this.effects.labels.float({
+      this.effects.labels.float(resource, player[resource] - figure[resource], {
         x: figure.x,
         y: figure.y,
-        height: 2.3 + row * 0.8,
-        text,
+        height: 2.3 + row * 0.9,
         kind: 'gain',
-        colour,
+        colour: `#${resourceColours[resource].toString(16)}`,
+        format: (sum) => `+${sum} ${resource}`,
       });
     });
     if (gained.includes('gold')) this.effects.sound(sounds.gold, figure);
@@ -173,7 +172,7 @@ function drawBody(brush: Brush, player: PlayerView, figure: Figure): void {
     stretch: 1 + Math.sin(brush.idleSeconds * 3) * 0.02 - wobble(struck) * 0.2,
     lean: pace * 0.1,
     tint: tintOf(player),
-    flash: fading(struck, 0.18) * 0.6,
+    flash: fading(struck, 0.18) * 0.35,
     phase,
     vigour: pace,
   };
@@ -205,7 +204,7 @@ function drawAuras(brush: Brush, player: PlayerView, { x, y, pace, heading }: Fi
   brush.reveal(x, y);
   brush.shadow(x, y, 0.42, 1);
   brush.rings.add(x, y, 0.52, tintOf(player), { alpha: 0.85, line: 0.06 });
-  brush.lamps.light(x, y, 4.5, 0xffd9a0, brush.sky.darkness * 0.5);
+  brush.lamps.light(x, y, 4.5, 0xffc888, brush.sky.darkness * 0.4);
   if (player.invincibleUntil > brush.tick) brush.glows.add(x, y, 0.8, 1.5, paint.gold, 0.8);
   for (let mote = 0; mote < 4; mote++) {
     const age = (brush.idleSeconds + mote / 4) % 1;

@@ -17,8 +17,9 @@ const plants = Array.from({ length: 900 }, (_, index) => {
 /** Grass, flowers, gulls and fireflies: what the rules know nothing of. */
 export function drawScenery(brush: Brush): void {
   const { idleSeconds: time, sky } = brush;
+  const sparse = !sky.sun.castShadow;
   for (const { x, y, index } of plants) {
-    if (!brush.camera.sees(x, y)) continue;
+    if (!brush.camera.sees(x, y) || (sparse && index % 3 > 0)) continue;
     const scale = Math.min(1, -brush.depthAt(x, y) - GRASS_FROM_SHORE);
     if (scale <= 0) continue;
     const tint = PETALS[(index >> 2) % PETALS.length];

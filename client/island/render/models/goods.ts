@@ -19,9 +19,9 @@ const disc = prism(14);
 const upright = { turn: [0, 0, QUARTER] } as const;
 
 export const coin: Model = [
-  disc(0xf0a818, [0, 0, 0], [1, 0.16, 1], upright),
-  disc(0xffdd55, [0, 0, 0], [0.74, 0.2, 0.74], upright),
-  box(0xf0a818, [0, 0, 0], [0.24, 0.4, 0.14]),
+  disc(0xffb81f, [0, 0, 0], [1, 0.16, 1], upright),
+  disc(0xffee70, [0, 0, 0], [0.74, 0.2, 0.74], upright),
+  box(0xffb81f, [0, 0, 0], [0.24, 0.4, 0.14]),
 ];
 
 export const logs: Model = [...bothSides((side) => log(0, side * 0.24)), ...log(0.4, 0)];
@@ -67,4 +67,22 @@ export const chest: Model = [
   ...shifted(tilted([box(paint.darkWood, [0.3, 0.06, 0], [0.64, 0.14, 0.94])], [0, 0, 1.1]), [-0.3, 0.44, 0]),
   ...bothSides((side) => [box(paint.gold, [0, 0.22, side * 0.32], [0.68, 0.46, 0.1])]),
   boulder(0xffdd55, [0.02, 0.46, 0], [0.54, 0.36, 0.8]),
+];
+
+export const visor: Model = [
+  drum(paint.steel, [0, 0, 0], [0.8, 0.6, 0.8]),
+  orb(paint.steel, [0, 0.3, 0], 0.78),
+  box(paint.ink, [0.34, 0.1, 0], [0.1, 0.11, 0.56]),
+  box(paint.ink, [0.34, -0.1, 0], [0.1, 0.4, 0.12]),
+  drum(paint.gold, [0, 0.26, 0], [0.85, 0.08, 0.85]),
+  ball(paint.red, [-0.1, 0.78, 0], [0.7, 0.36, 0.18]),
+];
+
+export const cuirass: Model = [
+  prism(6, 1.35)(paint.steel, [0, 0, 0], [0.42, 0.75, 0.66]),
+  prism(6, 0.8)(paint.darkStone, [0, -0.48, 0], [0.54, 0.22, 0.82]),
+  prism(6)(paint.gold, [0, -0.34, 0], [0.48, 0.09, 0.72]),
+  drum(paint.ink, [0, 0.38, 0], [0.3, 0.04, 0.34]),
+  ball(paint.blue, [0.24, 0.06, 0], [0.12, 0.28, 0.24]),
+  ...bothSides((side) => [orb(paint.gold, [0, 0.28, side * 0.48], [0.42, 0.3, 0.36])]),
 ];
