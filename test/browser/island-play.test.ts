@@ -134,7 +134,9 @@ test('a player buys a sword, upgrades and sells a tower, grows the island, chats
   await expect
     .poll(() => heard.filter(({ character }) => character === 'p1'))
     .toMatchObject([{ type: 'chat', text: 'was 1 b' }, { type: 'ping' }]);
-  expect(await ownPlace(page)).toEqual({ x: expect.closeTo(CENTRE), y: expect.closeTo(CENTRE + 2) });
+  // What was typed was not also taken for keys of the game.
+  expect(friend.view.players.get('p1').seq).toBe(0);
+  expect(await page.getByRole('dialog').count()).toBe(0);
 });
 
 test('a night is announced, is dark, and ends in a victory that can go on', async () => {

@@ -3,8 +3,7 @@ import { obstacleAt, structureAt } from '../../../shared/island/read-view.ts';
 import { CRYSTAL_TILE, onMap, type Point, tileAt, tileX, tileY } from '../../../shared/island/terrain.ts';
 import type { IslandView } from '../../../shared/island/view.ts';
 import type { Camera } from '../render/camera.ts';
-import { CRYSTAL_HEIGHT } from '../render/layers/crystal.ts';
-import { obstacleLooks, structureLook } from '../render/looks.ts';
+import { CRYSTAL_HEIGHT, obstacleLooks, structureLook } from '../render/looks.ts';
 
 export const tileOn = ({ x, y }: Point): number | undefined => (onMap(x, y) ? tileAt(x, y) : undefined);
 

@@ -93,6 +93,8 @@ export function structureLook(kind: StructureKind, level: number): StructureLook
   return designed[kind][level - 1] as StructureLook;
 }
 
+export const CRYSTAL_HEIGHT = 3;
+
 export const crystalLooks = crystalLevels.map((_, index) => ({
   plinth: buildings.plinth(index + 1),
   gem: buildings.crystal(index + 1),

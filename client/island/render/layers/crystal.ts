@@ -6,12 +6,11 @@ import type { Brush } from '../brush.ts';
 import { fading, LONG_AGO, wobble } from '../easing.ts';
 import type { Effects } from '../effects.ts';
 import { asLoss } from '../labels.ts';
-import { crystalLooks } from '../looks.ts';
+import { CRYSTAL_HEIGHT, crystalLooks } from '../looks.ts';
 import { paint } from '../models/paint.ts';
 import { healthColour, type Layer, placeOf } from './layer.ts';
 
 const place = placeOf(CRYSTAL_TILE);
-export const CRYSTAL_HEIGHT = 3;
 const MOTES = 10;
 
 export class Crystal implements Layer {
