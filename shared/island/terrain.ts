@@ -10,7 +10,7 @@ export interface Point {
 }
 
 /** The tile that holds a position. */
-export const tileAt = (x: number, y: number): number => Math.round(y) * MAP_SIZE + Math.round(x);
+export const tileAt = (x: number, y: number): number => (Math.round(y) * MAP_SIZE + Math.round(x)) | 0;
 export const tileX = (tile: number): number => tile % MAP_SIZE;
 export const tileY = (tile: number): number => (tile / MAP_SIZE) | 0;
 export const onMap = (x: number, y: number): boolean =>

@@ -21,7 +21,8 @@ export function removeStructure(world: World, cache: Cache, structure: Structure
 }
 
 export function addObstacle(world: World, cache: Cache, obstacle: Obstacle): void {
-  world.obstacles.push(obstacle);
+  // In the order of their tiles, which makes a save smaller.
+  world.obstacles.splice(world.obstacles.findLastIndex(({ tile }) => tile < obstacle.tile) + 1, 0, obstacle);
   cache.tiles.obstacles.set(obstacle.tile, obstacle);
   cache.tiles.note(obstacle.tile);
   cache.changes.obstacles.mark(obstacle.tile);

@@ -1,6 +1,7 @@
 import { enemyStat, playerRules } from '../../../shared/island/content.ts';
 import { removeEnemy, removeStructure } from './board.ts';
 import type { Cache, IslandContext } from './cache/cache.ts';
+import { playerParts } from './cache/changes.ts';
 import { capped, defenceOf, isExposed, presentCount } from './players.ts';
 import { endGame } from './systems/outcome.ts';
 import type { Enemy, Player, Structure, World } from './world.ts';
@@ -9,8 +10,9 @@ export function hurtPlayer(world: World, context: IslandContext, player: Player,
   if (!isExposed(player) || world.tick < player.invincibleUntil) return;
   const damage = Math.max(1, Math.round(attack / Math.max(1, defenceOf(player))));
   player.health = Math.max(0, player.health - damage);
-  context.cache.changes.markPlayer(player);
+  context.cache.changes.markPlayer(player, playerParts.health);
   if (player.health > 0) return;
+  context.cache.changes.markPlayer(player);
   const goldLost = Math.floor(player.gold * playerRules.deathToll);
   player.gold -= goldLost;
   player.deaths = capped(player.deaths + 1);
@@ -35,7 +37,7 @@ function payBounty(world: World, cache: Cache, enemy: Enemy): void {
   for (const player of world.players) {
     if (!player.present) continue;
     player.gold = capped(player.gold + share);
-    cache.changes.markPlayer(player);
+    cache.changes.markPlayer(player, playerParts.gold);
   }
 }
 
@@ -49,7 +51,7 @@ export function hurtEnemy(
   const { cache } = context;
   enemy.health -= Math.max(1, damage);
   if (enemy.health > 0) {
-    cache.changes.enemies.mark(enemy.id);
+    cache.changes.wounds.mark(enemy.id);
     return;
   }
   removeEnemy(cache, enemy);
@@ -57,7 +59,7 @@ export function hurtEnemy(
   world.kills = capped(world.kills + 1);
   if (by) {
     by.kills = capped(by.kills + 1);
-    cache.changes.markPlayer(by);
+    cache.changes.markPlayer(by, playerParts.swing);
   }
   const { wave, days } = world;
   if (wave.bossTier > 0 || cache.enemies.bosses.length > 0) return;

@@ -77,7 +77,7 @@ export const newPlayer = (id: string, name: string, { x, y }: Point = HOME): Pla
   deaths: 0,
 });
 
-/** It takes the world's next id, and sets off on the next tick. */
+/** It takes the world's next id, and sets off as soon as enemies next move. */
 export const newEnemy = (world: World, kind: EnemyKind, tile: number, tier = 1): Enemy => ({
   id: world.nextId++,
   kind,
@@ -86,7 +86,7 @@ export const newEnemy = (world: World, kind: EnemyKind, tile: number, tier = 1):
   enraged: false,
   from: tile,
   to: tile,
-  startTick: world.tick,
+  startTick: Math.max(0, world.tick - 1),
   ticks: 1,
   aim: 0,
 });

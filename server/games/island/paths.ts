@@ -8,7 +8,7 @@ import {
   tileY,
 } from '../../../shared/island/terrain.ts';
 import type { Cache } from './cache/cache.ts';
-import { type Direction, directions } from './cache/flow-field.ts';
+import { type Direction, directions, STEP_COST } from './cache/flow-field.ts';
 import type { TileIndex } from './cache/tile-index.ts';
 import type { World } from './world.ts';
 
@@ -18,13 +18,16 @@ export interface Route {
   steps: number;
 }
 
+/** How much dearer than the cheapest way a leg may be, for the sake of being longer. */
+const SLACK = 2 * STEP_COST;
+
 export const directionOf = (dx: number, dy: number): Direction | undefined =>
   directions.find((direction) => direction.dx === Math.sign(dx) && direction.dy === Math.sign(dy));
 
 export const isOpenStep = ({ field }: TileIndex, tile: number, direction: Direction): boolean =>
   field.canStep(tile, direction) && field.isClear(tile + direction.offset);
 
-/** How far a direction stays on a cheapest way. A leg ends on a trap, and where the crystal is in range. */
+/** How far a direction keeps near a cheapest way. A leg ends on a trap, and where the crystal is in range. */
 function cheapestRun(
   tiles: TileIndex,
   from: number,
@@ -34,10 +37,12 @@ function cheapestRun(
 ): number {
   const { field } = tiles;
   let steps = 0;
+  let slack = SLACK;
   for (let tile = from; steps < longest; ) {
-    if (!field.isClear(tile + direction.offset) || field.costVia(tile, direction) !== field.costFrom(tile))
-      break;
-    tile += direction.offset;
+    const next = tile + direction.offset;
+    slack -= field.costVia(tile, direction) - field.costFrom(tile);
+    if (slack < 0 || !field.isClear(next) || field.costFrom(next) >= field.costFrom(tile)) break;
+    tile = next;
     steps++;
     if (tiles.hasTrap(tile) || distanceToTile(CENTRE, CENTRE, tile) <= range) break;
   }

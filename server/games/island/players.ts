@@ -60,6 +60,7 @@ export function sendHome(world: World, cache: Cache, player: Player): void {
   player.x = tileX(tile);
   player.y = tileY(tile);
   player.walk.trail = [];
+  cache.changes.markPlayer(player);
 }
 
 export const isStranded = (cache: Cache, { x, y }: Player): boolean =>

@@ -20,10 +20,10 @@ export function step(world: World, context: IslandContext): void {
   passTime(world, context);
   landWave(world, context);
   swingWeapons(world, context);
-  moveEnemies(world, context);
   fireTowers(world, context);
   landProjectiles(world, context);
   tendPlayers(world, context);
   sustainScenario(world, context);
+  moveEnemies(world, context);
   settleOutcome(world, context);
 }

@@ -42,7 +42,7 @@ export class Hands {
     if (stuck) {
       const side = pick(this.dice, [1, -1]);
       this.#detourLooks = randomInt(this.dice, 1, 2 + Math.min(this.bumps++, 3));
-      this.walk(-this.#dy * side, this.#dx * side);
+      this.walk((-this.#dy * side) | 0, (this.#dx * side) | 0);
     } else if (--this.#detourLooks <= 0) this.walk(axisToward(goal.x - me.x), axisToward(goal.y - me.y));
     return false;
   }

@@ -1,49 +1,70 @@
 import type { EnemyView, IslandView, PlayerView, StructureView } from '../../../../shared/island/view.ts';
 
 /** Past this many, comparing everything is as quick, and a world that is not projected holds no more. */
-const MOST_CHANGES = 4096;
+const MOST_MARKS = 4096;
 
-/** A list that keeps its storage when it is emptied. */
+/** A list of ids or tiles that keeps its storage when it is emptied. */
 class Marks {
   readonly items: number[] = [];
   count = 0;
 
   mark(item: number): void {
-    if (this.count < MOST_CHANGES) this.items[this.count++] = item;
+    if (this.count < MOST_MARKS) this.items[this.count++] = item;
   }
 
   get overflowed(): boolean {
-    return this.count === MOST_CHANGES;
+    return this.count === MOST_MARKS;
   }
 }
 
-/** What rules have changed since the view was last projected. Rules write here, and never read. */
+/** What of a player has changed, as bits. */
+export const playerParts = { walk: 1, swing: 2, gold: 4, health: 8, rest: 16 } as const;
+export const WHOLE_PLAYER = 31;
+
+/**
+ * What rules have changed since the view was last projected. Rules write here, and never read. Writing a
+ * field of the view is dear even when its value stays, so the commonest changes have marks of their own.
+ */
 export class Changes {
-  /** By id. */
+  /** By id: it came, went, or began a leg. */
   readonly enemies = new Marks();
-  /** By tile, as are obstacles. */
+  readonly wounds = new Marks();
+  /** By tile, as are the next two. */
   readonly structures = new Marks();
+  readonly volleys = new Marks();
   readonly obstacles = new Marks();
-  /** The characters who changed in more than their walk. */
-  readonly players: string[] = [];
   /** The clock, the wave, the size or anything else that there is one of. */
   island = false;
-  /** Anyone's weapons, armour or items. */
-  gear = false;
 
   /** The view that these changes are since, and its entries by number. */
   view: IslandView | undefined;
   readonly shownEnemies = new Map<number, EnemyView>();
   readonly shownStructures = new Map<number, StructureView>();
-  readonly shownPlayers: PlayerView[] = [];
+  /** In the order of the world's players, with the parts that are out of date. */
+  readonly shownPlayers: { id: string; shown: PlayerView; stale: number }[] = [];
 
-  markPlayer({ id }: { id: string }): void {
-    if (!this.players.includes(id)) this.players.push(id);
+  markPlayer({ id }: { id: string }, parts = WHOLE_PLAYER): void {
+    for (const entry of this.shownPlayers) if (entry.id === id) entry.stale |= parts;
+  }
+
+  get overflowed(): boolean {
+    const { enemies, wounds, structures, volleys, obstacles } = this;
+    return (
+      enemies.overflowed ||
+      wounds.overflowed ||
+      structures.overflowed ||
+      volleys.overflowed ||
+      obstacles.overflowed
+    );
   }
 
   clear(): void {
-    this.enemies.count = this.structures.count = this.obstacles.count = 0;
-    while (this.players.length > 0) this.players.pop();
-    this.island = this.gear = false;
+    this.enemies.count =
+      this.wounds.count =
+      this.structures.count =
+      this.volleys.count =
+      this.obstacles.count =
+        0;
+    this.island = false;
   }
 }

@@ -1,31 +1,25 @@
 import { legPosition } from '../../../../shared/island/legs.ts';
-import { CENTRE, tileX, tileY } from '../../../../shared/island/terrain.ts';
-import { clamp } from '../../../../shared/math/clamp.ts';
+import { tileX, tileY } from '../../../../shared/island/terrain.ts';
+import { limits } from '../../../../shared/protocol/limits.ts';
 import type { Enemy } from '../world.ts';
+import { BandIndex } from './band-index.ts';
 
-// The middle of the map is cut into 16 columns and 16 rows. The outermost ones run on to its edge.
-const BAND_TILES = 4;
-const FIRST_BAND = CENTRE - 8 * BAND_TILES;
-const COLUMNS = 0xffff;
-
-const band = (coordinate: number) => clamp(((coordinate - FIRST_BAND) / BAND_TILES) | 0, 0, 15);
-const span = (one: number, other: number) =>
-  (2 << band(Math.max(one, other))) - (1 << band(Math.min(one, other)));
-/** A bit for each column and each row that a box touches. */
-const bandsOf = (x1: number, y1: number, x2: number, y2: number) => span(x1, x2) | (span(y1, y2) << 16);
+const LEG_FIELDS = 4;
 
 /**
- * Two numbers for each of the world's enemies, in the same order: when its leg ends, and the bands that the
- * leg touches. A search reads these, and opens only the enemies that pass. Both change once a leg.
+ * The legs of the world's enemies, by slot, which is an enemy's place in the world's list. With many worlds
+ * to a process the enemies themselves are seldom in the CPU's cache, so searches read only these.
  */
 export class EnemyIndex {
-  readonly legEnds: number[] = [];
+  readonly legEnds = new Int32Array(limits.islandEnemies);
   readonly bosses: Enemy[] = [];
   /** What the last search found. */
   readonly found: Enemy[] = [];
-  readonly #bands: number[] = [];
+  readonly #legs = new Int32Array(limits.islandEnemies * LEG_FIELDS);
+  readonly #bands = new BandIndex(limits.islandEnemies);
   readonly #slots = new Map<number, number>();
   readonly #distances: number[] = [];
+  readonly #leg = { from: 0, to: 0, startTick: 0, ticks: 1 };
   readonly #at = { x: 0.5, y: 0.5 };
 
   constructor(private readonly enemies: Enemy[]) {
@@ -45,55 +39,72 @@ export class EnemyIndex {
   remove(enemy: Enemy): void {
     const slot = this.#slots.get(enemy.id) as number;
     const last = this.enemies.pop() as Enemy;
-    const legEnd = this.legEnds.pop() as number;
-    const bands = this.#bands.pop() as number;
+    this.#bands.clear(this.enemies.length);
     this.#slots.delete(enemy.id);
     if (enemy.kind === 'boss') this.bosses.splice(this.bosses.indexOf(enemy), 1);
     if (last === enemy) return;
     this.enemies[slot] = last;
-    this.legEnds[slot] = legEnd;
-    this.#bands[slot] = bands;
     this.#slots.set(last.id, slot);
+    this.noteLeg(last, slot);
   }
 
   noteLeg({ id, from, to, startTick, ticks }: Enemy, slot = this.#slots.get(id) as number): void {
+    const legs = this.#legs;
+    const first = slot * LEG_FIELDS;
+    legs[first] = from;
+    legs[first + 1] = to;
+    legs[first + 2] = startTick;
+    legs[first + 3] = ticks;
     this.legEnds[slot] = startTick + ticks;
-    this.#bands[slot] = bandsOf(tileX(from), tileY(from), tileX(to), tileY(to));
+    this.#bands.set(slot, tileX(from), tileY(from), tileX(to), tileY(to));
   }
 
   /** Every enemy whose leg may come within a tile of this one. */
   passing(tile: number): Enemy[] {
-    const wanted = bandsOf(tileX(tile) - 1, tileY(tile) - 1, tileX(tile) + 1, tileY(tile) + 1);
-    return this.enemies.filter((_, slot) => overlap(this.#bands[slot] as number, wanted));
+    const count = this.#bands.search(tileX(tile), tileY(tile), 1, this.enemies.length);
+    return Array.from(this.#bands.slots.subarray(0, count), (slot) => this.enemies[slot] as Enemy);
   }
 
   /** Puts up to `most` enemies in `found`, nearest and then oldest first, and returns how many. */
   findNearest(x: number, y: number, range: number, tick: number, most: number): number {
-    const { enemies, found } = this;
-    const bands = this.#bands;
-    const distances = this.#distances;
-    const wanted = bandsOf(x - range, y - range, x + range, y + range);
+    const candidates = this.#bands.search(x, y, range, this.enemies.length);
     let count = 0;
     let farthest = range * range;
-    for (let slot = 0; slot < bands.length; slot++) {
-      if (!overlap(bands[slot] as number, wanted)) continue;
-      const enemy = enemies[slot] as Enemy;
-      const at = legPosition(enemy, tick, this.#at);
+    for (let candidate = 0; candidate < candidates; candidate++) {
+      const slot = this.#bands.slots[candidate] as number;
+      const at = legPosition(this.#legAt(slot), tick, this.#at);
       const distance = (at.x - x) * (at.x - x) + (at.y - y) * (at.y - y);
       if (distance > farthest) continue;
-      let rank = count;
-      for (; rank > 0; rank--) {
-        const rival = distances[rank - 1] as number;
-        if (rival < distance || (rival === distance && (found[rank - 1] as Enemy).id < enemy.id)) break;
-        distances[rank] = rival;
-        found[rank] = found[rank - 1] as Enemy;
-      }
-      distances[rank] = distance;
-      found[rank] = enemy;
+      this.#rank(this.enemies[slot] as Enemy, distance, count);
       if (count < most) count++;
-      if (count === most) farthest = distances[most - 1] as number;
+      if (count === most) farthest = this.#distances[most - 1] as number;
     }
     return count;
+  }
+
+  #legAt(slot: number) {
+    const first = slot * LEG_FIELDS;
+    const leg = this.#leg;
+    leg.from = this.#legs[first] as number;
+    leg.to = this.#legs[first + 1] as number;
+    leg.startTick = this.#legs[first + 2] as number;
+    leg.ticks = this.#legs[first + 3] as number;
+    return leg;
+  }
+
+  /** Sorts an enemy in among the first `count` found. */
+  #rank(enemy: Enemy, distance: number, count: number): void {
+    const { found } = this;
+    const distances = this.#distances;
+    let rank = count;
+    for (; rank > 0; rank--) {
+      const rival = distances[rank - 1] as number;
+      if (rival < distance || (rival === distance && (found[rank - 1] as Enemy).id < enemy.id)) break;
+      distances[rank] = rival;
+      found[rank] = found[rank - 1] as Enemy;
+    }
+    distances[rank] = distance;
+    found[rank] = enemy;
   }
 
   #enter(enemy: Enemy, slot: number): void {
@@ -101,9 +112,4 @@ export class EnemyIndex {
     this.noteLeg(enemy, slot);
     if (enemy.kind === 'boss') this.bosses.push(enemy);
   }
-}
-
-function overlap(one: number, other: number): boolean {
-  const shared = one & other;
-  return (shared & COLUMNS) !== 0 && shared >>> 16 !== 0;
 }

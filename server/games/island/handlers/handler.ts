@@ -1,6 +1,7 @@
 import { type RefusalCode, refusals } from '../../../../shared/island/refusals.ts';
 import { type Refused, refuse } from '../../../host/game-api.ts';
 import type { IslandCommandContext } from '../cache/cache.ts';
+import { WHOLE_PLAYER } from '../cache/changes.ts';
 import { playerOf } from '../players.ts';
 import type { Player, World } from '../world.ts';
 
@@ -12,15 +13,15 @@ export type Rule<Input> = (
   context: IslandCommandContext,
 ) => RefusalCode | undefined;
 
-/** A command that a player can give at any time. */
+/** A command that a player can give at any time, and the parts of them that it may change. */
 export const anyTime =
-  <Input>(rule: Rule<Input>) =>
+  <Input>(rule: Rule<Input>, parts = WHOLE_PLAYER) =>
   (world: World, input: Input, context: IslandCommandContext): Refused | undefined => {
     const player = playerOf(world, context.character);
     if (!player?.present) return refuse('absent', 'That character is not here');
     const code = rule(world, player, input, context);
     if (code) return refuse(code, refusals[code]);
-    context.cache.changes.markPlayer(player);
+    context.cache.changes.markPlayer(player, parts);
   };
 
 /** A command for the living, while time runs. */

@@ -13,13 +13,7 @@ import { limits } from '../../../../shared/protocol/limits.ts';
 import { ownedCount } from '../players.ts';
 import type { Player, World } from '../world.ts';
 import { charge } from './building.ts';
-import { inPlay, type Rule } from './handler.ts';
-
-const onGear = <Input>(rule: Rule<Input>) =>
-  inPlay<Input>((world, player, input, context) => {
-    context.cache.changes.gear = true;
-    return rule(world, player, input, context);
-  });
+import { inPlay } from './handler.ts';
 
 function saleRefusal(world: World, player: Player, ware: WareKind): RefusalCode | undefined {
   if (phaseAt(world.clock, world.tick) === 'night') return 'shop_closed';
@@ -27,7 +21,7 @@ function saleRefusal(world: World, player: Player, ware: WareKind): RefusalCode 
   return ownedCount(player, ware) > 0 ? 'owned' : undefined;
 }
 
-export const buy = onGear<InputOf<'buy'>>((world, player, { ware }) => {
+export const buy = inPlay<InputOf<'buy'>>((world, player, { ware }) => {
   const refusal = saleRefusal(world, player, ware) ?? charge(player, { gold: wareTypes[ware].gold });
   if (refusal) return refusal;
   if (isItem(ware)) player.items[ware]++;
@@ -37,12 +31,12 @@ export const buy = onGear<InputOf<'buy'>>((world, player, { ware }) => {
   } else player.armour.push(ware);
 });
 
-export const equip = onGear<InputOf<'equip'>>((_world, player, { weapon }) => {
+export const equip = inPlay<InputOf<'equip'>>((_world, player, { weapon }) => {
   if (!player.weapons.includes(weapon)) return 'not_owned';
   player.weapon = weapon;
 });
 
-export const use = onGear<InputOf<'use'>>((world, player, { item }) => {
+export const use = inPlay<InputOf<'use'>>((world, player, { item }) => {
   if (player.items[item] === 0) return 'not_owned';
   if (item !== 'clock' && player.health === playerRules.health) return 'full_health';
   player.items[item]--;

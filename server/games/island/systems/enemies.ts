@@ -128,7 +128,7 @@ function isNearBoss({ enemies: { bosses } }: Cache, enemy: Enemy): boolean {
 export function moveEnemies(world: World, { cache }: IslandContext): void {
   const { legEnds } = cache.enemies;
   const { tick } = world;
-  for (let slot = 0; slot < legEnds.length; slot++) {
+  for (let slot = 0; slot < world.enemies.length; slot++) {
     if ((legEnds[slot] as number) > tick) continue;
     const enemy = world.enemies[slot] as Enemy;
     if (cache.tiles.hasTrap(enemy.to)) springTrap(world, cache, enemy.to);

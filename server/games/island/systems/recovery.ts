@@ -3,6 +3,7 @@ import { itemTypes, obstacleTypes, playerRules } from '../../../../shared/island
 import { tileAt } from '../../../../shared/island/terrain.ts';
 import { TICKS_PER_SECOND } from '../../../host/game-api.ts';
 import type { IslandContext } from '../cache/cache.ts';
+import { playerParts } from '../cache/changes.ts';
 import { hurtPlayer } from '../damage.ts';
 import { sendHome } from '../players.ts';
 import type { Player, World } from '../world.ts';
@@ -15,7 +16,6 @@ function respawn(world: World, { cache }: IslandContext, player: Player): void {
   player.respawnTick = 0;
   player.invincibleUntil = world.tick + playerRules.graceTicks;
   sendHome(world, cache, player);
-  cache.changes.markPlayer(player);
 }
 
 function healingOf({ clock, tick }: World, { restingUntil, present }: Player): number {
@@ -35,7 +35,7 @@ export function tendPlayers(world: World, context: IslandContext): void {
     const healing = player.health < playerRules.health ? healingOf(world, player) : 0;
     if (healing > 0) {
       player.health = Math.min(playerRules.health, player.health + healing);
-      cache.changes.markPlayer(player);
+      cache.changes.markPlayer(player, playerParts.health);
     }
     if (world.tick % HAZARD_EVERY_TICKS !== 0) continue;
     const underfoot = cache.tiles.obstacles.get(tileAt(player.x, player.y));

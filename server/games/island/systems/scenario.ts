@@ -45,7 +45,7 @@ function layOutFort(): Map<number, StructureKind> {
     const place = (radius: number, kind: StructureKind) =>
       fort.set(tileAt(CENTRE + x * radius, CENTRE + y * radius), kind);
     place(onSquare(12), 'tower1');
-    place(onSquare(16), 'tower1');
+    place(onSquare(8), 'tower1');
     if (facing % 4 === 1) place(5, facing % 16 === 1 ? 'tower2' : facing % 16 === 9 ? 'tower3' : 'tower1');
   }
   return fort;
@@ -101,8 +101,8 @@ export function setUpSiege(world: World, cache: Cache): void {
 /** An enemy that has struck goes back to the sea, or the army would end up standing round the crystal. */
 function keepArmyMarching(world: World, cache: Cache): void {
   const { legEnds } = cache.enemies;
-  for (let slot = legEnds.length - 1; slot >= 0; slot--) {
-    const enemy = legEnds[slot] === world.tick + 1 ? world.enemies[slot] : undefined;
+  for (let slot = world.enemies.length - 1; slot >= 0; slot--) {
+    const enemy = legEnds[slot] === world.tick ? world.enemies[slot] : undefined;
     if (enemy && enemy.aim !== 0) removeEnemy(cache, enemy);
   }
   while (world.enemies.length < armyOf(world)) addEnemy(cache, recruit(world, cache));

@@ -4,6 +4,7 @@ import type { InputOf } from '../../../../shared/island/commands.ts';
 import { type Ground, moveStep, STEPS_PER_TICK, TRAIL_TICKS } from '../../../../shared/island/movement.ts';
 import { limits } from '../../../../shared/protocol/limits.ts';
 import type { IslandContext } from '../cache/cache.ts';
+import { playerParts } from '../cache/changes.ts';
 import type { Player, World } from '../world.ts';
 
 type Walk = Player['walk'];
@@ -79,5 +80,9 @@ function walkOneTick(player: Player, tick: number, ground: Ground): void {
 }
 
 export function walkPlayers(world: World, { cache }: IslandContext): void {
-  for (const player of world.players) if (player.present) walkOneTick(player, world.tick, cache.tiles);
+  for (const player of world.players) {
+    if (!isWalking(player.walk) && player.walk.turns.length === 0) continue;
+    walkOneTick(player, world.tick, cache.tiles);
+    cache.changes.markPlayer(player, playerParts.walk);
+  }
 }
