@@ -31,6 +31,7 @@ export const bareWorld = (seed: number): World => ({
   size: 1,
   crystal: { level: 1, health: crystalLevels[0].health },
   wave: { day: 0, size: 0, left: 0, bossTier: 0, bearings: [0], startTick: 0, endTick: 0 },
+  checkpointDue: false,
   kills: 0,
   losses: 0,
   players: [],

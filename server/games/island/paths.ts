@@ -1,12 +1,5 @@
 // Where an enemy can walk from a tile. A leg is as long as it can be, since each new one is work and bytes.
-import {
-  CENTRE,
-  CRYSTAL_TILE,
-  distanceToTile,
-  type Point,
-  tileX,
-  tileY,
-} from '../../../shared/island/terrain.ts';
+import { CENTRE, distanceToTile, type Point, tileX, tileY } from '../../../shared/island/terrain.ts';
 import type { Cache } from './cache/cache.ts';
 import { type Direction, directions, STEP_COST } from './cache/flow-field.ts';
 import type { TileIndex } from './cache/tile-index.ts';
@@ -70,7 +63,7 @@ export function routeToCrystal(
   field.settle();
   let best = directions[0] as Direction;
   let bestSteps = -1;
-  for (let turn = 0; turn < directions.length && from !== CRYSTAL_TILE; turn++) {
+  for (let turn = 0; turn < directions.length; turn++) {
     const direction = directions[(turn + lean) % directions.length] as Direction;
     if (field.costVia(from, direction) !== field.costFrom(from)) continue;
     const steps = cheapestRun(tiles, from, direction, longest, range);
@@ -78,7 +71,7 @@ export function routeToCrystal(
     best = direction;
     bestSteps = steps;
   }
-  return { direction: best, steps: Math.max(0, bestSteps) };
+  return { direction: best, steps: bestSteps };
 }
 
 /** One step straight at a point, round nothing. */

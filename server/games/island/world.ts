@@ -153,6 +153,8 @@ export const worldSchema = z.strictObject({
   size: whole(0, MAX_ISLAND_SIZE),
   crystal: z.strictObject({ level: whole(1, crystalLevels.length), health: amount }),
   wave,
+  /** Dawn has come, but its checkpoint waits until the crystal is out of danger. */
+  checkpointDue: z.boolean(),
   kills: amount,
   losses: amount,
   players: z.array(player).max(MAX_PLAYERS),

@@ -51,16 +51,16 @@ export type Difficulty = (typeof difficulties)[number];
 export const difficultyTypes = {
   easy: { wave: 0.65, damage: 0.75 },
   medium: { wave: 1, damage: 1 },
-  hard: { wave: 1.55, damage: 1.25 },
+  hard: { wave: 1.75, damage: 1.25 },
 } satisfies Record<Difficulty, { wave: number; damage: number }>;
 
 export const waveRules = {
   /** One player's wave on night n, at medium, is first + growth (n - 1) + swell (n - 1)². */
   first: 8,
-  growth: 11,
-  swell: 4,
+  growth: 10,
+  swell: 3.5,
   /** Each further player adds this share to a wave, and so many tiers to its boss. */
-  perPlayer: 0.7,
+  perPlayer: 0.9,
   bossTiersPerPlayer: 4,
   largest: 900,
   /** The part of the night over which a wave comes ashore. */

@@ -1,6 +1,6 @@
 import { levelOf, obstacleTypes, structureTypes } from '../../../../shared/island/content.ts';
 import { footingOf, type Ground } from '../../../../shared/island/movement.ts';
-import { CRYSTAL_TILE, TILE_COUNT } from '../../../../shared/island/terrain.ts';
+import { CRYSTAL_TILE, islandRadii, TILE_COUNT } from '../../../../shared/island/terrain.ts';
 import type { Obstacle, Structure, World } from '../world.ts';
 import { FlowField, MAX_TOLL, STEP_COST } from './flow-field.ts';
 
@@ -9,6 +9,11 @@ export const TOWER_SHIFTS = 5;
 /** An enemy walks one tile further to spare itself breaking this much health. */
 const HEALTH_PER_DETOUR_TILE = 12;
 const OBSTACLE_TOLL = 6 * STEP_COST;
+
+/** By island size. */
+const bareFootings = islandRadii.map((_, size) =>
+  new Uint8Array(TILE_COUNT).map((_, tile) => footingOf(size, tile)),
+);
 
 const roleCodes = { wall: 1, tower: 2, trap: 3, producer: 4 } as const;
 
@@ -52,7 +57,7 @@ export class TileIndex implements Ground {
   }
 
   noteSize(): void {
-    for (let tile = 0; tile < TILE_COUNT; tile++) this.#footings[tile] = footingOf(this.world.size, tile);
+    this.#footings.set(bareFootings[this.world.size] as Uint8Array);
     for (const tile of this.structures.keys()) this.note(tile);
     for (const tile of this.obstacles.keys()) this.note(tile);
   }

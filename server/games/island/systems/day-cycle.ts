@@ -2,6 +2,7 @@ import { dayAt, phaseAt, readClock } from '../../../../shared/island/clock.ts';
 import {
   crystalMaxHealth,
   crystalRules,
+  enemyStat,
   levelOf,
   structureTypes,
 } from '../../../../shared/island/content.ts';
@@ -48,6 +49,29 @@ function answerCall(world: World, { cache }: IslandContext): void {
   cache.changes.island = true;
 }
 
+function beginDawn(world: World, context: IslandContext): void {
+  turnTide(world, context);
+  workStructures(world, context);
+  regrow(world, context.cache);
+  world.checkpointDue = true;
+}
+
+function beginDusk(world: World, { cache }: IslandContext): void {
+  world.checkpointDue = false;
+  for (const player of world.players.filter(calls)) {
+    player.callsNight = false;
+    cache.changes.markPlayer(player);
+  }
+}
+
+/** If so many blows from each enemy would break the crystal, a retry from here would be lost again. */
+const DANGER_BLOWS = 10;
+
+function isInDanger({ scenario, enemies, crystal }: World): boolean {
+  if (scenario) return false;
+  return DANGER_BLOWS * enemies.reduce((sum, enemy) => sum + enemyStat(enemy, 'damage'), 0) >= crystal.health;
+}
+
 /** A phase begins on the tick whose time is first within it, so loading a world begins none. */
 export function passTime(world: World, context: IslandContext): void {
   const { clock, tick, crystal, players } = world;
@@ -56,20 +80,14 @@ export function passTime(world: World, context: IslandContext): void {
   const began = phase !== phaseAt(clock, tick - 1);
   const day = dayAt(clock, tick);
   if (began) context.emit({ type: 'phase', phase, day });
-  if (began && phase === 'dawn') {
-    turnTide(world, context);
-    workStructures(world, context);
-    regrow(world, context.cache);
-  }
-  if (began && phase === 'dusk') {
-    for (const player of players.filter(calls)) {
-      player.callsNight = false;
-      context.cache.changes.markPlayer(player);
-    }
-  }
+  if (began && phase === 'dawn') beginDawn(world, context);
+  if (began && phase === 'dusk') beginDusk(world, context);
   // The first tick is a point to retry from too, or a defeat in the first night would have none.
-  if ((began && phase === 'dawn') || (tick === 1 && !world.scenario)) {
+  if (tick === 1 && !world.scenario)
     context.checkpoint(phase === 'dawn' ? `Dawn of day ${day}` : `Day ${day}`);
+  if (world.checkpointDue && !isInDanger(world)) {
+    world.checkpointDue = false;
+    context.checkpoint(`Dawn of day ${day}`);
   }
   if ((phase === 'dusk' || phase === 'night') && world.wave.day !== day) planWave(world, context, day);
   if (phase !== 'night' && tick % crystalRules.healEveryTicks === 0 && crystal.health > 0) {

@@ -56,7 +56,8 @@ function follow(world: World, enemy: Enemy, { direction, steps }: Route): void {
 }
 
 function advance(world: World, cache: Cache, enemy: Enemy, longest: number, range: number): void {
-  follow(world, enemy, routeToCrystal(cache.tiles, enemy.to, longest, range, enemy.id));
+  if (enemy.to === CRYSTAL_TILE) attack(world, enemy, CRYSTAL_TILE);
+  else follow(world, enemy, routeToCrystal(cache.tiles, enemy.to, longest, range, enemy.id));
 }
 
 function nearestPlayer(world: World, enemy: Enemy): Player | undefined {

@@ -17,6 +17,7 @@ import { hasStandingArmy, landingTile } from './waves.ts';
 
 const armies = { siege: 200, horde: 2000 };
 const STANDING = 500;
+const TOWERS = 40;
 /** With more structures than this, players' own make way for new ones; with fewer, obstacles do. */
 const MOST_STRUCTURES = 240;
 /** Tough enough that some get through, so that the innermost towers have targets too. */
@@ -26,8 +27,8 @@ const ranks: EnemyKind[] = ['eel', 'starfish', ...Array<EnemyKind>(8).fill('crab
 /** Two square walls of 160 in all, with gates on the axes and at the corners, and 40 towers in three rings. */
 function layOutFort(): Map<number, StructureKind> {
   const fort = new Map<number, StructureKind>();
-  for (const half of [10, 14]) {
-    for (let along = 2; along <= half - 1; along++) {
+  for (const half of [11, 15]) {
+    for (let along = 2; along <= half - 2; along++) {
       for (const [side, end] of [
         [1, 1],
         [1, -1],
@@ -44,7 +45,7 @@ function layOutFort(): Map<number, StructureKind> {
     const onSquare = (half: number) => half / Math.max(Math.abs(x), Math.abs(y));
     const place = (radius: number, kind: StructureKind) =>
       fort.set(tileAt(CENTRE + x * radius, CENTRE + y * radius), kind);
-    place(onSquare(12), 'tower1');
+    place(onSquare(13), 'tower1');
     place(onSquare(8), 'tower1');
     if (facing % 4 === 1) place(5, facing % 16 === 1 ? 'tower2' : facing % 16 === 9 ? 'tower3' : 'tower1');
   }
@@ -114,6 +115,7 @@ export function sustainScenario(world: World, { cache }: IslandContext): void {
   if (crystal.health < crystalRules.sinksUnder) crystal.health = crystalMaxHealth(crystal.level);
   if (!hasStandingArmy(world)) return;
   keepArmyMarching(world, cache);
-  if (surplus(world) < 0 || world.tick % (5 * TICKS_PER_SECOND) === 0) rebuildFort(world, cache);
+  const towers = cache.tiles.towers.reduce((count, shift) => count + shift.length, 0);
+  if (towers < TOWERS || surplus(world) < 0) rebuildFort(world, cache);
   keepCount(world, cache);
 }

@@ -1,0 +1,59 @@
+import { Encoder, Reflection } from '@colyseus/schema';
+import { bareWorld, newPlayer } from '../../server/games/island/entities.ts';
+import { island } from '../../server/games/island/index.ts';
+import { runGame } from '../../server/testing/index.ts';
+import { CENTRE, tileAt } from '../../shared/island/terrain.ts';
+
+/** The tile so far east and south of the crystal. */
+export const at = (dx, dy) => tileAt(CENTRE + dx, CENTRE + dy);
+export const NIGHT_MS = 90_000;
+
+/** A bare island on which no wave comes tonight, with p1 ready two tiles south of the crystal, after one tick. */
+export function stage(arrange = (_world, _player) => {}) {
+  const world = bareWorld(1);
+  const player = { ...newPlayer('p1', 'Ada'), present: true, ready: true };
+  world.players.push(player);
+  world.wave.day = 1;
+  arrange(world, player);
+  const characters = world.players.map(({ id, name, present }) => ({ id, name, present }));
+  const run = runGame(island, { state: { world, characters, paused: false } });
+  run.step();
+  return { run, world, player, ask: (type, input) => run.request('p1', type, input)?.code ?? 'done' };
+}
+
+export function runUntil(run, holds, mostTicks = 3000) {
+  const events = [];
+  for (let ticks = 0; !holds(); ticks++) {
+    if (ticks === mostTicks) throw new Error(`Still waiting at tick ${run.world.tick} for ${holds}`);
+    events.push(...run.step().events);
+  }
+  return events;
+}
+
+/** Colyseus's own encoder on a run's view, and clients that decode it as the SDK does. */
+export function broadcast(run) {
+  Encoder.BUFFER_SIZE = 512 * 1024;
+  const encoder = new Encoder(run.view);
+  const decoders = [];
+  function patch() {
+    void run.view;
+    const bytes = Buffer.from(encoder.encode());
+    encoder.discardChanges();
+    for (const decoder of decoders) decoder.decode(bytes);
+    return bytes;
+  }
+  function connect() {
+    patch();
+    const decoder = Reflection.decode(Reflection.encode(encoder));
+    decoder.decode(Buffer.from(encoder.encodeAll()));
+    return decoder;
+  }
+  return { patch, connect, join: () => decoders[decoders.push(connect()) - 1].state };
+}
+
+/** What a view that has never been projected into shows of a world. */
+export function freshView(world) {
+  const view = new island.view();
+  island.project(world, view, island.cache(world));
+  return view.toJSON();
+}

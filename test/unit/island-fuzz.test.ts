@@ -1,0 +1,193 @@
+import { describe, expect, test } from 'vitest';
+import { createWorld } from '../../server/games/island/create.ts';
+import { newEnemy, newObstacle, newPlayer, newStructure } from '../../server/games/island/entities.ts';
+import { island } from '../../server/games/island/index.ts';
+import { capture, openState, reopen } from '../../server/host/snapshot.ts';
+import { firstDifference } from '../../server/persistence/canonical.ts';
+import { runGame } from '../../server/testing/index.ts';
+import {
+  enemyKinds,
+  itemKinds,
+  structureKinds,
+  wareKinds,
+  weaponKinds,
+} from '../../shared/island/content.ts';
+import { TOP_SPEED } from '../../shared/island/movement.ts';
+import { isLand, tileAt } from '../../shared/island/terrain.ts';
+import { pick, random, randomInt } from '../../shared/math/random.ts';
+import { limits } from '../../shared/protocol/limits.ts';
+import { at, broadcast, freshView, stage } from '../support/island.ts';
+
+function inputs(dice, world) {
+  const between = (min, max) => randomInt(dice, min, max);
+  const tile = () => (random(dice) < 0.1 ? between(0, 14_399) : at(between(-9, 9), between(-9, 9)));
+  const built = () => ({
+    tile: world.structures.length > 0 && random(dice) < 0.8 ? pick(dice, world.structures).tile : tile(),
+  });
+  const timing = () =>
+    pick(dice, [{}, { seq: between(1, 255), after: pick(dice, [between(0, 60), 2 ** 31 - 1]) }]);
+  return {
+    move: () => ({ dx: between(-1, 1), dy: between(-1, 1), ...timing() }),
+    face: () => ({ facing: between(0, 31) }),
+    act: () => ({ held: random(dice) < 0.7, facing: between(0, 31) }),
+    build: () => ({ kind: pick(dice, structureKinds), tile: tile(), rotation: between(0, 3) }),
+    upgrade: built,
+    repair: built,
+    sell: () => (random(dice) < 0.3 ? built() : { tile: tile() }),
+    rotate: built,
+    upgradeCrystal: () => undefined,
+    buy: () => ({ ware: pick(dice, wareKinds) }),
+    equip: () => ({ weapon: pick(dice, weaponKinds) }),
+    use: () => ({ item: pick(dice, itemKinds) }),
+    colour: () => ({ colour: between(0, 7) }),
+    ping: () => ({ tile: tile() }),
+    chat: () => ({ text: '__proto__ 🦀' }),
+    callNight: () => null,
+    goEndless: () => ({}),
+  };
+}
+
+const characters = ['p1', 'p2', 'p3'];
+
+function expectNoChange(world, [character, type, input], paused, refusal) {
+  const tried = structuredClone(world);
+  const context = { cache: island.cache(tried), paused, character, emit: expect.fail };
+  expect(island.handlers[type](tried, input, context)).toEqual(refusal);
+  expect(firstDifference(world, tried)).toBeUndefined();
+}
+
+function expectLawfulWalks(before, world, sentHome) {
+  before.forEach((was, index) => {
+    const { x, y, health } = world.players[index];
+    const moved = sentHome || (was.health === 0 && health > 0) ? 0 : Math.hypot(x - was.x, y - was.y);
+    expect([moved <= TOP_SPEED * 1.01, isLand(world.size, tileAt(x, y))]).toEqual([true, true]);
+  });
+}
+
+/** Returns the commands that were carried out at least once. */
+function fuzz(seed) {
+  const dice = { rng: seed };
+  const world = createWorld({
+    seed,
+    options: { days: 1, dawnMs: 2000, dayMs: 9000, duskMs: 4000, nightMs: 15_000 },
+  });
+  world.players = characters.map((id) => ({
+    ...newPlayer(id, id),
+    gold: seed * seed * 500,
+    wood: seed * 2000,
+    stone: seed * 2000,
+  }));
+  if (seed === 1) world.outcome = 'won';
+  const run = runGame(island, { state: { world, characters: [], paused: false } });
+  const make = inputs(dice, world);
+  const room = broadcast(run);
+  const client = room.join();
+  const done = new Set();
+  for (let frame = 0; frame < 1200; frame++) {
+    const character = pick(dice, characters);
+    if (random(dice) < 0.01) run.leave(character);
+    if (random(dice) < 0.05) run.join(character);
+    if (random(dice) < 0.1) run.pause(random(dice) < 0.2);
+    const type = pick(dice, [...Object.keys(island.commands), 'move', 'move', 'build']);
+    const before = frame % 3 === 0 && structuredClone(world);
+    const places = world.players.map(({ x, y, health }) => ({ x, y, health }));
+    run.send(character, type, make[type]());
+    const { commands, answers, events } = run.step();
+    const refusal = answers.at(-1);
+    try {
+      if (!refusal) done.add(type);
+      else if (before && commands.length === 1)
+        expectNoChange(before, commands[0], run.state.paused, refusal);
+      expectLawfulWalks(places, world, commands.length > 1 || events.some(({ change }) => change === 'sank'));
+      if (frame % 3 !== 0) room.patch();
+      if (frame % 12 === 1) expect(firstDifference(freshView(world), client.toJSON())).toBeUndefined();
+      if (frame % 50 === 0) reopen(island, capture(island, run.state));
+    } catch (cause) {
+      throw new Error(`Seed ${seed}, frame ${frame}, after ${JSON.stringify(commands)}`, { cause });
+    }
+  }
+  return [...done];
+}
+
+test('random commands keep the world valid, the view true and the speed limit, and refused ones change nothing', () => {
+  expect(new Set([1, 2, 3, 4].flatMap(fuzz))).toEqual(new Set(Object.keys(island.commands)));
+});
+
+test.each([
+  ['move', { dx: 2, dy: 0 }],
+  ['move', { dx: 0.5, dy: 0 }],
+  ['move', { dx: 1, dy: 0, x: 5 }],
+  ['move', { dx: 1, dy: 0, seq: 1, after: -1 }],
+  ['build', { kind: 'constructor', tile: 1 }],
+  ['build', { kind: 'wall', tile: 14_400 }],
+  ['build', { kind: 'wall', tile: Number.NaN }],
+  ['build', { kind: 'wall', tile: 1, level: 3 }],
+  ['buy', { ware: '__proto__' }],
+  ['colour', { colour: 8 }],
+  ['chat', { text: 'two\nlines' }],
+])('%s does not take %j', (type, input) => {
+  expect(island.commands[type].safeParse(input).success).toBe(false);
+});
+
+test.each([
+  { days: 0 },
+  { nightMs: 0 },
+  { offsetMs: -1 },
+  { dayMs: 1e12 },
+  { difficulty: 'insane' },
+  { cheat: true },
+])('a new world does not take %j', (options) =>
+  expect(() => runGame(island, { options })).toThrow('options'),
+);
+
+describe('a world from outside', () => {
+  test.each([
+    ['two things stand on one tile', (world) => world.obstacles.push(newObstacle('tree', at(0, 0)))],
+    ['above its top level', (world) => world.structures.push(newStructure('trap1', 5, { level: 2 }))],
+    ['the crystal has more health', (world) => Object.assign(world.crystal, { health: 1001 })],
+    ['none of the 8 directions', (world) => world.enemies.push({ ...newEnemy(world, 'eel', 0), to: 122 })],
+    ['not been given out', (world) => world.enemies.push({ ...newEnemy(world, 'eel', 0), id: 9 })],
+    ['do not own', (world) => Object.assign(world.players[0], { weapon: 'bow' })],
+    ['world.clock.nightMs', (world) => Object.assign(world.clock, { nightMs: 0 })],
+    ['world.wave.left', (world) => Object.assign(world.wave, { left: 1e9 })],
+    [
+      'world.enemies',
+      (world) =>
+        Object.assign(world, { enemies: Array(limits.islandEnemies + 1).fill(newEnemy(world, 'eel', 0)) }),
+    ],
+  ])('is refused with "%s"', (message, spoil) => {
+    const { run, world } = stage();
+    spoil(world);
+    expect(() => openState(island, 1, run.state)).toThrow(message);
+  });
+
+  test('plays on and saves with every list and purse full', () => {
+    const { run, world } = stage((world, player) => {
+      Object.assign(world, {
+        size: 3,
+        crystal: { level: 3, health: 1500 },
+        days: 0,
+        kills: limits.islandAmount,
+      });
+      world.clock.offsetMs = 5000 * 120_000 - 1000;
+      Object.assign(player, {
+        gold: limits.islandAmount,
+        stone: limits.islandAmount,
+        attack: limits.islandAmount,
+        acting: 'held',
+      });
+      for (let index = 0; index < limits.islandStructures; index++) {
+        world.structures.push(
+          newStructure(structureKinds[index % 8], at((index % 50) - 25, 1 + Math.floor(index / 50))),
+        );
+      }
+      for (let tile = 0; tile < limits.islandObstacles; tile++)
+        world.obstacles.push(newObstacle('rock', tile));
+      while (world.enemies.length < limits.islandEnemies) {
+        world.enemies.push(newEnemy(world, pick(world, enemyKinds), randomInt(world, 0, 14_399)));
+      }
+    });
+    run.run(60);
+    expect(reopen(island, capture(island, run.state)).world.tick).toBe(world.tick);
+  });
+});
