@@ -66,7 +66,7 @@ describe('a copy loaded from a snapshot equals the unbroken run', () => {
 
   test('over a whole campaign, in which every kind of thing is saved at some time', () => {
     const world = createWorld({ seed: 2, options: { difficulty: 'easy' } });
-    world.players.push({ ...newPlayer('p3', 'Collector'), gold: 6000, wood: 2000, stone: 2000 });
+    world.players.push({ ...newPlayer('p3', 'Collector'), health: 5, gold: 6000, wood: 2000, stone: 2000 });
     world.obstacles.push(newObstacle('chalice', at(0, 2)), newObstacle('geyser', at(0, 3)));
     const run = withBots({ state: { world, characters: [], paused: false } });
     run.addBot('p3', collector());
@@ -164,11 +164,12 @@ function collector() {
         ['move', { dx: 0, dy: 1, seq: 1, after: 0 }],
         ['move', { dx: 0, dy: 0, seq: 2, after: 17 }],
       ];
-    if (view.tick === 25)
-      return ['bed', 'clock'].flatMap((ware) => [
-        ['buy', { ware }],
-        ['use', { item: ware }],
-      ]);
+    const item = { 2: 'bed', 200: 'clock' }[view.tick];
+    if (item)
+      return [
+        ['buy', { ware: item }],
+        ['use', { item }],
+      ];
     return me.deaths > 0 && view.tick % 10 === 0 ? orders(view, me) : [];
   };
 }
