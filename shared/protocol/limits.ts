@@ -57,6 +57,10 @@ export const limits = {
   loadsPerPlayerPerMinute: 60,
   socketsPerAddress: 64,
 
+  saveIdLength: 256,
+  /** Everyone whose entry a `SavedRoom` keeps, present or not. */
+  playersPerSavedRoom: 2000,
+
   islandEnemies: 4000,
   islandStructures: 2000,
   islandObstacles: 4000,

@@ -1,0 +1,234 @@
+import { type Class, type Classes, isSchemaClass } from './classes.ts';
+import {
+  byteArrays,
+  type Cell,
+  CHANGES,
+  collections,
+  type Graph,
+  isKeyed,
+  type Kind,
+  kindOf,
+  type Loose,
+  type Row,
+  type Shape,
+  setField,
+  VALUES,
+} from './graph.ts';
+import { instantiate, planSchema, type SchemaPlan } from './schema-plan.ts';
+
+const declaredKinds: Record<string, Kind> = {
+  map: 'MapSchema',
+  array: 'ArraySchema',
+  set: 'SetSchema',
+  collection: 'CollectionSchema',
+  stream: 'StreamSchema',
+};
+
+const plainKinds: Partial<Record<Kind, Kind>> = {
+  MapSchema: 'Map',
+  ArraySchema: 'Array',
+  SetSchema: 'Set',
+  CollectionSchema: 'Array',
+  StreamSchema: 'Array',
+};
+
+const LEFT_OUT = Symbol('left out');
+
+/** An object that has been made and is yet to be filled. */
+interface Pending {
+  row: Row;
+  target: Loose;
+  kind: Kind;
+  plan: SchemaPlan | undefined;
+  /** What a collection is declared to hold. */
+  itemType: Loose;
+}
+
+function decode(cell: Exclude<Extract<Cell, unknown[]>, [number]>): unknown {
+  if (cell[0] === 'bigint') return BigInt(cell[1]);
+  if (cell[0] === 'utf16') return Buffer.from(cell[1], 'base64').toString('utf16le');
+  return cell[0] === '-0' ? -0 : LEFT_OUT;
+}
+
+function makeEmpty(kind: Kind): object {
+  if (kind in collections) return new collections[kind as 'Array']();
+  return kind === 'dictionary' ? Object.create(null) : {};
+}
+
+/** What `MapSchema.set` does for a new key, less its checks and its note of a change. */
+function setUntracked(map: Loose, key: string, value: Loose): void {
+  map.$items.set(key, value);
+  value[CHANGES].setParent(map, map[CHANGES].root, map.journal.assign(key));
+}
+
+function fits(cell: Cell, primitive?: string): boolean {
+  if (typeof cell === 'number') return primitive === 'number';
+  return typeof cell === 'string'
+    ? primitive === 'string'
+    : typeof cell === 'boolean' && primitive === 'boolean';
+}
+
+function makeValue(kind: Kind, cell: Cell): object {
+  if (kind === 'Date') return new Date(cell as number);
+  const { buffer } = new Uint8Array(cell as Uint8Array);
+  return kind === 'Buffer' ? Buffer.from(buffer) : new byteArrays[kind as 'Uint8Array'](buffer);
+}
+
+/** Makes a graph's objects again: as the room's classes or, for a migration, as plain data. */
+export class Hydration {
+  /** Of plain data: what each object stands in for. */
+  readonly origins = new WeakMap<object, Shape>();
+  readonly #made: unknown[];
+  readonly #plans: (SchemaPlan | undefined)[] = [];
+  readonly #reused = new Set<object>();
+  #pending: Pending[] = [];
+  /** Unsynced fields wait, so that whatever is also in the state is first met there, with its declared type. */
+  #unsynced: [holder: Loose, key: string, cell: Cell][] = [];
+  #inState = false;
+
+  constructor(
+    private readonly graph: Graph,
+    private readonly classes?: Classes,
+  ) {
+    this.#made = new Array(graph.rows.length);
+  }
+
+  /** Fills the state in place, so that what `onCreate` took hold of stays right. It comes before `root`. */
+  fillState(path: readonly string[], state: Loose): void {
+    let cell: Cell = [0];
+    for (const key of path) {
+      const row: Row | undefined = Array.isArray(cell) ? this.graph.rows[cell[0] as number] : undefined;
+      cell = row?.[(this.#shapeOf(row).keys?.indexOf(key) ?? -1) + 1 || row.length];
+    }
+    this.#inState = true;
+    if (this.#read(cell, state.constructor, state) !== state)
+      throw new Error(`The state is not a ${state.constructor.name}`);
+    this.#drain();
+    this.#inState = false;
+  }
+
+  root(): Loose {
+    const root = this.#read([0]);
+    while (this.#pending.length > 0 || this.#unsynced.length > 0) {
+      for (const [holder, key, cell] of this.#unsynced.splice(0)) this.#assign(holder, key, cell);
+      this.#drain();
+    }
+    return root;
+  }
+
+  #shapeOf(row: Row): Shape {
+    return this.graph.shapes[row[0]] as Shape;
+  }
+
+  #drain(): void {
+    for (const pending of this.#pending) {
+      const { row, target, kind, plan } = pending;
+      if (plan) this.#fillSchema(target, row, plan);
+      else if (kind in collections) this.#fillCollection(pending);
+      else
+        for (const [at, key] of (this.#shapeOf(row).keys ?? []).entries())
+          this.#assign(target, key, row[at + 1]);
+    }
+    this.#pending = [];
+  }
+
+  #assign(holder: Loose, key: string, cell: Cell): void {
+    const value = this.#read(cell);
+    if (value !== LEFT_OUT) setField(holder, key, value);
+  }
+
+  #read(cell: Cell, type?: Loose, existing?: Loose): Loose {
+    if (!Array.isArray(cell)) return cell;
+    if (typeof cell[0] !== 'number') return decode(cell as ['-0']);
+    this.#made[cell[0]] ??= this.#make(this.graph.rows[cell[0]] as Row, type, existing);
+    return this.#made[cell[0]];
+  }
+
+  #make(row: Row, type: Loose, existing: Loose): object {
+    const shape = this.#shapeOf(row);
+    if (typeof type === 'function') return this.#makeInstance(row, type, existing);
+    if (shape.kind === 'Date' || shape.kind in byteArrays) return makeValue(shape.kind, row[1]);
+    if (!this.classes) return this.#makePlain(row);
+    const [declaredAs = '', itemType] = typeof type === 'object' ? (Object.entries(type)[0] ?? []) : [];
+    const kind = declaredKinds[declaredAs] ?? shape.kind;
+    if (kind === 'record' && shape.class !== undefined) return this.#makeInstance(row);
+    const reusable = existing && kindOf(Object.getPrototypeOf(existing)) === kind && this.#reuse(existing);
+    if (reusable && (existing.size ?? existing.length) > 0) existing.clear();
+    const target = reusable ? existing : makeEmpty(kind);
+    this.#pending.push({ row, target, kind, plan: undefined, itemType });
+    return target;
+  }
+
+  #makePlain(row: Row): object {
+    const shape = this.#shapeOf(row);
+    const kind = plainKinds[shape.kind] ?? shape.kind;
+    const target = shape.class === undefined ? makeEmpty(kind) : { $class: shape.class };
+    this.origins.set(target, shape);
+    this.#pending.push({ row, target, kind, plan: undefined, itemType: undefined });
+    return target;
+  }
+
+  #makeInstance(row: Row, declared?: Class, existing?: Loose): object {
+    const shape = this.#shapeOf(row);
+    let plan = this.#plans[row[0]];
+    const type = declared && plan?.type === declared ? declared : this.#classOf(shape, declared);
+    if (plan?.type !== type)
+      plan = this.#plans[row[0]] = isSchemaClass(type) ? planSchema(type, shape) : undefined;
+    let target = existing;
+    if (existing?.constructor !== type || !this.#reuse(existing))
+      target = plan ? instantiate(plan) : Object.create(type.prototype);
+    this.#pending.push({ row, target, kind: 'record', plan, itemType: undefined });
+    return target;
+  }
+
+  #classOf(shape: Shape, declared?: Class): Class {
+    const type = shape.keys && this.classes?.resolve(shape.class, declared);
+    if (type) return type;
+    const advice = 'List it in saving.classes, or add a migration that changes it';
+    throw new Error(`The save holds a ${shape.class ?? shape.kind} where the room has none. ${advice}`);
+  }
+
+  #reuse(existing: object): boolean {
+    return this.#reused.size < this.#reused.add(existing).size;
+  }
+
+  #fillSchema(target: Loose, row: Row, { fields, bare }: SchemaPlan): void {
+    const values = target[VALUES];
+    // Clients get the state whole, so its fields need not be marked as changed. What joins it later must be.
+    const untracked = bare && this.#inState;
+    for (let at = 0; at < fields.length; at++) {
+      const field = fields[at];
+      const cell = row[at + 1];
+      if (!field) this.#unsynced.push([target, this.#shapeOf(row).keys?.[at] as string, cell]);
+      else if (untracked && fits(cell, field.primitive)) values[field.index] = cell;
+      else {
+        const value = this.#read(cell, field.type, this.#inState ? values[field.index] : undefined);
+        if (value !== LEFT_OUT) target[field.name] = value;
+      }
+    }
+  }
+
+  #fillCollection({ row, target, kind, itemType }: Pending): void {
+    const item = (at: number) => {
+      const value = this.#read(row[at], itemType);
+      if (typeof itemType === 'function' && typeof value !== 'object')
+        throw new Error(`The save holds a ${typeof value} where the room has a ${itemType.name}`);
+      return value === LEFT_OUT ? undefined : value;
+    };
+    const { keys, kind: savedKind } = this.#shapeOf(row);
+    if (isKeyed(kind) !== (isKeyed(savedKind) || !!keys))
+      throw new Error(`The save holds a ${savedKind} where the room has a ${kind}. Add a migration`);
+    const untracked = this.#inState && typeof itemType === 'function' && !target[CHANGES].isStreamCollection;
+    if (keys) for (const [at, key] of keys.entries()) target.set(key, item(at + 1));
+    else if (kind === 'MapSchema' && untracked) {
+      for (let at = 1; at < row.length; at += 2) setUntracked(target, this.#read(row[at]), item(at + 1));
+    } else if (isKeyed(kind))
+      for (let at = 1; at < row.length; at += 2) target.set(this.#read(row[at]), item(at + 1));
+    else {
+      // A SetSchema's own `add` scans all its items for the new one, and is otherwise the same.
+      const add =
+        kind === 'SetSchema' ? collections.CollectionSchema.prototype.add : (target.push ?? target.add);
+      for (let at = 1; at < row.length; at++) add.call(target, item(at));
+    }
+  }
+}

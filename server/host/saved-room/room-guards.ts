@@ -1,0 +1,130 @@
+// Closes those of Colyseus's dangerous defaults that belong to one room. Nothing here is shared with other rooms.
+import { logger } from '@colyseus/core';
+import { limits } from '../../../shared/protocol/limits.ts';
+import { closeCodes } from '../../../shared/protocol/room.ts';
+import type { Loose } from './graph.ts';
+
+const WITH_ERROR = 4002;
+const DISPOSING = 2;
+/** What a WebSocket's close frame has room for. A longer reason throws. */
+const CLOSE_REASON_BYTES = 123;
+
+type Method = (...args: Loose[]) => Loose;
+
+/** Replaces a method on this object alone. One that is absent does nothing. */
+export function wrap(
+  target: Loose,
+  name: string,
+  wrapper: (original: Method, ...args: Loose[]) => unknown,
+): void {
+  const original: Method = target[name]?.bind(target) ?? (() => {});
+  target[name] = (...args: unknown[]) => wrapper(original, ...args);
+}
+
+function catching(callback: Method, onError: (error: Loose, args: Loose[]) => void): Method {
+  return function (this: unknown, ...args) {
+    try {
+      const result = callback.apply(this, args);
+      return result instanceof Promise ? result.catch((error) => onError(error, args)) : result;
+    } catch (error) {
+      return onError(error, args);
+    }
+  };
+}
+
+export function reportError(room: Loose, error: unknown, method: string): void {
+  if (room.onUncaughtException) room.onUncaughtException(error, method);
+  else logger.error(`${room.constructor.name}: ${method} failed`, error);
+}
+
+export const guarded = (room: Loose, method: string, callback: Method): Method =>
+  catching(callback, (error) => reportError(room, error, method));
+
+// Defining onUncaughtException would do much of this, but it also breaks plugins and makes a failed request resolve.
+function containErrors(room: Loose): void {
+  for (const name of ['onMessage', 'onMessageBytes']) {
+    wrap(room, name, (register, type, ...rest) => {
+      const handler = catching(rest.pop(), (error, [, , context]) => {
+        const isRequest = type !== '*' && context?.id !== undefined;
+        if (isRequest) context.reject({ message: error?.message });
+        if (isRequest || room.onUncaughtException) throw error;
+        reportError(room, error, 'onMessage');
+      });
+      return register(type, ...rest, handler);
+    });
+  }
+  if (room.onBeforePatch) room.onBeforePatch = guarded(room, 'onBeforePatch', room.onBeforePatch);
+  if (room.onUncaughtException) return;
+  const schedulers = [
+    [room, 'setTimestep'],
+    [room, 'setFixedTimestep'],
+    [room.clock, 'setTimeout'],
+    [room.clock, 'setInterval'],
+  ];
+  for (const [owner, name] of schedulers)
+    wrap(owner, name, (schedule, callback, ...rest) =>
+      schedule(callback && guarded(room, name, callback), ...rest),
+    );
+}
+
+function guardClient(client: Loose): void {
+  let largestBytes = 0;
+  wrap(client, 'raw', (send, bytes, ...rest) => {
+    largestBytes = Math.max(largestBytes, bytes.length);
+    if (client.ref.bufferedAmount > limits.unsentBytesPerClient + largestBytes) {
+      client.leave(closeCodes.lagging);
+      // It is not reading, so it would not see the close either.
+      return client.ref.terminate?.();
+    }
+    // Colyseus encodes every patch into one buffer, which a socket that is backed up would send overwritten.
+    return send(Buffer.from(bytes), ...rest);
+  });
+  wrap(client, 'leave', (leave, code, reason) =>
+    leave(
+      code,
+      typeof reason === 'string' && Buffer.byteLength(reason) > CLOSE_REASON_BYTES ? undefined : reason,
+    ),
+  );
+}
+
+/** Colyseus encodes a full state that overflows into a new buffer, and then reads a view's part from the old. */
+function fitFullState({ _serializer: serializer }: Loose): void {
+  if (!serializer.fullEncodeBuffer) return;
+  const adopt = (buffer: Uint8Array) => {
+    buffer.set(serializer.fullEncodeBuffer);
+    serializer.fullEncodeBuffer = buffer;
+    serializer.needFullEncode = true;
+  };
+  if (serializer.fullEncodeBuffer.length < limits.viewBufferBytes)
+    adopt(new Uint8Array(limits.viewBufferBytes));
+  const neededBytes = serializer.hasFilters ? serializer.getFullState().length : 0;
+  if (neededBytes > serializer.fullEncodeBuffer.length) adopt(new Uint8Array(2 * neededBytes));
+}
+
+export function guardRoom(room: Loose): void {
+  containErrors(room);
+  wrap(room, '_onJoin', (join, client, ...rest) => {
+    guardClient(client);
+    return join(client, ...rest);
+  });
+  // Colyseus decodes a frame's type outside its own guards, so a malformed one would stop the process.
+  wrap(room, '_onMessage', (receive, client, frame) => {
+    try {
+      receive(client, frame);
+    } catch (error) {
+      logger.debug(error);
+      room.kickClient(client.sessionId, WITH_ERROR);
+    }
+  });
+  wrap(room, 'sendFullState', (send, client) => {
+    fitFullState(room);
+    send(client);
+  });
+  wrap(room, 'allowReconnection', (allow, ...args) => {
+    const reconnection = allow(...args);
+    reconnection.catch(() => {});
+    return reconnection;
+  });
+}
+
+export const isClosing = (room: Loose): boolean => room._internalState === DISPOSING;

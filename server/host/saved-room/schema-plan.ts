@@ -1,0 +1,61 @@
+import { Schema } from '@colyseus/schema';
+import { type Class, type DeclaredField, declaredFields, hasPrivateFields } from './classes.ts';
+import { type Loose, type Shape, VALUES } from './graph.ts';
+
+export interface PlannedField extends DeclaredField {
+  /** What `typeof` says of a value that needs no further check. */
+  primitive?: string;
+}
+
+/** How the rows of one shape become instances of one schema class. */
+export interface SchemaPlan {
+  type: Class;
+  /** One for each key of the shape; nothing where the class does not sync it. */
+  fields: (PlannedField | undefined)[];
+  /** The constructor would only set what the save replaces, and skipping it halves the time of a load. */
+  bare: boolean;
+}
+
+function primitiveOf(type: Loose): string | undefined {
+  if (type === 'string' || type === 'boolean') return type;
+  const numeric = typeof type === 'string' ? /^(number|u?int\d+|float\d+)$/.test(type) : 'quantized' in type;
+  return numeric ? 'number' : undefined;
+}
+
+const samples = new WeakMap<Class, { ownKeys: string[]; plain: boolean } | undefined>();
+
+/** What a new instance is like. Nothing, if the constructor needs arguments. */
+function sampleOf(type: Class) {
+  if (samples.has(type)) return samples.get(type);
+  try {
+    const ownKeys = Object.keys(new type());
+    const streams = declaredFields(type).some((field) => 'stream' in field);
+    samples.set(type, { ownKeys, plain: ownKeys.length === 0 && !streams && !hasPrivateFields(type) });
+  } catch {
+    samples.set(type, undefined);
+  }
+  return samples.get(type);
+}
+
+export function planSchema(type: Class, { keys = [], unsynced = [] }: Shape): SchemaPlan {
+  const declared = declaredFields(type);
+  const sample = sampleOf(type);
+  const fields = keys.map((key) => {
+    const field = declared.find(({ name }) => name === key);
+    if (field) return { name: key, index: field.index, type: field.type, primitive: primitiveOf(field.type) };
+    if (unsynced.includes(key) || sample?.ownKeys.includes(key)) return undefined;
+    throw new Error(
+      `${type.name} no longer has the field "${key}". Add a migration that moves or deletes it`,
+    );
+  });
+  const complete = declared.every(({ name }) => keys.includes(name));
+  return { type, fields, bare: !sample || (sample.plain && complete) };
+}
+
+export function instantiate({ type, bare, fields }: SchemaPlan): object {
+  if (!bare) return new type();
+  const instance = Object.create(type.prototype);
+  Schema.initialize(instance);
+  instance[VALUES] = new Array(fields.length);
+  return instance;
+}

@@ -1,0 +1,37 @@
+// What a room would lose in a save, said once for each class of room.
+import { logger } from '@colyseus/core';
+import { isObject, kindOf, type Loose, VALUES } from './graph.ts';
+import type { Saving } from './saving-options.ts';
+
+const said = new WeakMap<object, Set<string>>();
+
+/** Public fields of Colyseus's room that it sets after construction. */
+const LATE_FIELDS = ['saving', 'messages', 'plugins', 'inputs', 'presence', 'state'];
+
+export const inDevelopment = (): boolean => process.env.NODE_ENV !== 'production';
+
+export function warnOnce(room: object, message: string): void {
+  const messages = said.get(room.constructor) ?? new Set();
+  said.set(room.constructor, messages);
+  if (!messages.has(message)) logger.warn(`${room.constructor.name}: ${message}`);
+  messages.add(message);
+}
+
+function isData(value: unknown): boolean {
+  if (!isObject(value)) return typeof value !== 'function' && (value ?? undefined) !== undefined;
+  const prototype = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || kindOf(prototype) !== 'record' || VALUES in value;
+}
+
+/** `baseKeys` are the fields that the room had before its own class added any. */
+export function warnOfLosses(room: Loose, saving: Saving, baseKeys: readonly string[]): void {
+  if (!inDevelopment()) return;
+  if (room.clock.delayed.some(({ active }: Loose) => active)) {
+    warnOnce(room, 'a timer on this.clock is pending, and will not be saved. Set it on this.savedClock');
+  }
+  const known = [...baseKeys, ...LATE_FIELDS, ...saving.fields, ...saving.unsaved];
+  for (const key of Object.keys(room)) {
+    if (known.includes(key) || !isData(room[key]) || room[key] === room.inputs) continue;
+    warnOnce(room, `this.${key} will not be saved. List it in saving.fields, or else in saving.unsaved`);
+  }
+}
