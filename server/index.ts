@@ -1,5 +1,28 @@
-export { createServer, type ServerOptions, type TidekeepServer } from './create-server.ts';
+import './require-peers.ts';
+import type { ServerOptions as HostOptions, TidekeepServer } from './create-server.ts';
+import { checkGames } from './host/check-definition.ts';
+import { withSaveChecks } from './host/plain-data.ts';
+
+export type { Saved } from '../shared/protocol/room.ts';
 export * from './host/game-api.ts';
+export type { SavedClock } from './host/saved-room/saved-clock.ts';
+export { SavedRoom } from './host/saved-room/saved-room.ts';
+export type { SavingOptions } from './host/saved-room/saving-options.ts';
 export type { Identify } from './http/callers.ts';
 export type { Store } from './persistence/store.ts';
-export { openStore } from './stores/open-store.ts';
+export { openStore, type StoreOptions } from './stores/open-store.ts';
+export type { TidekeepServer };
+
+export interface ServerOptions extends HostOptions {
+  /** Tries out a save of each world every second. On, unless `NODE_ENV` is `production`. */
+  checkSaves?: boolean;
+}
+
+/** Starts a server for these games, and resolves once it is listening. One per process. */
+export async function createServer(options: ServerOptions): Promise<TidekeepServer> {
+  const { games, checkSaves = process.env.NODE_ENV !== 'production' } = options;
+  checkGames(games);
+  // Loaded only now, so that a game's rules and a SavedRoom do not pay for an HTTP server.
+  const host = await import('./create-server.ts');
+  return host.createServer({ ...options, games: checkSaves ? games.map(withSaveChecks) : games });
+}

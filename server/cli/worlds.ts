@@ -6,9 +6,11 @@ import { changeWorld, describeRevision, describeWorld, importWorld, listWorlds }
 import { type Game, requireGame } from '../host/define-game.ts';
 import { loadWorld } from '../host/load-world.ts';
 import { rollBack } from '../host/rollback.ts';
+import { importRoomSave, isRoomSave } from '../host/saved-room/room-save.ts';
 import { requireRevision, requireWorld } from '../persistence/history.ts';
 import { newId, newSecret } from '../persistence/ids.ts';
 import type { Store, StoredWorld } from '../persistence/store.ts';
+import { UnknownGameError } from '../saves/open-save.ts';
 import { readSaveFiles } from '../saves/read-path.ts';
 import { saveToPath } from '../saves/write-path.ts';
 import { httpUrl, setting, storeOption, wholeNumber, withStore } from './options.ts';
@@ -121,8 +123,9 @@ export function addWorlds(program: Command, games: readonly Game[]): void {
 
   add('import <path>', "make a world from a save, and print its id and a one-use owner's link")
     .addOption(urlOption())
+    .option('--save-id <text>', "for a SavedRoom's save: a saveId other than its own")
     .option('--json', 'print JSON')
-    .action(async (path, { store, url, json }) => {
+    .action(async (path, { store, url, saveId, json }) => {
       const files = await readSaveFiles(path);
       const run = async (open: Store) => {
         // Nobody holds a token for this owner: the link hands the place on.
@@ -133,8 +136,14 @@ export function addWorlds(program: Command, games: readonly Game[]): void {
         }));
         return { id: stored.record.id, ...(await ownerLink(open, stored.record.id, url)), notes };
       };
-      const made = await withStore(store, run, { mustExist: false });
+      const orRoom = (open: Store) =>
+        run(open).catch((error) => {
+          if (!(error instanceof UnknownGameError && isRoomSave(error.header))) throw error;
+          return importRoomSave(open, error.header, error.body, saveId);
+        });
+      const made = await withStore(store, orRoom, { mustExist: false });
       if (json) return printJson(made);
+      if ('saveId' in made) return console.log(made.id);
       printNotes(made.notes);
       console.log(`${made.id}\n${made.link}`);
     });

@@ -2,8 +2,8 @@ import type { Schema } from '@colyseus/schema';
 import { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Summary } from '../../shared/protocol/http.ts';
-import { hostMessages } from '../../shared/protocol/room.ts';
 import type { Migration } from '../persistence/migrations.ts';
+import { checkDefinition } from './check-definition.ts';
 import type { SaveFormat } from './save-format.ts';
 
 /** The host adds one to `tick` before each step. Everything else is the game's. */
@@ -34,6 +34,9 @@ export interface CommandContext<Cache = undefined, Event = unknown> extends Cont
 }
 
 export class Refused {
+  /** Keeps an answer that happens to have a code and a message from being typed as a refusal. */
+  declare private readonly refused: true;
+
   constructor(
     readonly code: string,
     readonly message: string,
@@ -46,6 +49,22 @@ export const refuse = (code: string, message = code): Refused => new Refused(cod
 /** Plays one character from what a client sees. Called once for each tick that arrives. */
 export type Bot<View, Commands extends CommandSchemas> = (view: View) => readonly CommandOf<Commands>[];
 
+type HandlersOf<World, Commands extends CommandSchemas, Cache, Event> = {
+  [Type in keyof Commands]: (
+    world: World,
+    input: z.output<Commands[Type]>,
+    context: CommandContext<Cache, Event>,
+  ) => unknown;
+};
+
+/** What each command's request resolves to. A refusal rejects it instead. */
+type AnswersOf<Handlers> = {
+  [Type in keyof Handlers]: Handlers[Type] extends (...args: never[]) => infer Answer
+    ? Exclude<Answer, Refused>
+    : unknown;
+};
+
+/** TypeScript infers from top to bottom, so `cache` goes above the rules that read it. */
 export interface GameDefinition<
   World extends Ticking,
   Commands extends CommandSchemas,
@@ -53,6 +72,7 @@ export interface GameDefinition<
   Options,
   Cache,
   Event,
+  Handlers = unknown,
 > {
   /** Stored in every save, so it can never change. */
   id: string;
@@ -80,17 +100,14 @@ export interface GameDefinition<
   join(world: NoInfer<World>, character: { id: string; name: string }, context: Context<Cache, Event>): void;
   /** Clears the character's held input. */
   leave?(world: NoInfer<World>, character: string, context: Context<Cache, Event>): void;
-  commands: Commands;
+  commands?: Commands;
   /** What a handler returns answers the client's request. */
-  handlers: {
-    [Type in keyof Commands]: (
-      world: NoInfer<World>,
-      input: z.output<Commands[Type]>,
-      context: CommandContext<Cache, Event>,
-    ) => unknown;
-  };
-  step(world: NoInfer<World>, context: Context<Cache, Event>): void;
+  handlers?: HandlersOf<NoInfer<World>, NoInfer<Commands>, Cache, Event> & Handlers;
+  /** Types what rules may `emit`, and what clients get. The test kit also checks it. */
+  events?: z.ZodType<Event>;
+  step?(world: NoInfer<World>, context: Context<Cache, Event>): void;
 
+  /** `...mirror(schema)` gives both this and `project`. */
   view: new () => View;
   /** Brings the view up to date. Any number of ticks may have passed, and a fresh view may come at any time. */
   project(world: NoInfer<World>, view: NoInfer<View>, cache: Cache): void;
@@ -103,7 +120,17 @@ export interface GameDefinition<
   bot?(setup: { character: string; seed: number }): Bot<NoInfer<View>, NoInfer<Commands>>;
 }
 
-type Defaulted = 'title' | 'maxPlayers' | 'migrations' | 'rulesVersion' | 'options' | 'scenarios' | 'formats';
+type Defaulted =
+  | 'title'
+  | 'maxPlayers'
+  | 'migrations'
+  | 'rulesVersion'
+  | 'options'
+  | 'scenarios'
+  | 'formats'
+  | 'commands'
+  | 'handlers'
+  | 'step';
 
 // biome-ignore lint/suspicious/noExplicitAny: the host holds games of every shape, and functions are not covariant
 type Any = any;
@@ -115,8 +142,12 @@ export type Game<
   Options = Any,
   Cache = Any,
   Event = Any,
+  Answers = Any,
 > = GameDefinition<World, Commands, View, Options, Cache, Event> &
-  Required<Pick<GameDefinition<World, Commands, View, Options, Cache, Event>, Defaulted>>;
+  Required<Pick<GameDefinition<World, Commands, View, Options, Cache, Event>, Defaulted>> & {
+    /** A type alone, for `client.join<typeof game>`. */
+    readonly '~types'?: { view: View; commands: Commands; event: Event; answers: Answers };
+  };
 
 export function defineGame<
   World extends Ticking,
@@ -125,32 +156,25 @@ export function defineGame<
   Options = Record<string, never>,
   Cache = undefined,
   Event = unknown,
+  Handlers = unknown,
 >(
-  definition: GameDefinition<World, Commands, View, Options, Cache, Event>,
-): Game<World, Commands, View, Options, Cache, Event> {
-  const { id, commands, handlers } = definition;
-  if (!/^[a-z][a-z0-9-]{0,39}$/.test(id)) {
-    throw new Error(`The game id "${id}" must be lower-case letters, digits and hyphens, such as "tag-2"`);
-  }
-  for (const type of Object.keys(commands)) {
-    if (!/^[a-zA-Z][\w-]*$/.test(type) || (hostMessages as readonly string[]).includes(type)) {
-      throw new Error(
-        `Rename the command "${type}" of ${id}: use a word other than ${hostMessages.join(', ')}`,
-      );
-    }
-    if (typeof handlers[type] !== 'function')
-      throw new Error(`Add handlers.${type} to ${id}, for its command`);
-  }
-  return {
-    title: id,
+  definition: GameDefinition<World, Commands, View, Options, Cache, Event, Handlers>,
+): Game<World, Commands, View, Options, Cache, Event, AnswersOf<Handlers>> {
+  checkDefinition(definition);
+  const defaults = {
+    title: definition.id,
     maxPlayers: 8,
     migrations: [],
     rulesVersion: 1,
-    options: z.strictObject({}) as z.ZodType<Any>,
+    options: z.strictObject({}),
     scenarios: [],
     formats: [],
-    ...definition,
+    commands: {},
+    handlers: {},
+    step() {},
   };
+  const given = Object.entries(definition).filter(([, value]) => value !== undefined);
+  return { ...defaults, ...Object.fromEntries(given) } as Any;
 }
 
 export function requireGame(games: readonly Game[], id: string): Game {

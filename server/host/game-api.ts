@@ -16,5 +16,6 @@ export {
   type Refused,
   refuse,
 } from './define-game.ts';
+export { type Mirrored, mirror } from './mirror.ts';
 export type { ForeignWorld, SaveFile, SaveFormat } from './save-format.ts';
 export { syncMap } from './sync-map.ts';

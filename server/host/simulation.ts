@@ -41,6 +41,10 @@ export class Simulation<World extends Ticking = Ticking> {
     };
   }
 
+  get cache(): unknown {
+    return this.#context.cache;
+  }
+
   get ticking(): boolean {
     return !this.state.paused && this.state.characters.some((character) => character.present);
   }

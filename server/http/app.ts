@@ -7,6 +7,7 @@ import type { Host } from '../host/host.ts';
 import type { Ops } from '../ops/ops.ts';
 import { formatsOf } from '../saves/write-save.ts';
 import { Callers, type Identify } from './callers.ts';
+import { allowOrigins } from './cors.ts';
 import { historyRoutes } from './history-routes.ts';
 import { memberRoutes } from './member-routes.ts';
 import { opsRoutes } from './ops-routes.ts';
@@ -26,6 +27,8 @@ export interface AppOptions {
   routes?(app: Express, callers: Pick<Callers, 'requirePlayer' | 'requireAdmin'>): void;
   /** A folder of static files to serve at `/`. */
   page?: string;
+  /** Origins whose pages may call this server, such as `http://localhost:5173`. By default only its own may. */
+  allowOrigins?: readonly string[];
 }
 
 interface AppSetup extends AppOptions {
@@ -105,6 +108,7 @@ export function createApp(setup: AppSetup): Express {
     .set('etag', false)
     .set('trust proxy', setup.trustProxy ? 1 : false);
   app.use(securityHeaders(setup.socketHost));
+  if (setup.allowOrigins) app.use(allowOrigins(setup.allowOrigins));
   app.get('/healthz', (_request, response) => void response.json({ ok: true }));
   app.get('/readyz', async (_request, response) => {
     await host.requireReady();

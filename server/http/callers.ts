@@ -10,7 +10,7 @@ import { hashSecret, matchesHash } from '../persistence/ids.ts';
 import type { Store } from '../persistence/store.ts';
 import { validate } from '../persistence/validate.ts';
 
-type Known = { id: string; name: string } | null | undefined;
+type Known = { id: string | number; name: string } | null | undefined;
 
 /** Your own identity check: who holds this bearer token, or nothing to refuse it. It replaces guests. */
 export type Identify = (token: string, request: Request) => Known | Promise<Known>;
@@ -101,6 +101,11 @@ export class Callers {
     if (!this.identify) return findGuest(this.store, token);
     const known = await this.identify(token, request);
     if (!known) return undefined;
-    return outsidePlayer({ id: known.id, name: validate(playerName, known.name, 'bad_request', 'name') });
+    if (!known.id && known.id !== 0)
+      throw new Error('identify must return { id, name }, or nothing to refuse');
+    return outsidePlayer({
+      id: String(known.id),
+      name: validate(playerName, known.name, 'bad_request', 'name'),
+    });
   }
 }

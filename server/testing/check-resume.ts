@@ -1,10 +1,10 @@
-import { inspect } from 'node:util';
-import { messageOf } from '../../shared/protocol/errors.ts';
+import { inspect, isDeepStrictEqual } from 'node:util';
 import type { Game, Ticking } from '../host/define-game.ts';
+import { loadCopy } from '../host/plain-data.ts';
 import { Simulation, type State } from '../host/simulation.ts';
-import { capture, reopen } from '../host/snapshot.ts';
+import { type Capture, capture, reopen } from '../host/snapshot.ts';
 import { firstDifference } from '../persistence/canonical.ts';
-import { asJournalled } from '../persistence/journal.ts';
+import { asJournalled, type Command } from '../persistence/journal.ts';
 import type { Frame } from './run-game.ts';
 
 export interface ResumeCheck<World> {
@@ -22,57 +22,91 @@ export interface ResumeCheck<World> {
 interface Run<World extends Ticking> {
   game: Game;
   state: State<World>;
+  cache: unknown;
   step(): Frame<unknown>;
 }
 
 interface Copy {
   simulation: Simulation;
   savedAt: number;
-  ticksLeft: number;
+  captured: Capture;
+  /** The commands of each tick since. */
+  frames: Command[][];
 }
 
-function load({ game, state }: Run<Ticking>): Simulation {
-  try {
-    return new Simulation(game, reopen(game, capture(game, state)));
-  } catch (cause) {
-    throw new Error(`At tick ${state.world.tick} the world cannot be saved: ${messageOf(cause)}`, { cause });
+/** Looking for classes and shared objects takes longer than a load, and what they break shows anyway. */
+const LOADS_PER_THOROUGH_CHECK = 20;
+
+const OUTSIDE = 'a variable outside the world, at module level or in a closure. Move it into the world';
+
+function likelyCause({ game, state, cache }: Run<Ticking>, { simulation, captured, frames }: Copy): string {
+  const twin = new Simulation(game, reopen(game, captured));
+  for (const commands of frames) twin.runFrame(asJournalled(commands));
+  if (firstDifference(twin.state, simulation.state))
+    return `Two copies of one save differ too, so the rules depend on ${OUTSIDE}.`;
+  // Throws if an object is shared or of a class.
+  const loaded = loadCopy(game, state);
+  if (game.cache && !isDeepStrictEqual(cache, game.cache(loaded.world))) {
+    const remedy = 'Update it whenever what it follows from changes, or keep it in the world';
+    return `The cache is probably stale: it is not what cache(world) builds now. ${remedy}.`;
   }
+  const cacheToo = game.cache ? 'a cache that was stale a moment ago, on ' : '';
+  return `The rules probably depend on ${cacheToo}the order of an object's keys, or on ${OUTSIDE}.`;
 }
 
-function compare(state: State, events: unknown[], { simulation, savedAt }: Copy): void {
+function compare(run: Run<Ticking>, frame: Partial<Frame<unknown>>, copy: Copy, answers?: unknown[]): void {
+  const { state } = run;
+  const { simulation, savedAt } = copy;
   const difference = firstDifference(
-    { ...state, events },
-    { ...simulation.state, events: simulation.events.splice(0) },
+    { ...state, events: frame.events ?? [], answers: frame.answers },
+    { ...simulation.state, events: simulation.events.splice(0), answers },
   );
   if (!difference) return;
   throw new Error(
     `At tick ${state.world.tick}, ${difference.path.slice(1)} is ${inspect(difference.expected)} in the ` +
-      `unbroken run but ${inspect(difference.actual)} in a copy loaded at tick ${savedAt}.`,
+      `unbroken run but ${inspect(difference.actual)} in a copy loaded at tick ${savedAt}. ${likelyCause(run, copy)}`,
   );
+}
+
+function load(run: Run<Ticking>, thorough: boolean): Copy {
+  const { game, state } = run;
+  const { loaded, captured } = loadWithCapture(game, state, thorough);
+  const copy = { simulation: new Simulation(game, loaded), savedAt: state.world.tick, captured, frames: [] };
+  compare(run, {}, copy);
+  return copy;
+}
+
+function loadWithCapture(game: Game, state: State, thorough: boolean) {
+  try {
+    const captured = capture(game, state);
+    return { captured, loaded: thorough ? loadCopy(game, state) : reopen(game, captured) };
+  } catch (error) {
+    // This fails too, and says why in words for the game's author.
+    loadCopy(game, state);
+    throw error;
+  }
 }
 
 /**
  * Plays a run on, loading copies from its snapshots and giving them the same commands. Throws at the first
- * tick and field in which one differs. Returns how many copies it checked.
+ * tick and field in which one differs, with the likely cause. Returns how many copies it checked.
  */
 export function checkResume<World extends Ticking>(run: Run<World>, check: ResumeCheck<World>): number {
   const { state } = run;
+  const { followTicks = 5 } = check;
   let copies: Copy[] = [];
   let loaded = 0;
   for (let count = 0; count < check.ticks && !check.until?.(state.world); count++) {
     check.beforeTick?.(state.world);
-    if (check.saveWhen?.(state.world) ?? true) {
-      const copy = { simulation: load(run), savedAt: state.world.tick, ticksLeft: check.followTicks ?? 5 };
-      compare(state, [], copy);
-      copies.push(copy);
-      loaded++;
-    }
-    const { commands, events } = run.step();
+    if (check.saveWhen?.(state.world) ?? true)
+      copies.push(load(run, loaded++ % LOADS_PER_THOROUGH_CHECK === 0));
+    const frame = run.step();
     for (const copy of copies) {
-      copy.simulation.runFrame(asJournalled(commands));
-      compare(state, events, copy);
+      copy.frames.push(frame.commands);
+      compare(run, frame, copy, copy.simulation.runFrame(asJournalled(frame.commands)));
     }
-    copies = copies.filter((copy) => --copy.ticksLeft > 0);
+    copies = copies.filter(({ frames }) => frames.length < followTicks);
   }
+  if (loaded > 0) loadCopy(run.game, state);
   return loaded;
 }

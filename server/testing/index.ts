@@ -1,3 +1,5 @@
+import '../require-peers.ts';
+
 export { Refused } from '../host/define-game.ts';
 export { checkResume, type ResumeCheck } from './check-resume.ts';
 export { checkOldSaves, checkSchema, recordSaves } from './check-saves.ts';

@@ -1,10 +1,12 @@
 import type { Schema } from '@colyseus/schema';
 import type { z } from 'zod';
-import type { Bot, CommandSchemas, Game, Ticking } from '../host/define-game.ts';
+import type { Bot, CommandSchemas, Game, Refused, Ticking } from '../host/define-game.ts';
+import { loadCopy } from '../host/plain-data.ts';
 import { hostCommand, Simulation, type State } from '../host/simulation.ts';
 import { capture, createState, seal } from '../host/snapshot.ts';
 import { asJournalled, type Command } from '../persistence/journal.ts';
 import { validate } from '../persistence/validate.ts';
+import { watchRules } from './traps.ts';
 
 export interface RunSetup<World extends Ticking = Ticking> {
   seed?: number;
@@ -22,7 +24,13 @@ export interface Frame<Event> {
 }
 
 /** A world played without sockets, a store or a clock. */
-export class GameRun<World extends Ticking, Commands extends CommandSchemas, View extends Schema, Event> {
+export class GameRun<
+  World extends Ticking,
+  Commands extends CommandSchemas,
+  View extends Schema,
+  Event,
+  Answers = Record<string, unknown>,
+> {
   readonly #simulation: Simulation<World>;
   readonly #view: View;
   readonly #bots = new Map<string, Bot<View, Commands>>();
@@ -34,7 +42,8 @@ export class GameRun<World extends Ticking, Commands extends CommandSchemas, Vie
     { seed = 1, state, ...setup }: RunSetup<World>,
   ) {
     this.#seed = seed;
-    this.#simulation = new Simulation(game, state ?? (createState(game, { seed, ...setup }) as State<World>));
+    const start = () => state ?? (createState(game, { seed, ...setup }) as State<World>);
+    this.#simulation = watchRules(state?.world.tick ?? 0, () => new Simulation(game, start()));
     this.#view = new game.view();
   }
 
@@ -44,6 +53,10 @@ export class GameRun<World extends Ticking, Commands extends CommandSchemas, Vie
 
   get world(): World {
     return this.state.world;
+  }
+
+  get cache(): unknown {
+    return this.#simulation.cache;
   }
 
   /** What a client would see now. */
@@ -89,10 +102,10 @@ export class GameRun<World extends Ticking, Commands extends CommandSchemas, Vie
     character: string,
     type: Type,
     input?: z.input<Commands[Type]>,
-  ) {
+  ): Answers[Type & keyof Answers] | Refused {
     this.send(character, type, input);
     const index = this.#queue.length - 1;
-    return this.step().answers[index];
+    return this.step().answers[index] as Refused;
   }
 
   /** Runs one tick, with what was sent since the last and whatever the bots do. */
@@ -100,8 +113,16 @@ export class GameRun<World extends Ticking, Commands extends CommandSchemas, Vie
     this.#playBots();
     const commands = this.#queue;
     this.#queue = [];
-    const answers = this.#simulation.runFrame(asJournalled(commands));
-    return { commands, answers, events: this.#simulation.events.splice(0) as Event[] };
+    const answers = watchRules(this.world.tick + 1, () => this.#simulation.runFrame(asJournalled(commands)));
+    const late = commands[answers.findIndex((answer) => answer instanceof Promise)];
+    if (late)
+      throw new Error(
+        `The handler of "${late[1]}" returns a promise, but rules must finish within their tick`,
+      );
+    const events = this.#simulation.events.splice(0) as Event[];
+    const { events: schema } = this.game;
+    if (schema) for (const event of events) validate(schema, event, 'internal', 'event');
+    return { commands, answers, events };
   }
 
   /** Runs many ticks and returns their events. */
@@ -110,7 +131,8 @@ export class GameRun<World extends Ticking, Commands extends CommandSchemas, Vie
   }
 
   /** The world as a `.tide` file. */
-  save(): Promise<Uint8Array> {
+  async save(): Promise<Uint8Array> {
+    loadCopy(this.game, this.state);
     return seal(this.game, capture(this.game, this.state));
   }
 
@@ -131,9 +153,10 @@ export function runGame<
   O,
   C,
   Event,
+  Answers,
 >(
-  game: Game<World, Commands, View, O, C, Event>,
+  game: Game<World, Commands, View, O, C, Event, Answers>,
   setup: RunSetup<World> = {},
-): GameRun<World, Commands, View, Event> {
+): GameRun<World, Commands, View, Event, Answers> {
   return new GameRun(game as Game, setup);
 }

@@ -62,7 +62,12 @@ const isPassing = (error: unknown) =>
   !(error instanceof TidekeepError) || errorStatus[error.code] >= 500 || error.code === 'rate_limited';
 
 /** One player's place in one world. It outlasts rooms: when one is lost, it joins the next by itself. */
-export class Session<View = unknown, Commands extends CommandSchemas = CommandSchemas, Event = unknown> {
+export class Session<
+  View = unknown,
+  Commands extends CommandSchemas = CommandSchemas,
+  Event = unknown,
+  Answers = Record<string, unknown>,
+> {
   link: Link = 'rejoining';
   status: RoomStatus = { characters: [], paused: false, waitingForStore: false };
   /** Every notice so far. Some come with the join, before anyone can listen. */
@@ -118,10 +123,10 @@ export class Session<View = unknown, Commands extends CommandSchemas = CommandSc
   }
 
   /** Sends a command, and resolves to its answer once its tick is stored. */
-  request<Answer = unknown, Type extends keyof Commands & string = keyof Commands & string>(
+  request<Type extends keyof Commands & string>(
     type: Type,
     input?: z.input<Commands[Type]>,
-  ): Promise<Answer> {
+  ): Promise<Answers[Type & keyof Answers]> {
     return this.#request(type, input);
   }
 

@@ -5,8 +5,17 @@ import type { Saving } from './saving-options.ts';
 
 const said = new WeakMap<object, Set<string>>();
 
-/** Public fields of Colyseus's room that it sets after construction. */
-const LATE_FIELDS = ['saving', 'messages', 'plugins', 'inputs', 'presence', 'state'];
+/** Fields that a room gets after its base classes have been constructed. */
+const LATE_FIELDS = [
+  'saving',
+  'messages',
+  'plugins',
+  'inputs',
+  'presence',
+  'state',
+  '_listing',
+  '_autoPlugins',
+];
 
 export const inDevelopment = (): boolean => process.env.NODE_ENV !== 'production';
 

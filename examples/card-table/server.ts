@@ -1,0 +1,10 @@
+import { defineRoom, defineServer } from 'colyseus';
+import { CardTable } from './after.ts';
+
+const server = defineServer({
+  rooms: { table: defineRoom(CardTable).filterBy(['saveId']) },
+  greet: false,
+});
+const port = Number(process.env.PORT ?? 2567);
+await server.listen(port, '127.0.0.1');
+console.log(`The card table is at http://localhost:${port}`);

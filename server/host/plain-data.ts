@@ -1,0 +1,66 @@
+import { messageOf } from '../../shared/protocol/errors.ts';
+import { TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
+import type { Game, Ticking } from './define-game.ts';
+import type { State } from './simulation.ts';
+import { capture, reopen } from './snapshot.ts';
+
+function problemWith(value: unknown): string | undefined {
+  if (typeof value === 'number')
+    return Number.isFinite(value) ? undefined : `${value}. Look for a division by 0 or a missing field`;
+  if (typeof value === 'string')
+    return value.isWellFormed() ? undefined : 'text with half an emoji. Cut text by code points';
+  if (typeof value === 'boolean' || value === undefined || value === null) return undefined;
+  if (typeof value !== 'object') return `a ${typeof value}. Use plain data`;
+  if (Array.isArray(value) || value instanceof Uint8Array) return undefined;
+  const prototype = Object.getPrototypeOf(value);
+  if (prototype === Object.prototype || prototype === null) return undefined;
+  return `a ${prototype.constructor?.name}, which would not load as one. Use plain objects and arrays`;
+}
+
+/** The first thing in a world that saving would change without a word: a class, a function, a shared object. */
+export function findUnsavable(world: object): string | undefined {
+  const paths = new Map<object, string>([[world, 'world']]);
+  for (const [holder, path] of paths) {
+    for (const [key, value] of holder instanceof Uint8Array ? [] : Object.entries(holder)) {
+      const problem = problemWith(value);
+      if (!problem && (typeof value !== 'object' || value === null)) continue;
+      const here = Array.isArray(holder) ? `${path}[${key}]` : `${path}.${key}`;
+      if (problem) return `${here} is ${problem}`;
+      // Nothing can change a frozen object, so nothing can tell it from its copy.
+      if (paths.has(value) && !Object.isFrozen(value))
+        return `${here} is the same object as ${paths.get(value)}, and would load as a copy. Refer to it by id, or copy it`;
+      if (!paths.has(value)) paths.set(value, here);
+    }
+  }
+  return undefined;
+}
+
+/** A loaded copy of a state, or an error that says what to change so that there can be one. */
+export function loadCopy(game: Game, state: State, { thorough = true } = {}): State {
+  let problem = thorough ? findUnsavable(state.world) : undefined;
+  try {
+    if (!problem) return reopen(game, capture(game, state));
+  } catch (error) {
+    const advice = /Unrecognized key/.test(messageOf(error))
+      ? `. Declare it in the world schema of ${game.id}`
+      : '';
+    problem = findUnsavable(state.world) ?? messageOf(error) + advice;
+  }
+  throw new Error(`At tick ${state.world.tick} the world cannot be saved: ${problem}`);
+}
+
+/** For development: the same game, but a world that could not be saved fails within a second, not at its next save. */
+export function withSaveChecks(game: Game): Game {
+  const checked = <World extends Ticking>(world: World) => {
+    loadCopy(game, { world, characters: [], paused: false });
+    return world;
+  };
+  return {
+    ...game,
+    create: (setup) => checked(game.create(setup)),
+    step(world, context) {
+      game.step(world, context);
+      if (world.tick % TICKS_PER_SECOND === 1) checked(world);
+    },
+  };
+}
