@@ -2,7 +2,7 @@ import { messageOf } from '../../shared/protocol/errors.ts';
 import { TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
 import type { Game, Ticking } from './define-game.ts';
 import type { State } from './simulation.ts';
-import { capture, reopen } from './snapshot.ts';
+import { type Capture, capture, reopen } from './snapshot.ts';
 
 function problemWith(value: unknown): string | undefined {
   if (typeof value === 'number')
@@ -36,10 +36,15 @@ export function findUnsavable(world: object): string | undefined {
 }
 
 /** A loaded copy of a state, or an error that says what to change so that there can be one. */
-export function loadCopy(game: Game, state: State, { thorough = true } = {}): State {
+export function loadCopy(
+  game: Game,
+  state: State,
+  { thorough = true } = {},
+): { loaded: State; captured: Capture } {
   let problem = thorough ? findUnsavable(state.world) : undefined;
   try {
-    if (!problem) return reopen(game, capture(game, state));
+    const captured = capture(game, state);
+    if (!problem) return { loaded: reopen(game, captured), captured };
   } catch (error) {
     const advice = /Unrecognized key/.test(messageOf(error))
       ? `. Declare it in the world schema of ${game.id}`

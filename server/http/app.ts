@@ -116,7 +116,10 @@ export function createApp(setup: AppSetup): Express {
   });
   app.use(opsRoutes(setup.ops, callers));
   app.use('/api', apiRoutes(setup, callers));
-  setup.routes?.(app, callers);
+  setup.routes?.(app, {
+    requirePlayer: callers.requirePlayer.bind(callers),
+    requireAdmin: callers.requireAdmin.bind(callers),
+  });
   if (page) app.use(servePage(page));
   app.use(() => {
     throw new TidekeepError('not_found', 'There is no such route');

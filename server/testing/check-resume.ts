@@ -40,12 +40,12 @@ const LOADS_PER_THOROUGH_CHECK = 20;
 const OUTSIDE = 'a variable outside the world, at module level or in a closure. Move it into the world';
 
 function likelyCause({ game, state, cache }: Run<Ticking>, { simulation, captured, frames }: Copy): string {
+  // Throws if the cause is a shared object, a class or a function.
+  const { loaded } = loadCopy(game, state);
   const twin = new Simulation(game, reopen(game, captured));
   for (const commands of frames) twin.runFrame(asJournalled(commands));
   if (firstDifference(twin.state, simulation.state))
     return `Two copies of one save differ too, so the rules depend on ${OUTSIDE}.`;
-  // Throws if an object is shared or of a class.
-  const loaded = loadCopy(game, state);
   if (game.cache && !isDeepStrictEqual(cache, game.cache(loaded.world))) {
     const remedy = 'Update it whenever what it follows from changes, or keep it in the world';
     return `The cache is probably stale: it is not what cache(world) builds now. ${remedy}.`;
@@ -70,21 +70,10 @@ function compare(run: Run<Ticking>, frame: Partial<Frame<unknown>>, copy: Copy, 
 
 function load(run: Run<Ticking>, thorough: boolean): Copy {
   const { game, state } = run;
-  const { loaded, captured } = loadWithCapture(game, state, thorough);
+  const { loaded, captured } = loadCopy(game, state, { thorough });
   const copy = { simulation: new Simulation(game, loaded), savedAt: state.world.tick, captured, frames: [] };
   compare(run, {}, copy);
   return copy;
-}
-
-function loadWithCapture(game: Game, state: State, thorough: boolean) {
-  try {
-    const captured = capture(game, state);
-    return { captured, loaded: thorough ? loadCopy(game, state) : reopen(game, captured) };
-  } catch (error) {
-    // This fails too, and says why in words for the game's author.
-    loadCopy(game, state);
-    throw error;
-  }
 }
 
 /**

@@ -82,9 +82,9 @@ describe('a change of schema', () => {
 
   function check(before, after) {
     const folder = scratchFolder();
-    recordSaves(changed({ world: object({ it: before }) }), folder, {});
-    checkSchema(changed({ world: object({ it: before }) }), folder);
-    return () => checkSchema(changed({ world: object({ it: after }) }), folder);
+    recordSaves(changed({ world: object({ tick: z.int(), it: before }) }), folder, {});
+    checkSchema(changed({ world: object({ tick: z.int(), it: before }) }), folder);
+    return () => checkSchema(changed({ world: object({ tick: z.int(), it: after }) }), folder);
   }
 
   it.each([

@@ -65,6 +65,7 @@ export interface Graph {
 
 /** Where a schema keeps its declared fields, by index. */
 export const VALUES = Symbol.for('$values');
+export const ITEM_TYPE = Symbol.for('$childType');
 /** Where a schema or a collection keeps its changes and its place in the state. */
 export const CHANGES = Symbol.for('$changes');
 

@@ -84,6 +84,7 @@ export class Hydration {
   #pending: Pending[] = [];
   /** Unsynced fields wait, so that whatever is also in the state is first met there, with its declared type. */
   #unsynced: [holder: Loose, key: string, cell: Cell][] = [];
+  readonly #entries: [entry: Loose, cell: Cell][] = [];
   #inState = false;
 
   constructor(
@@ -107,13 +108,22 @@ export class Hydration {
     this.#inState = false;
   }
 
-  root(): Loose {
+  /** `typeOf` gives the declared type of a kept entry, once all else is there to look at. */
+  root(typeOf?: (root: Loose, entry: Loose) => unknown): Loose {
     const root = this.#read([0]);
+    this.#finish();
+    for (const [entry, cell] of this.#entries) {
+      entry.$value = this.#read(cell, Array.isArray(entry.path) && typeOf?.(root, entry));
+      this.#finish();
+    }
+    return root;
+  }
+
+  #finish(): void {
     while (this.#pending.length > 0 || this.#unsynced.length > 0) {
       for (const [holder, key, cell] of this.#unsynced.splice(0)) this.#assign(holder, key, cell);
       this.#drain();
     }
-    return root;
   }
 
   #shapeOf(row: Row): Shape {
@@ -133,6 +143,10 @@ export class Hydration {
   }
 
   #assign(holder: Loose, key: string, cell: Cell): void {
+    if (key === '$value') {
+      this.#entries.push([holder, cell]);
+      return;
+    }
     const value = this.#read(cell);
     if (value !== LEFT_OUT) setField(holder, key, value);
   }
@@ -204,6 +218,8 @@ export class Hydration {
       else {
         const value = this.#read(cell, field.type, this.#inState ? values[field.index] : undefined);
         if (value !== LEFT_OUT) target[field.name] = value;
+        // The setter takes 0 and -0 for the same, and keeps the one that it had.
+        if (value === 0 && values[field.index] === 0) values[field.index] = value;
       }
     }
   }

@@ -4,7 +4,7 @@ import type { Classes } from './classes.ts';
 import { type Graph, isObject, type Loose } from './graph.ts';
 import { Hydration } from './hydrate-graph.ts';
 import type { SavedPlayer } from './roster.ts';
-import { type Entry, findEntries, putBack, type Scope, takeOut } from './session-ids.ts';
+import { declaredTypeOf, type Entry, findEntries, putBack, type Scope, takeOut } from './session-ids.ts';
 
 /** The root of a save's graph. */
 export interface RoomContents {
@@ -33,9 +33,11 @@ function withEveryone({ room, players }: RoomContents, change: (room: Loose) => 
   const found = findEntries(scopeOf(changed), ids);
   for (const player of away) {
     const isSame = (a: Entry, b: Entry) =>
-      isObject(a.value) && a.value === b.value
+      isObject(a.$value) && a.$value === b.$value
         ? true
-        : a.from === b.from && String(a.path) === String(b.path) && (a.key === b.key || a.value === b.value);
+        : a.from === b.from &&
+          String(a.path) === String(b.path) &&
+          (a.key === b.key || a.$value === b.$value);
     const isKept = (entry: Entry) =>
       player.entries?.some((kept) => isSame(kept, entry)) ||
       !stayed.get(player.sessionId)?.some((other) => isSame(other, entry));
@@ -68,5 +70,5 @@ export function migrateGraph(
 export function hydrateContents(graph: Graph, classes: Classes, state: object | undefined): RoomContents {
   const hydration = new Hydration(graph, classes);
   if (state && classes.labelOf(state.constructor as Loose)) hydration.fillState(['room', 'state'], state);
-  return hydration.root();
+  return hydration.root(({ room }, entry) => declaredTypeOf(room, entry));
 }

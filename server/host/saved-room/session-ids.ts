@@ -1,7 +1,17 @@
 // Colyseus rooms know a player by a session id, which is new on every visit. These find what a room holds under
 // one, and hand it on to another.
 import { declaredFields } from './classes.ts';
-import { collections, isKeyed, isObject, type Kind, kindOf, type Loose, setField, VALUES } from './graph.ts';
+import {
+  collections,
+  ITEM_TYPE,
+  isKeyed,
+  isObject,
+  type Kind,
+  kindOf,
+  type Loose,
+  setField,
+  VALUES,
+} from './graph.ts';
 
 /** Something of a player's in a collection or a field: under their session id, equal to it, or naming it. */
 export interface Entry {
@@ -11,7 +21,8 @@ export interface Entry {
   path: unknown[];
   key: unknown;
   index: number;
-  value: unknown;
+  /** Named so that a load can tell it from a room's own fields, and give it the type of its place. */
+  $value: unknown;
 }
 
 /** The parts of a room that are saved. */
@@ -69,7 +80,7 @@ export function findEntries(scope: Scope, sessionIds: ReadonlySet<unknown>): Map
     children.forEach(([key, value], index) => {
       // A field such as `turn` that holds an id is the room's own, and its rules give it to another.
       const id = sessionIds.has(key) ? key : !inRecord && sessionIds.has(value) ? value : namedBy(value);
-      if (value !== scope.room.state) found.get(id)?.push({ ...place, key, index, value });
+      if (value !== scope.room.state) found.get(id)?.push({ ...place, key, index, $value: value });
     });
   }
   return found;
@@ -82,11 +93,18 @@ function holderOf(room: object, { from, path }: Entry): Loose {
   return isObject(holder) ? holder : undefined;
 }
 
+/** What the state's schema declares for an entry's place, if that is in the state. */
+export function declaredTypeOf(room: object, entry: Entry): unknown {
+  const holder = holderOf(room, entry);
+  if (!holder?.[VALUES]) return holder?.[ITEM_TYPE];
+  return declaredFields(holder.constructor).find(({ name }) => name === entry.key)?.type;
+}
+
 /** False also when something else has taken its key. */
 export function isMissing(room: object, entry: Entry): boolean {
   const holder = holderOf(room, entry);
   if (!holder) return true;
-  if (isList(kindIn(holder))) return ![...holder].includes(entry.value);
+  if (isList(kindIn(holder))) return ![...holder].includes(entry.$value);
   return (childAt(holder, entry.key) ?? undefined) === undefined;
 }
 
@@ -102,7 +120,7 @@ function reorder(map: Loose, keys: unknown[]): void {
 export function putBack(room: object, entry: Entry): void {
   const holder = holderOf(room, entry);
   if (!holder || !isMissing(room, entry)) return;
-  const { key, index, value } = entry;
+  const { key, index, $value: value } = entry;
   const kind = kindIn(holder);
   if (isKeyed(kind)) {
     const later = [...holder.keys()].slice(index);
@@ -117,8 +135,8 @@ export function putBack(room: object, entry: Entry): void {
 export function takeOut(room: object, entry: Entry): void {
   const holder = holderOf(room, entry);
   if (!holder || isMissing(room, entry)) return;
-  if (Array.isArray(holder)) holder.splice(holder.indexOf(entry.value), 1);
-  else if (holder instanceof Set) holder.delete(entry.value);
+  if (Array.isArray(holder)) holder.splice(holder.indexOf(entry.$value), 1);
+  else if (holder instanceof Set) holder.delete(entry.$value);
   else if (holder instanceof Map) holder.delete(entry.key);
   else delete holder[entry.key as string];
 }

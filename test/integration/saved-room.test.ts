@@ -1,0 +1,555 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { StateView, schema, t } from '@colyseus/schema';
+import { Client } from '@colyseus/sdk';
+import { definePlugins, matchMaker, RoomPlugin } from 'colyseus';
+import { describe, expect, test, vi } from 'vitest';
+import { closeCodes } from '../../shared/protocol/room.ts';
+import { Camp, Player, roomServer } from '../support/room-server.ts';
+import { namesIn, seesNames } from '../support/saved-rooms.ts';
+
+const define = roomServer();
+const entryOf = (room) => room.server.state.players.get(room.sessionId);
+
+describe('players', () => {
+  test('resuming an emptied room doubles nothing, and each player gets their own entry back', async () => {
+    const camp = await define();
+    const [ann, bob, cy] = [await camp.sit('ann'), await camp.sit('bob'), await camp.sit('cy')];
+    for (const [at, room] of [ann, bob, cy].entries()) entryOf(room).gold = 10 + at;
+    await camp.leave(cy, bob, ann);
+
+    const again = [await camp.sit('ann'), await camp.sit('bob'), await camp.sit('cy')];
+    const { server } = again[0];
+    const ids = again.map(({ sessionId }) => sessionId);
+    expect(server).not.toBe(ann.server);
+    expect(again.map((room) => room.me().gold)).toEqual([10, 11, 12]);
+    expect(ids.map((id) => server.hands[id])).toEqual([
+      [0, 1],
+      [2, 3],
+      [4, 5],
+    ]);
+    expect([server.deck.length, Object.keys(server.hands).length]).toEqual([24, 3]);
+    expect(server.state.toJSON()).toMatchObject({ crabs: [1, 2, 3], order: ids, turn: ids[0] });
+    await expect
+      .poll(() => again.map(({ state }) => state.toJSON()))
+      .toEqual(ids.map(() => server.state.toJSON()));
+    expect(camp.said('warn') + camp.said('error')).toBe('');
+  });
+
+  test('one who returns in mid-game takes their old place, and every mention of them follows', async () => {
+    const camp = await define(
+      class extends Camp {
+        nudge() {}
+      },
+      { fields: ['deck', 'hands', 'notes'] },
+    );
+    const [ann, bob, cy] = [await camp.sit('ann'), await camp.sit('bob'), await camp.sit('cy')];
+    const { server, sessionId: old } = bob;
+    server.notes = { shots: new Map([[`${old}:1`, { owner: old }]]), ready: new Set([old]) };
+    server.state.turn = old;
+    server.savedClock.setTimeout('nudge', 60_000, old);
+    await bob.leave();
+    await seesNames(ann, ['ann', 'cy']);
+
+    const back = await camp.sit('bob');
+    const id = back.sessionId;
+    expect(namesIn(server)).toEqual(['ann', 'bob', 'cy']);
+    expect(server.notes).toEqual({ shots: new Map([[`${id}:1`, { owner: id }]]), ready: new Set([id]) });
+    expect(server.savedClock.timeLeft('nudge', id)).toBeGreaterThan(0);
+    entryOf(back).gold = 5;
+    const expected = { order: [ann.sessionId, id, cy.sessionId], turn: id, players: { [id]: { gold: 5 } } };
+    for (const room of [ann, back]) await expect.poll(() => room.state.toJSON()).toMatchObject(expected);
+    expect(namesIn(ann).sort()).toEqual(['ann', 'bob', 'cy']);
+  });
+
+  test('those who were in a closed room keep their places for a time, and their entries for good', async () => {
+    const camp = await define(Camp, { returnSeconds: 3600 });
+    const [ann, bob] = [await camp.sit('ann'), await camp.sit('bob')];
+    entryOf(bob).gold = 7;
+    await ann.server.disconnect();
+    const first = await camp.sit('ann');
+    expect(namesIn(first.server)).toEqual(['ann', 'bob']);
+    await camp.leave(first);
+
+    camp.redefine(Camp, { returnSeconds: 0 });
+    await seesNames(await camp.sit('ann'), ['ann']);
+    expect((await camp.sit('bob')).me().gold).toBe(7);
+  });
+
+  test('a newcomer cannot take the seat of a saved player, nor enter a room that was locked', async () => {
+    const camp = await define(
+      class extends Camp {
+        maxClients = 2;
+      },
+    );
+    const [ann] = [await camp.sit('ann'), await camp.sit('bob')];
+    await expect(camp.sit('cy')).rejects.toThrow('The room is full');
+    await ann.server.disconnect();
+    const back = await camp.sit('ann');
+    await expect(camp.sit('cy')).rejects.toThrow('The room is full');
+    await back.server.lock();
+    await camp.leave(back);
+
+    camp.redefine(Camp);
+    await expect(camp.sit('cy')).rejects.toThrow('The room is locked');
+    const both = await Promise.all([camp.sit('ann'), camp.sit('bob')]);
+    expect(both[0].roomId).toBe(both[1].roomId);
+    expect(both[0].server.locked).toBe(true);
+  });
+
+  test('a second tab takes over, and the player stays, once', async () => {
+    const camp = await define();
+    const first = await camp.sit('ann');
+    entryOf(first).gold = 3;
+    const second = await camp.sit('ann');
+    expect(await first.closed).toBe(closeCodes.replaced);
+    expect(second.server.state.toJSON().players).toEqual({ [second.sessionId]: { name: 'ann', gold: 3 } });
+  });
+
+  test.each(['onDrop', 'onLeave'])(
+    'a seat held in %s is given up when its player joins afresh',
+    async (hook) => {
+      class Holding extends Camp {}
+      Holding.prototype[hook] = async function (client, code) {
+        if (hook === 'onDrop') return void this.allowReconnection(client, 600);
+        if (code !== 4000) await this.allowReconnection(client, 600).catch(() => {});
+        this.state.players.delete(client.sessionId);
+      };
+      const camp = await define(Holding);
+      const ann = await camp.sit('ann');
+      entryOf(ann).gold = 3;
+      ann.connection.close();
+      await expect.poll(() => ann.server.clients.length).toBe(0);
+      const back = await camp.sit('ann');
+      expect([back.roomId, namesIn(back), back.me().gold]).toEqual([ann.roomId, ['ann'], 3]);
+      await camp.leave(back);
+      expect((await camp.sit('ann')).me().gold).toBe(3);
+    },
+  );
+
+  test('a forgotten player starts afresh, and one with no id leaves no ghost', async () => {
+    const camp = await define(
+      class extends Camp {
+        static onAuth = async (token) => token === 'guest' || { id: token };
+      },
+    );
+    const [ann, bob] = [await camp.sit('ann'), await camp.sit('bob'), await camp.sit('guest')];
+    entryOf(bob).gold = 9;
+    ann.server.forgetPlayer(bob.sessionId);
+    await bob.leave();
+    await ann.server.disconnect();
+    const back = await camp.sit('bob');
+    expect([namesIn(back), back.me().gold]).toEqual([['ann', 'bob'], 0]);
+    expect(camp.said('warn')).toContain('until onAuth returns an object with an id');
+  });
+});
+
+describe('timers', () => {
+  class Timed extends Camp {
+    rung = [];
+    onCreate() {
+      super.onCreate();
+      this.savedClock.setTimeout('ring', 0, 'at once');
+      this.savedClock.setTimeout('ring', 6_000_000, 'late');
+      this.savedClock.setInterval('ring', 5_000_000, 'often');
+    }
+    ring(what) {
+      this.rung.push(what);
+    }
+    skip(ms) {
+      this.clock.currentTime -= ms;
+      this.clock.tick();
+    }
+  }
+
+  test('each keeps its time left, and fires once', async () => {
+    const camp = await define(Timed, { fields: ['deck', 'hands', 'rung'] });
+    const ann = await camp.sit('ann');
+    ann.server.skip(4_000_000);
+    await camp.leave(ann);
+    const { server } = await camp.sit('ann');
+    expect(server.clock.elapsedTime / 1e6).toBeCloseTo(4, 1);
+    expect(server.savedClock.timeLeft('ring', 'late') / 1e6).toBeCloseTo(2, 1);
+    server.skip(500_000);
+    expect(server.rung).toEqual(['at once']);
+    server.skip(1_600_000);
+    server.skip(4_000_000);
+    expect(server.rung).toEqual(['at once', 'often', 'late', 'often']);
+  });
+
+  test('what a save would lose gets a warning', async () => {
+    const camp = await define(class extends Timed {});
+    const { server } = await camp.sit('ann');
+    expect(camp.said('warn')).toContain('this.rung will not be saved');
+    expect(camp.said('warn')).not.toContain('this.clock');
+    server.clock.setTimeout(() => {}, 60_000);
+    await server.save();
+    expect(camp.said('warn')).toContain('a timer on this.clock is pending');
+    expect(() => server.savedClock.setTimeout(() => {}, 1)).toThrow("Pass a method's name");
+  });
+
+  test('autosaves go on by themselves', async () => {
+    const camp = await define(Camp, { autosaveSeconds: 0.05 });
+    await camp.sit('ann');
+    await expect.poll(async () => (await camp.world()).head.revision).toBeGreaterThan(3);
+  });
+});
+
+describe('access', () => {
+  class Guarded extends Camp {
+    steps = 0;
+    static onAuth = async () => true;
+    onCreate({ password }) {
+      super.onCreate();
+      this.password = password;
+      this.setTimestep(() => this.steps++, 5);
+    }
+    async onAuth(_client, { password, name }) {
+      await sleep(50);
+      expect(this.clients.length > 0 || this.savedPlayers.size > 0 || this.steps === 0).toBe(true);
+      return name !== 'stranger' && password === this.password && { id: name };
+    }
+  }
+
+  test('a stranger whom onAuth refuses makes no save, and changes none', async () => {
+    const camp = await define(Guarded, { unsaved: ['password'], fields: ['deck', 'hands', 'steps'] });
+    await expect(camp.sit('stranger', { password: 'mine' })).rejects.toThrow('onAuth failed');
+    await camp.ended();
+    expect(await camp.world()).toBeUndefined();
+
+    await camp.leave(await camp.sit('ann', { password: 'right', token: 'a-secret-token' }));
+    const before = await camp.world();
+    let steps;
+    camp.redefine(
+      class extends Guarded {
+        onLoad() {
+          steps = this.steps;
+        }
+        onDispose() {
+          steps = this.steps - steps;
+        }
+      },
+    );
+    await expect(camp.sit('bob', { password: 'mine' })).rejects.toThrow('onAuth failed');
+    await camp.ended();
+    expect([await camp.world(), steps]).toEqual([before, 0]);
+    expect(namesIn(await camp.sit('bob', { password: 'right' }))).toEqual(['ann', 'bob']);
+  });
+
+  test('a save keeps only the options that onCreate read', async () => {
+    const seen = [];
+    const camp = await define(
+      class extends Camp {
+        onCreate(options) {
+          seen.push(options.size === 3 && options);
+        }
+      },
+    );
+    await camp.leave(await camp.sit('ann', { size: 3, token: 'a-secret-token' }));
+    await camp.sit('ann', { size: 9 });
+    expect(seen[1]).toEqual({ size: 3, saveId: 'one' });
+  });
+
+  test('a room is reached only with its own saveId', async () => {
+    const camp = await define();
+    const ann = await camp.sit('ann');
+    const client = new Client(camp.url);
+    client.auth.token = 'bob';
+    await expect(client.joinOrCreate(camp.name)).rejects.toThrow("this room's saveId");
+    await expect(client.joinById(ann.roomId, { saveId: 'other' })).rejects.toThrow("this room's saveId");
+    await expect(client.create(camp.name, { saveId: 'x'.repeat(257) })).rejects.toThrow(
+      '1 to 256 characters',
+    );
+    await expect(client.create(camp.name, { saveId: { a: 1 } })).rejects.toThrow('1 to 256 characters');
+    expect([namesIn(ann.server), [...ann.server.state.order]]).toEqual([['ann'], [ann.sessionId]]);
+  });
+
+  test('any text is a saveId of its own', async () => {
+    const camp = await define();
+    const saveIds = [
+      '../../x',
+      'a',
+      'A',
+      'a ',
+      '__proto__',
+      '*{x}:\n\0',
+      '島😀',
+      '\ud83d',
+      '\ud83e',
+      'x'.repeat(256),
+    ];
+    const rooms = await Promise.all(saveIds.map((saveId) => camp.sit('ann', { saveId })));
+    for (const [at, room] of rooms.entries()) entryOf(room).gold = at;
+    await camp.leave(...rooms);
+    const again = await Promise.all(saveIds.map((saveId) => camp.sit('ann', { saveId })));
+    expect(again.map((room) => room.me().gold)).toEqual(saveIds.map((_, at) => at));
+  });
+});
+
+describe('one room for a save', () => {
+  test('joins that outwait the matchmaker all end in it, new or resumed', async () => {
+    const created = vi.fn();
+    const camp = await define(
+      class extends Camp {
+        async onCreate() {
+          created();
+          await sleep(1500);
+          super.onCreate();
+        }
+      },
+    );
+    const names = ['a', 'b', 'c', 'd', 'e', 'f'];
+    for (const round of [1, 2]) {
+      const rooms = await Promise.all(names.map((name) => camp.sit(name)));
+      expect(new Set(rooms.map(({ roomId }) => roomId)).size).toBe(1);
+      await seesNames(rooms[0], names);
+      expect([created.mock.calls.length, (await matchMaker.query({ name: camp.name })).length]).toEqual([
+        round,
+        1,
+      ]);
+      await camp.leave(...rooms);
+    }
+  });
+
+  test('a join finds it though its listing is gone, and waits for its last save when it is closing', async () => {
+    const camp = await define();
+    const ann = await camp.sit('ann');
+    await matchMaker.driver.remove(ann.roomId);
+    expect((await camp.sit('bob')).roomId).toBe(ann.roomId);
+
+    const put = camp.store.putRevision.bind(camp.store);
+    camp.store.putRevision = (...args) => sleep(300).then(() => put(...args));
+    entryOf(ann).gold = 8;
+    void ann.server.disconnect();
+    expect((await camp.sit('ann')).me().gold).toBe(8);
+  });
+
+  test('deleteSave ends the game for good', async () => {
+    const camp = await define();
+    const ann = await camp.sit('ann');
+    await ann.server.deleteSave();
+    await ann.closed;
+    await camp.ended();
+    expect(await camp.world()).toBeUndefined();
+  });
+});
+
+describe('versions', () => {
+  const Rich = schema({ name: t.string(), silver: t.number() }, 'Player');
+  const RichState = schema({
+    players: t.map(Rich),
+    order: t.array('string'),
+    crabs: t.array('number'),
+    turn: t.string(),
+  });
+  class RichCamp extends Camp {
+    state = new RichState();
+  }
+  const toSilver = ({ state }) => {
+    state.players = new Map(
+      [...state.players].map(([id, { name, gold }]) => [id, { name, silver: gold * 10 }]),
+    );
+  };
+
+  test('a migration reaches absent players too, and a load that fails leaves the save as it was', async () => {
+    const camp = await define();
+    const [ann, bob] = [await camp.sit('ann'), await camp.sit('bob')];
+    entryOf(bob).gold = 4;
+    await camp.leave(bob, ann);
+    const refused = async (Room, saving, reason) => {
+      const before = await camp.world();
+      camp.redefine(Room, saving);
+      await expect(camp.sit('ann')).rejects.toThrow(reason);
+      await camp.ended();
+      expect(await camp.world()).toEqual(before);
+    };
+    await refused(RichCamp, {}, 'Player no longer has the field "gold"');
+    await refused(Camp, { fields: ['deck'] }, 'The save has the field "hands"');
+    await refused(Camp, { migrations: [(old) => old.no.such] }, 'Migrating from version 1 to 2 failed');
+    await refused(
+      class extends Camp {
+        onLoad() {
+          throw new Error('no good');
+        }
+      },
+      {},
+      'no good',
+    );
+    await refused(
+      class extends Camp {
+        onCreate() {
+          return this.save();
+        }
+      },
+      {},
+      'cannot be called in onCreate',
+    );
+
+    camp.redefine(RichCamp, { migrations: [toSilver] });
+    const first = await camp.sit('ann');
+    expect([namesIn(first), [...first.state.order]]).toEqual([['ann'], [first.sessionId]]);
+    const second = await camp.sit('bob');
+    expect([second.me().silver, second.server.hands[second.sessionId]]).toEqual([40, [2, 3]]);
+    await camp.leave(first, second);
+    await refused(Camp, {}, /from version 2 .* runs version 1/);
+  });
+
+  test('a damaged save falls back to the one before, and says so', async () => {
+    const onLoad = vi.fn();
+    const camp = await define(
+      class extends Camp {
+        onLoad = onLoad;
+      },
+    );
+    const ann = await camp.sit('ann');
+    entryOf(ann).gold = 1;
+    await ann.server.save('first');
+    entryOf(ann).gold = 2;
+    await camp.leave(ann);
+    const { head } = await camp.world();
+    const read = camp.store.readRevision.bind(camp.store);
+    camp.store.readRevision = async (id, revision) =>
+      (await read(id, revision)).subarray(0, revision === head.revision ? 50 : 1e9);
+    expect((await camp.sit('ann')).me().gold).toBe(1);
+    expect(onLoad).toHaveBeenCalledWith({ fellBack: true });
+    expect(camp.said('warn')).toContain('resumes from the save before its last');
+  });
+});
+
+test('mistakes in setting a room up say what to change', async () => {
+  const camp = await define(Camp, { feilds: [] });
+  await expect(camp.sit('ann')).rejects.toThrow('saving: Unrecognized key: "feilds"');
+  camp.definition.filterBy([]);
+  const other = await define(
+    class extends Camp {
+      onCreate() {
+        this.deck = new (class Deck {})();
+      }
+    },
+  );
+  await expect(other.sit('ann')).rejects.toThrow('room.deck is a Deck, which is not in saving.classes');
+  other.definition.filterBy([]);
+  await expect(other.sit('ann')).rejects.toThrow(".filterBy(['saveId'])");
+});
+
+test("plugins' hooks still run, from the first room on", async () => {
+  const joined = vi.fn();
+  class Greeter extends RoomPlugin {
+    onJoin() {
+      joined();
+    }
+  }
+  const camp = await define(
+    class extends Camp {
+      plugins = definePlugins({ greeter: new Greeter() });
+    },
+  );
+  await camp.sit('ann');
+  expect([joined.mock.calls.length, camp.said('warn')]).toEqual([1, '']);
+});
+
+describe("Colyseus's dangerous defaults", () => {
+  const fail = () => {
+    throw new Error('planted');
+  };
+  class Faulty extends Camp {
+    messages = { fail, failLater: async () => fail(), echo: (_client, text) => text };
+    fail = fail;
+    onDrop(client) {
+      this.allowReconnection(client, 600);
+    }
+  }
+
+  test('a long unknown type, a malformed frame and a flood each cost only their sender', async () => {
+    const camp = await define();
+    const ann = await camp.sit('ann');
+    const attacks = [
+      (room) => room.send('x'.repeat(300)),
+      (room) => room.connection.send(Uint8Array.of(13, 0xdb, 0xff)),
+      (room) => {
+        for (let count = 0; count < 1000; count++) room.connection.send(Uint8Array.of(18));
+      },
+    ];
+    for (const attack of attacks) {
+      const bob = await camp.sit('bob');
+      attack(bob);
+      expect(await bob.closed).toBe(4002);
+    }
+    await seesNames(ann, ['ann']);
+  });
+
+  test.each([false, true])(
+    'what a room throws is reported, and a failed request rejects (own handler: %s)',
+    async (own) => {
+      const heard = vi.fn();
+      const camp = await define(
+        own
+          ? class extends Faulty {
+              onUncaughtException(error) {
+                heard(error);
+              }
+            }
+          : Faulty,
+      );
+      const ann = await camp.sit('ann');
+      ann.send('fail');
+      ann.send('failLater');
+      ann.server.clock.setTimeout(fail, 0);
+      ann.server.savedClock.setTimeout('fail', 0);
+      await expect
+        .poll(() => (own ? heard.mock.calls.length : camp.said('error').match(/planted/g)?.length))
+        .toBe(4);
+      await expect(ann.request('fail')).rejects.toThrow();
+      await expect(ann.request('failLater')).rejects.toThrow();
+      expect(await ann.request('echo', 'still here')).toBe('still here');
+      await ann.server.disconnect();
+    },
+  );
+
+  test('a client that stops reading gets every patch right, or is dropped', async () => {
+    const camp = await define(
+      class extends Camp {
+        patchRate = null;
+      },
+    );
+    const ann = await camp.sit('ann');
+    const { server } = ann;
+    const [{ ref }] = server.clients;
+    const patch = (turn) => {
+      server.state.turn = turn;
+      server.broadcastPatch();
+    };
+    const seen = [];
+    ann.onStateChange(({ turn }) => seen.push(turn));
+    const turns = Array.from({ length: 50 }, (_, at) => `turn ${at}`);
+    ref._socket.cork();
+    for (const turn of turns) patch(turn);
+    ref._socket.uncork();
+    await expect.poll(() => seen).toEqual(turns);
+
+    ref._socket.cork();
+    for (let count = 0; count < 200; count++) patch(String(count).padEnd(10_000));
+    await ann.closed;
+  });
+
+  test.each([600, 12_000])('a joiner with a view sees all of a state of %i players', async (count) => {
+    const Big = schema({ players: t.map(Player), own: t.map(Player).view() });
+    const camp = await define(
+      class extends Camp {
+        state = new Big();
+        onCreate() {
+          for (let at = 0; at < count; at++)
+            this.state.players.set(`${at}`, new Player({ name: 'n'.repeat(50) }));
+          this.state.own.set('mine', new Player({ name: 'mine' }));
+        }
+        onJoin(client) {
+          client.view = new StateView();
+          client.view.add(this.state.own.get('mine'));
+        }
+        onLeave() {}
+      },
+    );
+    const { state } = await camp.sit('ann');
+    expect([namesIn({ state }).filter(Boolean).length, state.own.get('mine').name]).toEqual([count, 'mine']);
+    expect(camp.said('warn')).toContain('Set client.view and client.userData in onReturn');
+  });
+});
