@@ -2,7 +2,7 @@ import { inspect, isDeepStrictEqual } from 'node:util';
 import type { Game, Ticking } from '../host/define-game.ts';
 import { loadCopy } from '../host/plain-data.ts';
 import { Simulation, type State } from '../host/simulation.ts';
-import { type Capture, capture, reopen } from '../host/snapshot.ts';
+import { type Capture, reopen } from '../host/snapshot.ts';
 import { firstDifference } from '../persistence/canonical.ts';
 import { asJournalled, type Command } from '../persistence/journal.ts';
 import type { Frame } from './run-game.ts';
