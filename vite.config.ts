@@ -48,5 +48,7 @@ export default defineConfig({
     // The content security policy allows no data: URL.
     assetsInlineLimit: 0,
     chunkSizeWarningLimit: 1000,
+    // Brotli is most of the build, and that is no news.
+    rolldownOptions: { checks: { bundlerTimings: false } },
   },
 });

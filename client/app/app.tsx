@@ -4,7 +4,7 @@ import { TitleScreen } from './home/title-screen.tsx';
 import { OpsScreen } from './ops/screen.tsx';
 import { Button } from './parts/button.tsx';
 import { DialogStack } from './parts/dialogs.tsx';
-import { useLoaded } from './parts/tasks.ts';
+import { useLoaded, useRepeat } from './parts/tasks.ts';
 import { Toasts } from './parts/toasts.tsx';
 import { PlayScreen } from './play/play-screen.tsx';
 import { IdentityScreen } from './player/carry-identity.tsx';
@@ -31,6 +31,7 @@ function Page() {
 
 export function App() {
   const { value: met, error, reload } = useLoaded(meetServer);
+  useRepeat(Boolean(error), reload);
   // An operator needs it most when the rest cannot load.
   if (route.value.page === 'ops') return <OpsScreen />;
   if (error) {

@@ -1,4 +1,4 @@
-import { effect, signal } from '@preact/signals';
+import { signal } from '@preact/signals';
 
 export interface Settings {
   /** From 0 to 1. */
@@ -12,12 +12,24 @@ export interface Settings {
   colour: number;
 }
 
+/** A browser that blocks site data throws on any use of its storage. Its owner can still play, unremembered. */
+function ifAllowed<Result>(use: () => Result): Result | undefined {
+  try {
+    return use();
+  } catch {
+    return undefined;
+  }
+}
+
 /** A signal that this browser remembers, and that its tabs share so that none overwrites another's. */
 export function remembered<Value extends object>(name: string, defaults: Value) {
   const key = `tidekeep.${name}`;
-  const read = (): Value => ({ ...defaults, ...JSON.parse(localStorage.getItem(key) ?? '{}') });
+  const read = (): Value => ({
+    ...defaults,
+    ...ifAllowed(() => JSON.parse(localStorage.getItem(key) ?? '{}')),
+  });
   const value = signal(read());
-  effect(() => localStorage.setItem(key, JSON.stringify(value.value)));
+  value.subscribe((latest) => ifAllowed(() => localStorage.setItem(key, JSON.stringify(latest))));
   addEventListener('storage', (event) => {
     if (event.key === key) value.value = read();
   });

@@ -125,3 +125,20 @@ test('a server with a create key asks for it once', async () => {
   await startArcade();
   await inGame(page);
 });
+
+test('a page with its storage blocked, opened while the server is away, still gets in', async () => {
+  const server = await serve();
+  const world = await (await guest(server.url)).createWorld({ game: 'arcade' });
+  const page = await openPage(`${server.url}/healthz`, { allowErrors: /ERR_FAILED|status of 404/ });
+  await page.addInitScript(() => {
+    Storage.prototype.getItem = Storage.prototype.setItem = () => {
+      throw new DOMException('Access is denied', 'SecurityError');
+    };
+  });
+  await page.route('**/api/**', (route) => route.abort());
+  await page.goto(inviteLink(server.url, world.id, world.invite));
+  await heading(page, 'The server is away');
+  await page.unrouteAll();
+  await press(page, 'Play');
+  await inGame(page);
+});

@@ -1,29 +1,25 @@
 import { ArrowLeft, Plus, Upload } from 'lucide-static';
-import { useEffect } from 'preact/hooks';
+
 import islandPicture from '../home/island.svg';
 import { NewWorldDialog } from '../home/new-world.tsx';
 import { Backdrop } from '../home/scene.tsx';
 import { Button } from '../parts/button.tsx';
 import { showDialog } from '../parts/dialogs.tsx';
 import { Problem } from '../parts/fields.tsx';
-import { useLoaded } from '../parts/tasks.ts';
+import { useLoaded, useRepeat } from '../parts/tasks.ts';
 import { navigate } from '../route.ts';
 import { DropTarget, PickSaveDialog } from './import.tsx';
 import { SaveCard } from './save-card.tsx';
 import { refreshWorlds, worlds } from './worlds.ts';
 import './saves.css';
 
-/** A card goes stale only while its world is being played. */
-const LIVE_REFRESH_MS = 3000;
-
 export function SavesScreen() {
   const { value: listed, error, reload } = useLoaded(refreshWorlds);
-  const anyLive = worlds.value.some(({ live }) => live);
-  useEffect(() => {
-    if (!anyLive) return;
-    const timer = setInterval(() => document.hidden || reload(), LIVE_REFRESH_MS);
-    return () => clearInterval(timer);
-  }, [anyLive]);
+  // A card goes stale only while its world is being played.
+  useRepeat(
+    worlds.value.some(({ live }) => live),
+    reload,
+  );
   return (
     <>
       <Backdrop />
