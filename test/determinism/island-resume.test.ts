@@ -1,7 +1,8 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { createWorld } from '../../server/games/island/create.ts';
-import { newObstacle, newPlayer } from '../../server/games/island/entities.ts';
+import { newObstacle, newPlayer, newStructure } from '../../server/games/island/entities.ts';
 import { island } from '../../server/games/island/index.ts';
+import { offsetsWithin } from '../../server/games/island/nearby.ts';
 import { canonicalHash } from '../../server/persistence/canonical.ts';
 import { checkResume, runGame } from '../../server/testing/index.ts';
 import { phaseAt } from '../../shared/island/clock.ts';
@@ -68,6 +69,12 @@ describe('a copy loaded from a snapshot equals the unbroken run', () => {
     const world = createWorld({ seed: 2, options: { difficulty: 'easy' } });
     world.players.push({ ...newPlayer('p3', 'Collector'), health: 5, gold: 6000, wood: 2000, stone: 2000 });
     world.obstacles.push(newObstacle('chalice', at(0, 2)), newObstacle('geyser', at(0, 3)));
+    // Traps all round the coast, so that some are sprung.
+    const taken = new Set(world.obstacles.map(({ tile }) => tile));
+    const ring = offsetsWithin(10).slice(offsetsWithin(8.5).length);
+    for (const tile of ring.map((offset) => at(0, 0) + offset)) {
+      if (!taken.has(tile) && tile % 3 === 0) world.structures.push(newStructure('trap1', tile));
+    }
     const run = withBots({ state: { world, characters: [], paused: false } });
     run.addBot('p3', collector());
     const seen = new Set();
