@@ -87,7 +87,7 @@ export function MembersDialog(props: WorldProps) {
   const { error } = useLoaded(() => refreshWorld(props.world.id));
   const world = latest(props.world);
   return (
-    <Dialog title="Invite friends" onClose={closeDialog}>
+    <Dialog title="Invite and members" onClose={closeDialog}>
       <p>
         Anyone with this link can join <bdi class="name">{world.name}</bdi>, with no account.
       </p>
