@@ -1,6 +1,7 @@
+import { clamp } from '../math/clamp.ts';
 import { TICK_MS } from '../protocol/time.ts';
 import { type ObstacleKind, obstacleTypes, type StructureKind, structureTypes } from './content.ts';
-import { CRYSTAL_TILE, isLand, tileAt } from './terrain.ts';
+import { CRYSTAL_TILE, isLand, MAP_SIZE, tileAt } from './terrain.ts';
 
 /** A step is shorter than a frame, so that a key can take effect in the next one. */
 export const STEPS_PER_TICK = 4;
@@ -66,7 +67,7 @@ function slide(
   const across = alongX ? mover.y : mover.x;
   const leading = distance > 0 ? highTile : lowTile;
   const entered = leading(along + distance);
-  let reached = along + distance;
+  let reached = clamp(along + distance, 0, MAP_SIZE - 1);
   if (entered !== leading(along)) {
     const lowBlocked = isSolid(ground, alongX, entered, lowTile(across));
     const highBlocked = isSolid(ground, alongX, entered, highTile(across));

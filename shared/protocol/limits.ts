@@ -64,7 +64,7 @@ export const limits = {
   islandEnemies: 4000,
   islandStructures: 2000,
   islandObstacles: 4000,
-  islandShots: 20_000,
+  islandShots: 4000,
   islandDays: 1000,
   islandShortestPhaseMs: 1000,
   islandLongestPhaseMs: 3_600_000,

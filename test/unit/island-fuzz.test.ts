@@ -146,7 +146,7 @@ describe('a world from outside', () => {
     ['above its top level', (world) => world.structures.push(newStructure('trap1', 5, { level: 2 }))],
     ['the crystal has more health', (world) => Object.assign(world.crystal, { health: 1001 })],
     ['none of the 8 directions', (world) => world.enemies.push({ ...newEnemy(world, 'eel', 0), to: 122 })],
-    ['not been given out', (world) => world.enemies.push({ ...newEnemy(world, 'eel', 0), id: 9 })],
+    ['world.players[0].id', (world) => Object.assign(world.players[0], { id: 'p9' })],
     ['do not own', (world) => Object.assign(world.players[0], { weapon: 'bow' })],
     ['world.clock.nightMs', (world) => Object.assign(world.clock, { nightMs: 0 })],
     ['world.wave.left', (world) => Object.assign(world.wave, { left: 1e9 })],
@@ -159,6 +159,35 @@ describe('a world from outside', () => {
     const { run, world } = stage();
     spoil(world);
     expect(() => openState(island, 1, run.state)).toThrow(message);
+  });
+
+  test.each([
+    [
+      'the last id',
+      (world) => {
+        world.enemies.push(newEnemy(world, 'crab', 0));
+        world.nextId = limits.islandAmount;
+        Object.assign(world.wave, { size: 5, left: 5 });
+      },
+    ],
+    [
+      'the longest walk, off the edge of the map',
+      (_, player) => {
+        Object.assign(player, { x: -0.5, y: -0.5 });
+        Object.assign(player.walk, { dx: -1, dy: -1, steps: limits.islandAmount });
+      },
+    ],
+    [
+      'the earliest clock, held still',
+      (world) => {
+        world.outcome = 'won';
+        world.clock.offsetMs = -limits.islandAmount * 50;
+      },
+    ],
+  ])('still saves after playing on from %s', (_, arrange) => {
+    const { run } = stage(arrange);
+    run.run(30);
+    expect(reopen(island, capture(island, run.state)).world.tick).toBe(31);
   });
 
   test('plays on and saves with every list and purse full', () => {

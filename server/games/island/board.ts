@@ -1,9 +1,11 @@
-// Adds things to a running world and takes them away, keeping its cache in step.
+// Changes to a running world that its cache has to follow.
 import { ENEMY_CLEARANCE, type Site } from '../../../shared/island/placement.ts';
 import { tileX, tileY } from '../../../shared/island/terrain.ts';
+import { clamp } from '../../../shared/math/clamp.ts';
 import type { Cache } from './cache/cache.ts';
+import { takeId } from './entities.ts';
 import { cutLegsAt } from './paths.ts';
-import type { Enemy, Obstacle, Structure, World } from './world.ts';
+import { type Enemy, LONGEST_OFFSET_MS, type Obstacle, type Structure, type World } from './world.ts';
 
 export function addStructure(world: World, cache: Cache, structure: Structure): void {
   world.structures.push(structure);
@@ -42,7 +44,9 @@ export function wearObstacle(world: World, cache: Cache, obstacle: Obstacle, swi
   else removeObstacle(world, cache, obstacle);
 }
 
-export function addEnemy(cache: Cache, enemy: Enemy): void {
+export function addEnemy(world: World, cache: Cache, enemy: Enemy): void {
+  // Ids come round again, though only after a billion.
+  while (cache.enemies.get(enemy.id)) enemy.id = takeId(world);
   cache.enemies.add(enemy);
   cache.changes.enemies.mark(enemy.id);
 }
@@ -50,6 +54,11 @@ export function addEnemy(cache: Cache, enemy: Enemy): void {
 export function removeEnemy(cache: Cache, enemy: Enemy): void {
   cache.enemies.remove(enemy);
   cache.changes.enemies.mark(enemy.id);
+}
+
+export function shiftClock({ clock }: World, cache: Cache, ms: number): void {
+  clock.offsetMs = clamp(clock.offsetMs + ms, -LONGEST_OFFSET_MS, LONGEST_OFFSET_MS);
+  cache.changes.island = true;
 }
 
 export const hasEnemyAt = (world: World, cache: Cache, tile: number): boolean =>

@@ -38,7 +38,6 @@ export function checkWorld(world: World): void {
     ensure(areDistinct(weapons) && areDistinct(armour), 'a player has one piece of equipment twice');
   }
   for (const enemy of enemies) {
-    ensure(enemy.id < world.nextId, 'an enemy has an id that has not been given out');
     ensure(enemy.health <= enemyStat(enemy, 'health'), 'an enemy has more health than its tier allows');
     ensure(isStraight(enemy), 'an enemy walks in none of the 8 directions');
   }

@@ -13,6 +13,7 @@ import {
 import { FACINGS } from '../../../shared/island/facing.ts';
 import { GRAIN } from '../../../shared/island/movement.ts';
 import { CENTRE, type Point } from '../../../shared/island/terrain.ts';
+import { limits } from '../../../shared/protocol/limits.ts';
 import type { Enemy, Obstacle, Player, Structure, World } from './world.ts';
 
 const CAMPAIGN_DAYS = 4;
@@ -78,9 +79,15 @@ export const newPlayer = (id: string, name: string, { x, y }: Point = HOME): Pla
   deaths: 0,
 });
 
+export function takeId(world: World): number {
+  const id = world.nextId;
+  world.nextId = (id % limits.islandAmount) + 1;
+  return id;
+}
+
 /** It takes the world's next id, and sets off as soon as enemies next move. */
 export const newEnemy = (world: World, kind: EnemyKind, tile: number, tier = 1): Enemy => ({
-  id: world.nextId++,
+  id: takeId(world),
   kind,
   tier,
   health: enemyStat({ kind, tier }, 'health'),

@@ -33,7 +33,7 @@ const coordinate = z
   .min(-0.5)
   .lt(MAP_SIZE - 0.5);
 const itemCount = whole(0, limits.islandItemsOfAKind);
-const characterId = z.string().max(16);
+const characterId = z.string().regex(/^p[1-8]$/);
 export const phaseMs = whole(limits.islandShortestPhaseMs, limits.islandLongestPhaseMs);
 
 const place = { x: coordinate, y: coordinate, hasteSteps: whole(0, HASTE_STEPS) };
@@ -42,9 +42,9 @@ const direction = { seq: whole(0, LAST_SEQ), dx: axis, dy: axis };
 const walk = z.strictObject({
   ...direction,
   /** Taken in this direction so far. */
-  steps: z.int().min(0),
+  steps: amount,
   /** Where the last few ticks began, so that steps can be taken back. */
-  trail: z.array(z.strictObject({ ...place, steps: z.int().min(0) })).max(TRAIL_TICKS),
+  trail: z.array(z.strictObject({ ...place, steps: amount })).max(TRAIL_TICKS),
   /** Each follows `after` steps of the direction before it, or, from rest, on `dueTick`. */
   turns: z
     .array(z.strictObject({ ...direction, after: z.int32().min(0), dueTick: deadline }))
@@ -114,7 +114,12 @@ const structure = z.strictObject({
 const obstacle = z.strictObject({ kind: z.enum(obstacleKinds), tile, swings: whole(1, 255) });
 
 /** On its way to an enemy, which it follows. `by` is a character, or empty for a structure. */
-const shot = z.strictObject({ target: amount, damage: amount, hitTick: deadline, by: characterId });
+const shot = z.strictObject({
+  target: amount,
+  damage: amount,
+  hitTick: deadline,
+  by: characterId.or(z.literal('')),
+});
 
 /** An enemy's attack on its way to a tile, so a player can step aside. */
 const blow = z.strictObject({ kind: z.enum(enemyKinds), tile, damage: amount, hitTick: deadline });
@@ -132,7 +137,7 @@ const wave = z.strictObject({
   endTick: deadline,
 });
 
-const LONGEST_OFFSET_MS = limits.islandAmount * TICK_MS;
+export const LONGEST_OFFSET_MS = limits.islandAmount * TICK_MS;
 
 export const worldSchema = z.strictObject({
   tick: amount,

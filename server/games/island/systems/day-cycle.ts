@@ -7,6 +7,7 @@ import {
   structureTypes,
 } from '../../../../shared/island/content.ts';
 import { TICK_MS } from '../../../host/game-api.ts';
+import { shiftClock } from '../board.ts';
 import type { IslandContext } from '../cache/cache.ts';
 import { regrow, resizeIsland } from '../nature.ts';
 import { capped, earn } from '../players.ts';
@@ -45,8 +46,7 @@ const calls = (player: Player) => player.callsNight;
 function answerCall(world: World, { cache }: IslandContext): void {
   const { clock, tick } = world;
   const { sinceDawnMs } = readClock(clock, tick - 1);
-  clock.offsetMs += Math.max(0, clock.dawnMs + clock.dayMs - sinceDawnMs - TICK_MS);
-  cache.changes.island = true;
+  shiftClock(world, cache, Math.max(0, clock.dawnMs + clock.dayMs - sinceDawnMs - TICK_MS));
 }
 
 function beginDawn(world: World, context: IslandContext): void {

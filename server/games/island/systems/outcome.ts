@@ -1,5 +1,5 @@
 import { TICK_MS } from '../../../host/game-api.ts';
-import { removeEnemy } from '../board.ts';
+import { removeEnemy, shiftClock } from '../board.ts';
 import type { IslandContext } from '../cache/cache.ts';
 import type { Enemy, World } from '../world.ts';
 
@@ -23,6 +23,5 @@ export function settleOutcome(world: World, context: IslandContext): void {
 
 /** Ticks go on behind the summary, but the time of day does not. */
 export function holdClock(world: World, { cache }: IslandContext): void {
-  world.clock.offsetMs -= TICK_MS;
-  cache.changes.island = true;
+  shiftClock(world, cache, -TICK_MS);
 }

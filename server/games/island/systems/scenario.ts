@@ -95,7 +95,7 @@ export function setUpSiege(world: World, cache: Cache): void {
     const tile = tileAt(CENTRE + (tileX(enemy.to) - CENTRE) * out, CENTRE + (tileY(enemy.to) - CENTRE) * out);
     const ticks = randomInt(world, 1, TICKS_PER_SECOND / 2);
     if (cache.tiles.field.isClear(tile))
-      addEnemy(cache, Object.assign(enemy, { from: tile, to: tile, ticks }));
+      addEnemy(world, cache, Object.assign(enemy, { from: tile, to: tile, ticks }));
   }
 }
 
@@ -106,7 +106,7 @@ function keepArmyMarching(world: World, cache: Cache): void {
     const enemy = legEnds[slot] === world.tick ? world.enemies[slot] : undefined;
     if (enemy && enemy.aim !== 0) removeEnemy(cache, enemy);
   }
-  while (world.enemies.length < armyOf(world)) addEnemy(cache, recruit(world, cache));
+  while (world.enemies.length < armyOf(world)) addEnemy(world, cache, recruit(world, cache));
 }
 
 export function sustainScenario(world: World, { cache }: IslandContext): void {

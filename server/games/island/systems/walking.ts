@@ -5,6 +5,7 @@ import { type Ground, moveStep, STEPS_PER_TICK, TRAIL_TICKS } from '../../../../
 import { limits } from '../../../../shared/protocol/limits.ts';
 import type { IslandContext } from '../cache/cache.ts';
 import { playerParts } from '../cache/changes.ts';
+import { capped } from '../players.ts';
 import type { Player, World } from '../world.ts';
 
 type Walk = Player['walk'];
@@ -37,12 +38,12 @@ export function steer(world: World, { walk }: Player, { dx, dy, seq, after }: In
 
 function isDue(walk: Walk, turn: Turn, tick: number): boolean {
   if (!isWalking(walk)) return tick >= turn.dueTick || (turn.dx === 0 && turn.dy === 0);
-  return walk.steps >= turn.after || turn.after - walk.steps > LONGEST_BACKLOG_STEPS;
+  return walk.steps >= capped(turn.after) || turn.after - walk.steps > LONGEST_BACKLOG_STEPS;
 }
 
 function takeSteps(player: Player, count: number, ground: Ground): void {
   const { walk } = player;
-  walk.steps += count;
+  walk.steps = capped(walk.steps + count);
   if (player.health === 0) return;
   for (let step = 0; step < count; step++) moveStep(player, walk.dx, walk.dy, ground);
 }

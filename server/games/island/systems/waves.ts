@@ -86,7 +86,7 @@ export function landWave(world: World, context: IslandContext): void {
   const progress = Math.min(1, (tick - wave.startTick + 1) / (wave.endTick - wave.startTick + 1));
   const land = (kind: EnemyKind, tier: number) => {
     const tile = landingTile(world, wave.bearings[wave.left % wave.bearings.length] as number);
-    addEnemy(context.cache, newEnemy(world, kind, tile, tier));
+    addEnemy(world, context.cache, newEnemy(world, kind, tile, tier));
     context.cache.changes.island = true;
   };
   while (wave.size - wave.left < wave.size * landedShare(progress) && enemies.length < limits.islandEnemies) {
