@@ -28,7 +28,7 @@ interface LoadtestOptions {
   warmup: number;
   ramp?: number;
   seed: number;
-  threads: number;
+  workers: number;
   minTicks?: number;
   maxDelayMs: number;
   json?: boolean;
@@ -106,7 +106,7 @@ async function loadtest(games: readonly Game[], options: LoadtestOptions): Promi
     ramp: rampTo,
     minTicks,
     maxDelayMs,
-    threads,
+    workers,
     html,
   } = options;
   if (rampTo && rampTo < rooms)
@@ -121,7 +121,7 @@ async function loadtest(games: readonly Game[], options: LoadtestOptions): Promi
   ]);
   const progress = progressPrinter();
   const schedule = { rooms, seconds, warmupSeconds, rampTo, minTicks, maxDelayMs };
-  const surroundings = { threads, probe, signal: interruption(), onSecond: progress.show };
+  const surroundings = { workers, probe, signal: interruption(), onSecond: progress.show };
   const report = await runLoadTest(plan, schedule, surroundings).finally(progress.clear);
   if (options.json) printJson(report);
   else printReport(report);
@@ -134,7 +134,7 @@ async function loadtest(games: readonly Game[], options: LoadtestOptions): Promi
 }
 
 export function addLoadtest(program: Command, games: readonly Game[]): void {
-  const { loadtestRooms, loadtestSeconds, loadtestThreads, playersPerWorld } = limits;
+  const { loadtestRooms, loadtestSeconds, loadtestWorkers, playersPerWorld } = limits;
   const ofGames = (flags: string, description: string) =>
     new Option(flags, description).conflicts(['room', 'bot']);
   program
@@ -167,7 +167,7 @@ export function addLoadtest(program: Command, games: readonly Game[]): void {
         .argParser(wholeNumber(1, loadtestRooms)),
     )
     .option('--seed <number>', 'for worlds and bots', wholeNumber(0, 2 ** 31 - 1), 1)
-    .option('--threads <number>', 'threads for the bots', wholeNumber(1, loadtestThreads), 1)
+    .option('--workers <number>', 'processes for the bots', wholeNumber(1, loadtestWorkers), 1)
     .option('--min-ticks <rate>', 'fail under this many ticks a second (default: 19 for a game)', amount)
     .option('--max-delay-ms <ms>', "fail over this p99 of a command's delay", amount, 250)
     .option('--json', 'print JSON')

@@ -1,58 +1,72 @@
-import { Worker } from 'node:worker_threads';
-import type { Calls, Reply } from './bot-thread.ts';
+import { type ChildProcess, fork } from 'node:child_process';
+import type { Calls, Reply } from './bot-worker.ts';
 import { inLanes } from './lanes.ts';
 import type { Plan } from './plan.ts';
 import type { Reading } from './tally.ts';
 
-class Thread {
-  readonly #worker: Worker;
+const STANDARD_ERROR = 2;
+const HANG_MS = 300_000;
+
+// Workers ignore Ctrl-C, so one whose script is stuck would outlive a test that is told to quit at once.
+const running = new Set<ChildProcess>();
+process.on('exit', () => {
+  for (const child of running) child.kill('SIGKILL');
+});
+
+class Worker {
+  // Standard output is for the report, whatever a script prints.
+  readonly #child = fork(new URL('./bot-worker.js', import.meta.url), {
+    stdio: ['ignore', STANDARD_ERROR, STANDARD_ERROR, 'ipc'],
+  });
   readonly #waiting = new Map<number, (reply: Omit<Reply, 'id'>) => void>();
   #nextId = 0;
   #death: Reply['error'];
 
-  constructor(plan: Plan) {
-    this.#worker = new Worker(new URL('./bot-thread.js', import.meta.url), {
-      workerData: plan,
-      stdout: true,
-    });
-    // Standard output is for the report, whatever a script prints.
-    this.#worker.stdout.on('data', (text) => process.stderr.write(text));
-    this.#worker.on('message', (reply: Reply) => this.#waiting.get(reply.id)?.(reply));
-    this.#worker.on('error', ({ message }) => this.#die(`A thread of bots failed: ${message}`));
-    this.#worker.on('exit', () => this.#die('A thread of bots ended'));
+  constructor() {
+    running.add(this.#child);
+    this.#child.on('message', (reply: Reply) => this.#waiting.get(reply.id)?.(reply));
+    this.#child.on('error', ({ message }) => this.#end(`A worker of bots failed: ${message}`));
+    this.#child.on('exit', (code, signal) => this.#end(`A worker of bots ended with ${signal ?? code}`));
   }
 
-  async call<Name extends keyof Calls>(name: Name, index?: number) {
+  async call<Name extends keyof Calls>(name: Name, ...args: Parameters<Calls[Name]>) {
     const id = this.#nextId++;
+    const watchdog = setTimeout(() => this.#end('A worker of bots hung'), HANG_MS);
     const { value, error } = await new Promise<Omit<Reply, 'id'>>((resolve) => {
       if (this.#death) return resolve({ error: this.#death });
       this.#waiting.set(id, resolve);
-      this.#worker.postMessage({ id, name, index });
+      this.#child.send({ id, name, args });
     });
+    clearTimeout(watchdog);
     this.#waiting.delete(id);
     if (error) throw Object.assign(new Error(error.message), { code: error.code });
     return value as Awaited<ReturnType<Calls[Name]>>;
   }
 
   async close(): Promise<void> {
-    await this.call('close').finally(() => this.#worker.terminate());
+    await this.call('close').finally(() => this.#end('The test is over'));
   }
 
-  #die(message: string): void {
+  #end(message: string): void {
     this.#death ??= { message };
+    this.#child.kill('SIGKILL');
+    running.delete(this.#child);
     for (const resolve of this.#waiting.values()) resolve({ error: this.#death });
   }
 }
 
-/** Every bot of a test. They play on threads of their own, among which the rooms are dealt out. */
+/** Every bot of a test. They play in processes of their own, among which the rooms are dealt out. */
 export class Crowd {
-  readonly #threads: Thread[];
+  readonly #workers: Worker[];
   readonly #opened: number[] = [];
   #nextIndex = 0;
   #closed = false;
 
-  constructor(plan: Plan, threads = 1) {
-    this.#threads = Array.from({ length: threads }, () => new Thread(plan));
+  constructor(
+    private readonly plan: Plan,
+    workers = 1,
+  ) {
+    this.#workers = Array.from({ length: workers }, () => new Worker());
   }
 
   get rooms(): number {
@@ -60,7 +74,7 @@ export class Crowd {
   }
 
   async start(): Promise<void> {
-    await Promise.all(this.#threads.map((thread) => thread.call('start')));
+    await Promise.all(this.#workers.map((worker) => worker.call('start', this.plan)));
   }
 
   /** Rejects once a room fails to open. Those that did open play on. */
@@ -68,26 +82,26 @@ export class Crowd {
     const indexes = Array.from({ length: rooms - this.rooms }, () => this.#nextIndex++);
     await inLanes(indexes, async (index) => {
       if (this.#closed) return;
-      await this.#threadOf(index).call('open', index);
+      await this.#workerOf(index).call('open', index);
       this.#opened.push(index);
     });
   }
 
   saveAll(): Promise<void> {
-    return inLanes(this.#opened, (index) => this.#threadOf(index).call('save', index));
+    return inLanes(this.#opened, (index) => this.#workerOf(index).call('save', index));
   }
 
   take(): Promise<Reading[]> {
-    return Promise.all(this.#threads.map((thread) => thread.call('take')));
+    return Promise.all(this.#workers.map((worker) => worker.call('take')));
   }
 
   async close(): Promise<void> {
     this.#closed = true;
-    const outcomes = await Promise.allSettled(this.#threads.map((thread) => thread.close()));
+    const outcomes = await Promise.allSettled(this.#workers.map((worker) => worker.close()));
     for (const outcome of outcomes) if (outcome.status === 'rejected') throw outcome.reason;
   }
 
-  #threadOf(index: number): Thread {
-    return this.#threads[index % this.#threads.length] as Thread;
+  #workerOf(index: number): Worker {
+    return this.#workers[index % this.#workers.length] as Worker;
   }
 }

@@ -33,8 +33,10 @@ export interface Figures {
     heapBytes?: number;
     droppedTicks: number;
   };
-  /** Of the busiest thread of bots. */
+  /** Of the busiest worker of bots. */
   botsLoadPercent: number;
+  /** Of all workers, in percent of one core. */
+  botsCpuPercent: number;
   errors: { message: string; count: number }[];
 }
 
@@ -54,6 +56,7 @@ export class Stretch {
   readonly #errors = new Map<string, number>();
   readonly #busy: number[] = [];
   readonly #server = { count: 0, cpu: 0, load: 0, memoryBytes: 0, heapBytes: 0, droppedTicks: 0 };
+  #botsCpuMs = 0;
   #bytesIn = 0;
   #bytesOut = 0;
   #messagesOut = 0;
@@ -72,8 +75,12 @@ export class Stretch {
   add(readings: readonly Reading[], sample: ServerSample | undefined): void {
     this.addEvents(readings);
     this.seconds++;
-    for (const [thread, { busy, timings, rooms, bytesIn, bytesOut, messagesOut }] of readings.entries()) {
-      this.#busy[thread] = (this.#busy[thread] ?? 0) + busy;
+    for (const [
+      worker,
+      { busy, cpuMs, timings, rooms, bytesIn, bytesOut, messagesOut },
+    ] of readings.entries()) {
+      this.#busy[worker] = (this.#busy[worker] ?? 0) + busy;
+      this.#botsCpuMs += cpuMs;
       this.#bytesIn += bytesIn;
       this.#bytesOut += bytesOut;
       this.#messagesOut += messagesOut;
@@ -110,6 +117,7 @@ export class Stretch {
         server: { cpuPercent, loadPercent, memoryBytes, heapBytes: heapBytes || undefined, droppedTicks },
       }),
       botsLoadPercent: rounded((100 * Math.max(0, ...this.#busy)) / Math.max(1, this.seconds)),
+      botsCpuPercent: rounded(this.#botsCpuMs / 10 / Math.max(1, this.seconds)),
       errors: [...this.#errors].map(([message, count]) => ({ message, count })),
     };
   }

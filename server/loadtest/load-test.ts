@@ -20,7 +20,7 @@ export interface Measured extends Figures {
 }
 
 export interface LoadTestOptions {
-  threads?: number;
+  workers?: number;
   probe?: ServerProbe;
   /** Cuts short whatever is under way. What was measured until then is kept. */
   signal?: AbortSignal;
@@ -39,7 +39,7 @@ export class LoadTest {
     private readonly plan: Plan,
     private readonly options: LoadTestOptions = {},
   ) {
-    this.#crowd = new Crowd(plan, options.threads);
+    this.#crowd = new Crowd(plan, options.workers);
     this.#stretch = new Stretch(plan.players);
   }
 

@@ -22,10 +22,10 @@ export interface RoomPlan extends Common {
   script: string;
 }
 
-/** What to play. Plain data, because each thread of bots gets a copy. */
+/** What to play. Plain data, because each worker of bots gets a copy. */
 export type Plan = GamePlan | RoomPlan;
 
-/** What one thread of bots does to a server. */
+/** What one worker of bots does to a server. */
 export interface Driver {
   /** Resolves once all of the room's bots are playing. */
   open(index: number): Promise<void>;

@@ -117,7 +117,10 @@ export async function runLoadTest(
   );
   const interrupted = options.signal?.aborted ?? false;
   const held = steps.slice(0, interrupted ? -1 : undefined).findLast(({ ok }) => ok);
-  const shown = held ?? (steps.at(-1) as Step);
+  const last = steps.at(-1) as Step;
+  const shown = held ?? last;
+  // Overload is what a ramp is for, and brings errors with it. Errors that come alone are faults.
+  const errors = [...(last.misses.length > 0 ? shown : last).errors, ...leftovers];
   const { url, players, seed } = plan;
   return {
     subject: 'game' in plan ? [plan.game, plan.scenario].filter(Boolean).join(', ') : plan.room,
@@ -125,8 +128,8 @@ export async function runLoadTest(
     players,
     seed,
     ...shown,
-    errors: [...shown.errors, ...leftovers],
-    ok: shown.ok && leftovers.length === 0 && !interrupted,
+    errors,
+    ok: shown.ok && errors.length === 0 && !interrupted,
     limit,
     interrupted,
     ...(schedule.rampTo && { mostRooms: held?.rooms ?? 0 }),

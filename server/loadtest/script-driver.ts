@@ -37,7 +37,7 @@ export interface BotScript {
   tick?(state: Room['state']): number;
   /** A bot that does not decode patches costs far less, and its `room.state` stands still. */
   decodes?(place: BotPlace): boolean;
-  /** Runs in each thread once its bots have left, to remove what they made. */
+  /** Runs in each worker once its bots have left, to remove what they made. */
   close?(): unknown;
 }
 
@@ -149,7 +149,7 @@ export async function scriptDriver(plan: RoomPlan, tally: Tally): Promise<Driver
         const { room, tools } = await tally.time(player === 0 ? 'load' : 'join', joined);
         roomId = room.roomId;
         if (player === 0) watch(index, room, tools);
-        // A script may play in a loop that never ends. Its thread counts what it throws later.
+        // A script may play in a loop that never ends. Its worker counts what it throws later.
         void script.default(room, tools);
       }
     },

@@ -15,10 +15,11 @@ export interface RoomReading {
   counts: Record<string, number>;
 }
 
-/** What one thread's bots saw since the last reading. */
+/** What one worker's bots saw since the last reading. */
 export interface Reading {
-  /** The share of the time for which the thread had work to do. */
+  /** The share of the time for which the worker had work to do. */
   busy: number;
+  cpuMs: number;
   rooms: RoomReading[];
   timings: [TimingName, number][];
   bytesIn: number;
@@ -86,7 +87,7 @@ export class RoomMeter {
   }
 }
 
-/** Counts what the bots of one thread see. */
+/** Counts what the bots of one worker see. */
 export class Tally {
   readonly #meters = new Map<number, RoomMeter>();
   readonly #timings: Reading['timings'] = [];
@@ -94,6 +95,7 @@ export class Tally {
   #bytesIn = 0;
   #bytesOut = 0;
   #messagesOut = 0;
+  #cpu = process.cpuUsage();
   #use = performance.eventLoopUtilization();
 
   meter(index: number): RoomMeter {
@@ -138,7 +140,9 @@ export class Tally {
 
   take(): Reading {
     const use = performance.eventLoopUtilization();
+    const { user, system } = process.cpuUsage(this.#cpu);
     const reading = {
+      cpuMs: (user + system) / 1000,
       busy: performance.eventLoopUtilization(use, this.#use).utilization || 0,
       rooms: [...this.#meters].map(([index, meter]) => meter.take(index)),
       timings: this.#timings.splice(0),
@@ -148,6 +152,7 @@ export class Tally {
       errors: [...this.#errors],
     };
     this.#use = use;
+    this.#cpu = process.cpuUsage();
     this.#bytesIn = this.#bytesOut = this.#messagesOut = 0;
     this.#errors.clear();
     return reading;

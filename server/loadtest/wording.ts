@@ -99,7 +99,7 @@ export const tablesOf = (report: Report): Table[] => [
 const limitWords = {
   server: 'The server was the limit.',
   server_full: 'The server said that it was full.',
-  bots: 'The bots were the limit, not the server. Give them more --threads, or a machine of their own.',
+  bots: 'The bots were the limit, not the server. Give them more --workers, or a machine of their own.',
   ceiling: 'That is where the ramp ends, so the server may hold more. Raise --ramp.',
 };
 
@@ -109,7 +109,8 @@ export function verdictOf(report: Report): string[] {
   const last = report.steps.at(-1) as Step;
   const at = mostRooms === undefined ? '' : `At ${counted(last.rooms, 'room')}: `;
   let outcome = ok ? 'Passed.' : 'Failed.';
-  if (mostRooms) outcome = `It held ${counted(mostRooms, 'room')} on time.`;
+  if (mostRooms)
+    outcome = `It held ${counted(mostRooms, 'room')} on time${ok ? '' : ', and then the test stopped'}.`;
   else if (mostRooms === 0 && !interrupted) outcome = 'Failed at the first step. Start with fewer --rooms.';
   else if (interrupted) outcome = 'Interrupted.';
   const errors = new Set([...last.errors, ...report.errors]);

@@ -90,7 +90,7 @@ export const limits = {
   storeMb: 1000,
   loadtestRooms: 5000,
   loadtestSeconds: 86_400,
-  loadtestThreads: 64,
+  loadtestWorkers: 64,
 
   catchUpTicks: 5,
   /** Loads in a row that store nothing new, after which a world is parked. */

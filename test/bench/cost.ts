@@ -26,6 +26,7 @@ const TITLES = {
   patches: 'Patches a second',
   enemies: 'Enemies in a room',
   standing: 'Structures and obstacles',
+  botsCpuMs: "Bots' CPU, ms per room-second",
   botsLoad: "Bots' load, %",
 };
 const RATIOS = { cpuMs: 'Times less CPU', bytesReceived: 'Times fewer bytes', memoryKb: 'Times less memory' };
@@ -93,6 +94,7 @@ async function runOnce(name, settings, onSecond) {
     patches: seen.patchesPerSecond?.mean,
     enemies: entities.enemies?.mean,
     standing: entities.structures?.mean + entities.obstacles?.mean,
+    botsCpuMs: (seen.botsCpuPercent * 10) / rooms,
     botsLoad: seen.botsLoadPercent,
   };
   return { side: name, figures, faults: faultsOf(seen, settings) };

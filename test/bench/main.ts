@@ -33,7 +33,7 @@ const OPTIONS = {
   most: () => count('--most <rooms>', 'where the ramp ends'),
   cycle: () => count('--cycle <seconds>', 'how long a room plays before it unloads and resumes'),
   seed: () => count('--seed <number>', 'for worlds and bots', 0),
-  threads: () => count('--threads <number>', 'threads for the bots'),
+  workers: () => count('--workers <number>', 'processes for the bots'),
   profile: () => new Option('--profile', 'write SCENARIO-SIDE.cpuprofile, which costs some CPU'),
   svg: () => new Option('--svg <file>', 'write a plot'),
 };
@@ -62,7 +62,7 @@ function add(name, description, benchmark, defaults) {
   });
 }
 
-const playing = { scenario: 'siege', rooms: 100, players: 4, warmup: 5, seed: 1, threads: 1 };
+const playing = { scenario: 'siege', rooms: 100, players: 4, warmup: 5, seed: 1, workers: 1 };
 const stores = ['redis', 'lmdb'];
 const everySide = ['stock', ...stores];
 

@@ -10,7 +10,7 @@ import { SIDES, sidesFor, startSide } from './sides.ts';
 const ON_TIME = { minTicks: 19, maxDelayMs: 250 };
 
 export async function ramp(settings, progress) {
-  const { scenario, rooms, players, seconds, warmup, most, threads, svg } = settings;
+  const { scenario, rooms, players, seconds, warmup, most, workers, svg } = settings;
   const reports = {};
   for (const name of sidesFor(settings)) {
     reports[name] = await withCleanUp(async () => {
@@ -18,7 +18,7 @@ export async function ramp(settings, progress) {
       const schedule = { rooms, seconds, warmupSeconds: warmup, rampTo: most, ...ON_TIME };
       const { timeline, ...report } = await runLoadTest(plan, schedule, {
         probe,
-        threads,
+        workers,
         onSecond: progress.show,
       });
       return report;

@@ -73,8 +73,8 @@ export function startSide(name, settings) {
 }
 
 /** Rooms in play on a side, until its clean-up. */
-export async function play({ plan, probe }, { rooms, warmup, threads }, onSecond) {
-  const test = new LoadTest(plan, { probe, threads, onSecond });
+export async function play({ plan, probe }, { rooms, warmup, workers }, onSecond) {
+  const test = new LoadTest(plan, { probe, workers, onSecond });
   atEnd(() => test.close());
   await test.start();
   await test.growTo(rooms);

@@ -8,7 +8,7 @@ import { play, SIDES, startSide } from './sides.ts';
 import { spreadOf } from './spread.ts';
 
 const PERIODS = 10;
-/** From the first half's end to the run's. A leak of 10 kB a load passes this in the default run. */
+/** From the middle of the run to its end. */
 const MOST_HEAP_GROWTH = 1.1;
 
 async function soakSide(name, settings, progress) {

@@ -1,20 +1,21 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { lookInto, serveLedger } from '../support/ledger.ts';
+import { withStore } from '../../server/cli/options.ts';
+import { serveLedger } from '../support/ledger.ts';
 import { against, botFile, loadtest, servePlain } from '../support/loadtest.ts';
 import { metricsOf } from '../support/metrics.ts';
 import { freePort, launch, scratchFolder } from '../support/processes.ts';
 import { CLI, guest, serve, tidekeep } from '../support/serve.ts';
 
-const worldIds = async ({ store }) => (await lookInto(store)).listWorldIds();
+const worldIds = ({ store }) => withStore(store, (open) => open.listWorldIds());
 
 describe('a game', () => {
   test("a siege is played and measured, and only the test's own worlds are removed", async () => {
     const server = await serve();
     const mine = await (await guest(server.url)).createWorld({ game: 'island', name: 'Load test' });
     const html = join(scratchFolder(), 'report.html');
-    const args = ['--scenario', 'siege', '--seconds', '4', '--threads', '2', '--html', html];
+    const args = ['--scenario', 'siege', '--seconds', '4', '--workers', '2', '--html', html];
     const { status, report, stderr } = await loadtest(server, ...args);
     expect(report).toMatchObject({
       ok: true,
@@ -53,6 +54,16 @@ describe('a game', () => {
     expect(report.seconds).toBeLessThan(600);
     expect(report.timingsMs.load.count).toBeGreaterThan(2);
     expect(report.timingsMs.save.count).toBeGreaterThan(0);
+    expect(await worldIds(server)).toEqual([]);
+  });
+
+  test('even a test that is killed leaves no world behind', async () => {
+    const server = await serve();
+    const run = launch(process.execPath, [CLI, ...against(server), '--game', 'arcade', '--seconds', '600']);
+    await expect.poll(() => run.stderr).toContain('measuring');
+    expect(await worldIds(server)).toHaveLength(2);
+    // Its output stays open until its workers have ended too.
+    await run.stop('SIGKILL');
     expect(await worldIds(server)).toEqual([]);
   });
 

@@ -8,6 +8,7 @@ const counts = { players: 4, enemies: 200, structures: 200, obstacles: 300 };
 const room = (index, more = {}) => ({ index, playedMs: 1000, patches: 20, ticks: 20, counts, ...more });
 const reading = (more = {}) => ({
   busy: 0.2,
+  cpuMs: 100,
   rooms: [room(0)],
   timings: [],
   bytesIn: 0,
@@ -30,7 +31,7 @@ function figuresOf(...readings) {
   return stretch.figures();
 }
 
-test('rates are over the time that rooms played, across threads', () => {
+test('rates are over the time that rooms played, across workers', () => {
   const unloaded = room(2, { playedMs: 0, patches: 0, ticks: 0, counts: {} });
   const figures = figuresOf(
     reading({ bytesIn: 6000, bytesOut: 80, messagesOut: 4 }),
@@ -42,6 +43,7 @@ test('rates are over the time that rooms played, across threads', () => {
     messagesPerClientPerSecond: 0.5,
     entities: { enemies: { mean: 200, fewest: 200 } },
     botsLoadPercent: 60,
+    botsCpuPercent: 20,
     server: { cpuPercent: 25, loadPercent: 50 },
   });
 });
