@@ -1,5 +1,4 @@
 import { once } from 'node:events';
-import { createServer as createHttpServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -13,6 +12,7 @@ import { SeatedTransport } from './host/socket-transport.ts';
 import { ROOM_NAME, WorldRoom } from './host/world-room.ts';
 import { listensEverywhere, reachableHost } from './http/addresses.ts';
 import { type AppOptions, createApp } from './http/app.ts';
+import { createHttpServer } from './http/http-server.ts';
 import { buildOf } from './http/page.ts';
 import type { CapacityOptions } from './ops/capacity.ts';
 import { Ops } from './ops/ops.ts';
@@ -82,7 +82,7 @@ export async function createServer(options: ServerOptions): Promise<TidekeepServ
   const directHost = reachableHost(listenHost);
   const socketHost = publicUrl?.hostname ?? (store.redisUrl && directHost);
   const app = createApp({ ...options, page, host, ops, log, socketHost, shareUrl: () => shareUrl });
-  const http = createHttpServer(app);
+  const http = createHttpServer(app, options);
 
   // Colyseus never gets to listen, so its matchmaking routes and its open CORS do not exist here.
   const backend = colyseusBackend(store);

@@ -8,7 +8,7 @@ import type { State } from '../host/simulation.ts';
 import { capture, characterIds, draftOf } from '../host/snapshot.ts';
 import { missingWorld, toRevision } from '../persistence/history.ts';
 import { newId, newSecret } from '../persistence/ids.ts';
-import type { RevisionInfo, Store, StoredWorld, WorldRecord } from '../persistence/store.ts';
+import type { Revision, RevisionInfo, Store, StoredWorld, WorldRecord } from '../persistence/store.ts';
 import { openSave } from '../saves/open-save.ts';
 import { addMember } from './members.ts';
 import type { Player } from './players.ts';
@@ -17,12 +17,45 @@ const READS_AT_ONCE = 100;
 
 export const worldName = typedText(limits.worldNameLength);
 
-/** Stores a new or imported world, with `owner` as its one member. */
-export async function createWorld(store: Store, game: Game, state: State, name: string, owner: Player) {
+/** A new or imported world that has passed the load checks. Plain data, so it can come from another thread. */
+export interface WorldDraft {
+  game: string;
+  name: string;
+  characterIds: string[];
+  imported: { id: string; name: string }[];
+  first: Revision;
+}
+
+export async function draftWorld(game: Game, state: State, name: string): Promise<WorldDraft> {
+  const draft = await draftOf(game, capture(game, state), { kind: 'checkpoint', name: 'Start', position: 0 });
   const imported = state.characters.map(({ id, name }) => ({ id, name }));
+  return { game: game.id, name, characterIds: characterIds(game), imported, first: toRevision(draft, 1) };
+}
+
+export interface ImportDraft {
+  world: WorldDraft;
+  notes: string[];
+}
+
+export async function draftImport(games: readonly Game[], files: readonly SaveFile[]): Promise<ImportDraft> {
+  const { game, state, name, notes } = await openSave(games, files);
+  // Ticks only rise, so one near the most that its schema or view holds would soon make a world that cannot be saved.
+  if (state.world.tick > limits.importedTick) {
+    throw new TidekeepError(
+      'too_large',
+      `The save is at tick ${state.world.tick}, past the limit of ${limits.importedTick}`,
+    );
+  }
+  const title = worldName.safeParse(name).data ?? `Imported ${game.title}`;
+  return { world: await draftWorld(game, state, title), notes };
+}
+
+/** Stores a world, with `owner` as its one member. */
+export async function createWorld(store: Store, draft: WorldDraft, owner: Player): Promise<StoredWorld> {
+  const { game, name, imported, first } = draft;
   const blank: WorldRecord = {
     id: newId(),
-    game: game.id,
+    game,
     name,
     ownerId: owner.id,
     invite: newSecret(),
@@ -30,26 +63,12 @@ export async function createWorld(store: Store, game: Game, state: State, name: 
     createdAt: Date.now(),
     ...(imported.length > 0 && { imported }),
   };
-  const record = addMember(blank, owner, characterIds(game));
-  const draft = await draftOf(game, capture(game, state), { kind: 'checkpoint', name: 'Start', position: 0 });
-  const first = toRevision(draft, 1);
+  const record = addMember(blank, owner, draft.characterIds);
   const journal = { trimmedTo: 0, position: 0, chunks: [] };
   if (!(await store.createWorld({ record, revisions: [first], journal }))) {
     throw new TidekeepError('conflict', 'That world id is taken');
   }
-  return { record, head: first.info, position: 0 } satisfies StoredWorld;
-}
-
-/** `owner` is asked for only once the save has opened, so that a refusal leaves nothing behind. */
-export async function importWorld(
-  store: Store,
-  games: readonly Game[],
-  files: readonly SaveFile[],
-  owner: (state: State) => Promise<Player>,
-) {
-  const { game, state, name, notes } = await openSave(games, files);
-  const title = worldName.safeParse(name).data ?? `Imported ${game.title}`;
-  return { stored: await createWorld(store, game, state, title, await owner(state)), notes };
+  return { record, head: first.info, position: 0 };
 }
 
 export async function changeWorld(store: Store, id: string, change: (record: WorldRecord) => WorldRecord) {

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { Command } from 'commander';
 import { messageOf } from '../../shared/protocol/errors.ts';
 import { games as ownGames } from '../games/index.ts';
-import type { Game } from '../host/define-game.ts';
+import { gamesIn } from '../host/game-modules.ts';
 import { addBackup } from './backup.ts';
 import { addConvert } from './convert.ts';
 import { addInspect } from './inspect.ts';
@@ -17,17 +17,16 @@ import { addVerify } from './verify.ts';
 import { addWorlds } from './worlds.ts';
 
 const games = [...ownGames];
-
-const isGame = (value: unknown): value is Game =>
-  typeof (value as Game | undefined)?.step === 'function' && 'migrations' in (value as Game);
+const gameModules = [new URL('../games/index.js', import.meta.url).href];
 
 /** A module's games take the place of ours with the same id. */
 async function addGamesOf(path: string): Promise<void> {
-  const exported = Object.values(await import(pathToFileURL(resolve(path)).href));
-  const theirs = [...new Set(exported.flat().filter(isGame))];
+  const url = pathToFileURL(resolve(path)).href;
+  const theirs = await gamesIn(url);
   if (theirs.length === 0) throw new Error(`${path} exports nothing that was made by defineGame`);
   const others = games.filter(({ id }) => theirs.every((game) => game.id !== id));
   games.splice(0, games.length, ...theirs, ...others);
+  gameModules.unshift(url);
 }
 
 const program = new Command('tidekeep')
@@ -39,7 +38,8 @@ const program = new Command('tidekeep')
     if (path) await addGamesOf(path);
   });
 
-addServe(program, games);
+// A thread does not get the loader with which `npm run dev` runs TypeScript.
+addServe(program, games, import.meta.url.endsWith('.js') ? gameModules : undefined);
 addWorlds(program, games);
 addBackup(program);
 addInspect(program, games);

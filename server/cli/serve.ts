@@ -16,6 +16,7 @@ interface ServeOptions extends CapacityOptions {
   createKey?: string;
   allowUnsafeRedis?: boolean;
   logLevel: string;
+  gameModules?: readonly string[];
 }
 
 const PAGE = fileURLToPath(new URL('../../../dist/web', import.meta.url));
@@ -36,7 +37,7 @@ async function serve(games: readonly Game[], { lan, logLevel, ...options }: Serv
   console.log(lines.join('\n'));
 }
 
-export function addServe(program: Command, games: readonly Game[]): void {
+export function addServe(program: Command, games: readonly Game[], gameModules?: readonly string[]): void {
   program
     .command('serve')
     .description('run the game server and its page on one port')
@@ -67,5 +68,5 @@ export function addServe(program: Command, games: readonly Game[]): void {
         .choices(['debug', 'info', 'warn', 'error'])
         .default('info'),
     )
-    .action((options: ServeOptions) => serve(games, options));
+    .action((options: ServeOptions) => serve(games, { ...options, gameModules }));
 }

@@ -2,7 +2,14 @@ import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { inviteLink } from '../../shared/protocol/invite-link.ts';
 import { offerPlace } from '../accounts/members.ts';
-import { changeWorld, describeRevision, describeWorld, importWorld, listWorlds } from '../accounts/worlds.ts';
+import {
+  changeWorld,
+  createWorld,
+  describeRevision,
+  describeWorld,
+  draftImport,
+  listWorlds,
+} from '../accounts/worlds.ts';
 import { type Game, requireGame } from '../host/define-game.ts';
 import { loadWorld } from '../host/load-world.ts';
 import { rollBack } from '../host/rollback.ts';
@@ -128,13 +135,11 @@ export function addWorlds(program: Command, games: readonly Game[]): void {
     .action(async (path, { store, url, saveId, json }) => {
       const files = await readSaveFiles(path);
       const run = async (open: Store) => {
+        const { world, notes } = await draftImport(games, files);
         // Nobody holds a token for this owner: the link hands the place on.
-        const { stored, notes } = await importWorld(open, games, files, async ({ characters }) => ({
-          id: newId(),
-          name: characters[0]?.name ?? 'Owner',
-          unlimited: false,
-        }));
-        return { id: stored.record.id, ...(await ownerLink(open, stored.record.id, url)), notes };
+        const owner = { id: newId(), name: world.imported[0]?.name ?? 'Owner', unlimited: false };
+        const { id } = (await createWorld(open, world, owner)).record;
+        return { id, ...(await ownerLink(open, id, url)), notes };
       };
       const orRoom = (open: Store) =>
         run(open).catch((error) => {

@@ -14,7 +14,7 @@ import { type Game, requireGame } from './define-game.ts';
 import { refuseParked } from './load-attempts.ts';
 import { Loop, type Turn } from './loop.ts';
 import { type OwnedWorld, openOwned, type Surroundings } from './owned-world.ts';
-import { SocketQuota } from './socket-quota.ts';
+import { Quotas } from './quotas.ts';
 import type { Ticket } from './world-room.ts';
 
 export interface HostOptions {
@@ -52,6 +52,7 @@ export class Host extends EventEmitter<HostEvents> {
   readonly store: Store;
   readonly games: readonly Game[];
   readonly loop: Loop;
+  readonly quotas = new Quotas();
   draining = false;
   loadingCount = 0;
   /** Goes out with each heartbeat, for operators. */
@@ -72,13 +73,12 @@ export class Host extends EventEmitter<HostEvents> {
       storeLost: (err) => log.error({ err }, 'the store is away, so play is paused'),
       storeBack: () => log.info('the store is back'),
     });
-    const sockets = new SocketQuota();
     this.#around = {
       store,
       log,
       loop: this.loop,
       releaseOf: (game) => `${versionOf(game)}.${game.rulesVersion}.${build}`,
-      admitSocket: (ticket) => sockets.admit(ticket),
+      quotas: this.quotas,
       saved: (elapsedMs) => this.emit('saved', elapsedMs),
     };
   }
@@ -172,11 +172,22 @@ export class Host extends EventEmitter<HostEvents> {
 
   async #trySeatHere(stored: StoredWorld, ticket: Ticket): Promise<Seat | undefined> {
     const { id } = stored.record;
-    if (this.draining) return undefined;
-    const owned = await (this.#claims.get(id) ?? this.#claim(stored));
+    const owned = await (this.#claims.get(id) ?? this.#loadFor(ticket, stored));
     // A room that has lost its world finds out on its next commit, and until then must seat nobody.
     const { owner } = await requireWorld(this.store, id);
     return owned && owner?.fence === owned.world.fence ? owned.room.reserve(ticket) : undefined;
+  }
+
+  /** A load that fails is not counted, so that players who wait for a store or a free place are not put off. */
+  async #loadFor(ticket: Ticket, stored: StoredWorld): Promise<OwnedWorld | undefined> {
+    const refund = await this.quotas.spendWork(ticket, stored.head);
+    let owned: OwnedWorld | undefined;
+    try {
+      if (!this.draining) owned = await (this.#claims.get(stored.record.id) ?? this.#claim(stored));
+      return owned;
+    } finally {
+      if (!owned) refund();
+    }
   }
 
   async #passOn(id: string, ticket: Ticket): Promise<Seat | undefined> {

@@ -5,7 +5,7 @@ import { secondsToTicks } from '../../shared/protocol/time.ts';
 import { canonicalHash } from '../persistence/canonical.ts';
 import type { HistoryWriter } from '../persistence/history.ts';
 import { asJournalled, type Command, encodeChunk, type JournalEntry } from '../persistence/journal.ts';
-import type { JournalWrite, Verdict } from '../persistence/store.ts';
+import type { JournalWrite, RevisionInfo, Verdict } from '../persistence/store.ts';
 import type { Looped } from './loop.ts';
 import { hostCommand, type Simulation } from './simulation.ts';
 import { capture, draftOf } from './snapshot.ts';
@@ -72,6 +72,11 @@ export class LiveWorld implements Looped {
 
   get open(): boolean {
     return this.#phase === 'playing';
+  }
+
+  /** The newest revision known to be sound. */
+  get lastSaved(): RevisionInfo {
+    return this.history.base;
   }
 
   queuedFor(character: string): number {

@@ -12,7 +12,7 @@ import { loadWorld, settleLoad } from './load-world.ts';
 import type { Loop } from './loop.ts';
 import { ROOM_NAME, type RoomSetup, type WorldRoom } from './world-room.ts';
 
-export interface Surroundings extends Pick<RoomSetup, 'admitSocket'> {
+export interface Surroundings extends Pick<RoomSetup, 'quotas'> {
   store: Store;
   loop: Loop;
   log: Logger;
@@ -70,7 +70,7 @@ async function hydrate(
     release: around.releaseOf(game),
     members: async () => (await requireWorld(store, id)).record.members,
     waitingForStore: () => loop.waitingForStore,
-    admitSocket: around.admitSocket,
+    quotas: around.quotas,
     report: (err) => log.error({ err }, 'room error'),
   };
   await matchMaker.createRoom(ROOM_NAME, { setup });

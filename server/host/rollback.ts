@@ -78,6 +78,7 @@ export async function rollBack(store: Store, game: Game | undefined, id: string,
       name: info.name ? `Back to ${info.name}`.replace(/^(Back to )+/, 'Back to ') : 'Rolled back',
       source: revision,
       preview: info.preview,
+      packedBytes: info.packedBytes,
       position,
       bytes,
     }));

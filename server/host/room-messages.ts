@@ -1,5 +1,4 @@
 import { type Client, CloseCode, type MessageContext, type Room } from '@colyseus/core';
-import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
@@ -9,21 +8,20 @@ import type { Command } from '../persistence/journal.ts';
 import { describeIssue } from '../persistence/validate.ts';
 import { Refused } from './define-game.ts';
 import type { LiveWorld } from './live-world.ts';
+import type { Quotas, Spender } from './quotas.ts';
 import { hostCommand } from './simulation.ts';
 
-export interface Sender {
-  playerId: string;
+export interface Sender extends Spender {
   character: string;
-  unlimited: boolean;
 }
 
 interface Surroundings {
   senderOf(client: Client): Sender | undefined;
   waitingForStore(): boolean;
+  quotas: Quotas;
 }
 
 const saveSchema = z.object({ name: typedText(limits.saveNameLength).nullish() }).nullish();
-const saveRate = new RateLimiterMemory({ points: limits.savesPerPlayerPerMinute, duration: 60 });
 
 const refusalOf = (error: unknown): Refusal =>
   error instanceof TidekeepError || error instanceof Refused
@@ -66,10 +64,9 @@ export function routeMessages(room: Room, world: LiveWorld, surroundings: Surrou
       submit(hostCommand.pause(character, type === 'pause'), wantsAnswer),
     );
   }
-  route('save', saveSchema, async ({ playerId, unlimited }, input) => {
+  route('save', saveSchema, async (sender, input) => {
     if (surroundings.waitingForStore()) return new Refused('store_unavailable', 'The store is not answering');
-    const allowed = unlimited || (await saveRate.consume(playerId).catch(() => false));
-    if (!allowed) return new Refused('rate_limited', 'You are saving too often. Wait a minute');
+    await surroundings.quotas.spendWork(sender, world.lastSaved);
     return world.save(input?.name ?? undefined);
   });
   // Without a fallback, Colyseus puts an unknown type in the close reason, and a long one stops the process.

@@ -111,7 +111,8 @@ export function requireSavable(game: Game, captured: Capture): void {
 
 export async function draftOf(game: Game, captured: Capture, facts: Omit<Draft, 'bytes'>): Promise<Draft> {
   requireSavable(game, captured);
-  return { ...facts, bytes: await writeTide(captured.header, captured.packed), preview: captured.preview };
+  const { header, packed, preview } = captured;
+  return { ...facts, bytes: await writeTide(header, packed), preview, packedBytes: packed.length };
 }
 
 export async function openSnapshot(

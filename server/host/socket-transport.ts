@@ -4,6 +4,7 @@ import { type Client, matchMaker, Room } from '@colyseus/core';
 import { WebSocketTransport } from '@colyseus/ws-transport';
 import type { WebSocket } from 'ws';
 import { limits } from '../../shared/protocol/limits.ts';
+import { checkFrame } from './check-frame.ts';
 
 const streams = new WeakMap<object, Duplex>();
 
@@ -63,13 +64,16 @@ export class Outlet {
     let allowance: number = limits.messageBurst;
     let lastAt = performance.now();
     socket.emit = (event: string, ...args: unknown[]) => {
-      if (event !== 'message') return emit(event, ...args);
+      if (event !== 'message' && event !== 'ping' && event !== 'pong') return emit(event, ...args);
       const now = performance.now();
       allowance =
         Math.min(limits.messageBurst, allowance + ((now - lastAt) * limits.messagesPerSecond) / 1000) - 1;
       lastAt = now;
       try {
-        if (allowance >= 0) return emit(event, ...args);
+        if (allowance >= 0) {
+          if (event === 'message') checkFrame(args[0] as Buffer);
+          return emit(event, ...args);
+        }
       } catch {}
       onAbuse();
       return true;

@@ -1,4 +1,4 @@
-import { type Client, CloseCode, matchMaker, Room, ServerError } from '@colyseus/core';
+import { type Client, ClientState, CloseCode, matchMaker, Room, ServerError } from '@colyseus/core';
 import { Encoder } from '@colyseus/schema';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Seat } from '../../shared/protocol/http.ts';
@@ -7,6 +7,7 @@ import { closeCodes, type Notice, type RoomMessages, type RoomStatus } from '../
 import { PULSE_MS } from '../../shared/protocol/time.ts';
 import type { Member } from '../persistence/store.ts';
 import type { LiveWorld } from './live-world.ts';
+import type { Quotas, Spender } from './quotas.ts';
 import { routeMessages, type Sender } from './room-messages.ts';
 import { hostCommand } from './simulation.ts';
 import { Outlet } from './socket-transport.ts';
@@ -16,10 +17,8 @@ export const ROOM_NAME = 'tidekeep';
 const PULSES_PER_MEMBER_CHECK = 20;
 
 /** Who a seat was reserved for. */
-export interface Ticket {
+export interface Ticket extends Spender {
   playerId: string;
-  address: string;
-  unlimited: boolean;
 }
 
 /** What a room needs from its host. */
@@ -31,12 +30,13 @@ export interface RoomSetup {
   notices: Notice[];
   members(): Promise<Member[]>;
   waitingForStore(): boolean;
-  /** Counts a socket against its address, and returns what gives it back. */
-  admitSocket(ticket: Ticket): () => void;
+  quotas: Quotas;
   report(error: unknown): void;
 }
 
-interface Occupant extends Sender {
+interface Occupant extends Sender, Ticket {
+  /** From its admission until its answer, before which Colyseus keeps all that it is sent. */
+  silentMs?: number;
   client: Client;
   outlet: Outlet;
   releaseSocket(): void;
@@ -70,6 +70,7 @@ export class WorldRoom extends Room {
     routeMessages(this, setup.world, {
       senderOf: (client) => this.#occupants.get(client),
       waitingForStore: setup.waitingForStore,
+      quotas: setup.quotas,
     });
   }
 
@@ -80,7 +81,7 @@ export class WorldRoom extends Room {
     if (this.#seats.filter((seat) => seat.playerId === playerId).length >= limits.seatsPerPlayer) {
       throw new TidekeepError('rate_limited', 'You hold too many unused seats in this world');
     }
-    this.#setup.admitSocket(ticket)();
+    this.#setup.quotas.admitSocket(ticket)();
     if (!this.#setup.world.open) return undefined;
     const { roomId, roomName: name } = this;
     const { processId, publicAddress } = matchMaker;
@@ -97,15 +98,19 @@ export class WorldRoom extends Room {
     try {
       const member = (await this.#setup.members()).find(({ playerId }) => playerId === ticket.playerId);
       if (!member) throw new ServerError(closeCodes.removed, 'You are no longer a member of this world');
+      // Colyseus has called onLeave for a client that was put out meanwhile, and will not again.
+      if (client.state === ClientState.LEAVING) throw new ServerError(closeCodes.moved, 'Already gone');
       const { character } = member;
       for (const other of this.#occupants.values()) {
         if (other.character === character) this.kickClient(other.client.sessionId, closeCodes.replaced);
       }
-      const releaseSocket = this.#setup.admitSocket(ticket);
+      const releaseSocket = this.#setup.quotas.admitSocket(ticket);
       this.#occupants.set(client, { ...ticket, character, client, outlet, releaseSocket });
       await world.request(hostCommand.join(character, member.name));
       // Two tabs can arrive within one tick, and Colyseus would go on to welcome the one that lost.
-      if (!this.#occupants.has(client)) throw new ServerError(closeCodes.replaced, 'Replaced');
+      const occupant = this.#occupants.get(client);
+      if (!occupant) throw new ServerError(closeCodes.replaced, 'Replaced');
+      occupant.silentMs = 0;
       client.send('welcome', { character, release, status: this.#status } satisfies RoomMessages['welcome']);
       for (const notice of notices) client.send('notice', notice);
     } catch (error) {
@@ -169,8 +174,11 @@ export class WorldRoom extends Room {
   }
 
   #pulse(): void {
-    for (const { client, outlet } of this.#occupants.values()) {
-      if (outlet.unsentBytes > limits.unsentBytesPerClient)
+    for (const occupant of this.#occupants.values()) {
+      const { client, outlet } = occupant;
+      if (occupant.silentMs !== undefined && client.state === ClientState.JOINING)
+        occupant.silentMs += PULSE_MS;
+      if (outlet.unsentBytes > limits.unsentBytesPerClient || (occupant.silentMs ?? 0) > limits.joinAnswerMs)
         this.kickClient(client.sessionId, closeCodes.lagging);
     }
     if (!this.#patchedSincePulse) this.tell('pulse', undefined);

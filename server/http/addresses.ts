@@ -1,4 +1,19 @@
 import { networkInterfaces } from 'node:os';
+import ipaddr from 'ipaddr.js';
+
+/** What a caller is counted by. An IPv6 subscriber has a whole /64 to choose from, and some proxies add a port. */
+export function quotaAddress(text = ''): string {
+  const [, bracketed, dotted] = /^(?:\[(.*)\]|([\d.]+))(?::\d+)?$/.exec(text) ?? [];
+  const bare = bracketed ?? dotted ?? text;
+  if (!ipaddr.isValid(bare)) return 'unknown';
+  const address = ipaddr.process(bare);
+  return 'parts' in address
+    ? `${address.parts
+        .slice(0, 4)
+        .map((part) => part.toString(16))
+        .join(':')}::/64`
+    : address.toString();
+}
 
 export const listensEverywhere = (host: string): boolean => host === '0.0.0.0' || host === '::';
 

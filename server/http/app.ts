@@ -13,6 +13,7 @@ import { memberRoutes } from './member-routes.ts';
 import { opsRoutes } from './ops-routes.ts';
 import { servePage } from './page.ts';
 import { playerRoutes } from './player-routes.ts';
+import { Uploads } from './uploads.ts';
 import { worldRoutes } from './world-routes.ts';
 
 export interface AppOptions {
@@ -23,6 +24,8 @@ export interface AppOptions {
   /** Takes callers' addresses from the `X-Forwarded-For` of one proxy in front. */
   trustProxy?: boolean;
   identify?: Identify;
+  /** File URLs of modules that export the games. With them, uploads open in a thread and hold up no room. */
+  gameModules?: readonly (string | URL)[];
   /** Adds your own routes. They come before the page, and an error that they throw becomes JSON. */
   routes?(app: Express, callers: Pick<Callers, 'requirePlayer' | 'requireAdmin'>): void;
   /** A folder of static files to serve at `/`. */
@@ -63,7 +66,7 @@ function securityHeaders(socketHost: string | undefined) {
   });
 }
 
-function apiRoutes({ host, ops, shareUrl }: AppSetup, callers: Callers): Router {
+function apiRoutes({ host, ops, shareUrl, gameModules }: AppSetup, callers: Callers): Router {
   const games = host.games.map((game) => {
     const { id, title, maxPlayers } = game;
     return { id, title, maxPlayers, scenarios: [...game.scenarios], formats: formatsOf(game) };
@@ -83,7 +86,7 @@ function apiRoutes({ host, ops, shareUrl }: AppSetup, callers: Callers): Router 
     .use(
       '/worlds',
       memberRoutes(host, callers),
-      worldRoutes(host, callers, ops),
+      worldRoutes(host, callers, ops, new Uploads(host.games, gameModules)),
       historyRoutes(host, callers),
     );
 }

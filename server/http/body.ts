@@ -8,7 +8,7 @@ import { validate } from '../persistence/validate.ts';
 // Routes read their own bodies, so that nothing is read for a caller who is about to be refused.
 
 function reader(parser: typeof express.json, limit: number) {
-  const parse = promisify(parser({ limit, type: () => true }));
+  const parse = promisify(parser({ limit, type: () => true, inflate: false }));
   return async (request: Request): Promise<unknown> => {
     await parse(request, request.res as express.Response).catch((cause) => {
       throw cause.type === 'entity.too.large'

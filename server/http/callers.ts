@@ -6,9 +6,11 @@ import { ADMIN_HEADER, CREATE_KEY_HEADER } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { typedText } from '../../shared/protocol/text.ts';
 import { findGuest, outsidePlayer, type Player } from '../accounts/players.ts';
+import type { Spender } from '../host/quotas.ts';
 import { hashSecret, matchesHash } from '../persistence/ids.ts';
 import type { Store } from '../persistence/store.ts';
 import { validate } from '../persistence/validate.ts';
+import { quotaAddress } from './addresses.ts';
 
 type Known = { id: string | number; name: string } | null | undefined;
 
@@ -20,13 +22,17 @@ export const playerName = typedText(limits.playerNameLength);
 export const bearerToken = (request: Request): string | undefined =>
   /^Bearer +(\S+)$/i.exec(request.get('Authorization') ?? '')?.[1];
 
+export const spenderOf = (request: Request, { unlimited }: Player): Spender => ({
+  address: quotaAddress(request.ip),
+  unlimited,
+});
+
 const MINUTE = 60;
 const HOUR = 3600;
 const rates = {
   requests: { points: limits.requestsPerAddressPerMinute, duration: MINUTE },
   'new players': { points: limits.newPlayersPerAddressPerHour, duration: HOUR },
   'new worlds': { points: limits.newWorldsPerAddressPerHour, duration: HOUR },
-  'imports, exports and rollbacks': { points: limits.loadsPerPlayerPerMinute, duration: MINUTE },
 };
 
 /** Works out who is calling, and holds them to their rates. */
@@ -79,17 +85,12 @@ export class Callers {
     return { id: player.id, name: player.name, unlimited: player.unlimited || this.isAdmin(request) };
   }
 
-  /** Counts against the caller's address, unless `key` names something else. */
-  async spend(
-    rate: keyof typeof rates,
-    request: Request,
-    player?: Player,
-    key = request.ip ?? '',
-  ): Promise<void> {
+  /** Counts against the caller's address. */
+  async spend(rate: keyof typeof rates, request: Request, player?: Player): Promise<void> {
     if (player?.unlimited || this.isAdmin(request)) return;
     await this.#limiters
       .get(rate)
-      ?.consume(key)
+      ?.consume(quotaAddress(request.ip))
       .catch(({ msBeforeNext }) => {
         const seconds = Math.ceil(msBeforeNext / 1000);
         request.res?.set('Retry-After', String(seconds));

@@ -30,9 +30,11 @@ export function historyRoutes(host: Host, callers: Callers): Router {
       response.status(204).end();
     })
     .post('/:id/rollback', async (request, response) => {
-      const { id, player, stored } = await access(request, 'owner');
+      await access(request, 'owner');
       const { revision } = await jsonBody(request, chosen);
-      await callers.spend('imports, exports and rollbacks', request, player, player.id);
+      // The world may have changed hands while the body came.
+      const { id, stored, spender } = await access(request, 'owner');
+      await host.quotas.spendWork(spender, stored.head);
       response.json(describeRevision(await rollBack(store, host.gameOf(stored), id, revision)));
     });
 }

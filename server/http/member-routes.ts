@@ -1,7 +1,7 @@
 import { Router } from 'express';
 import { z } from 'zod';
 import { admit, offerPlace, removeMember, requireOwner } from '../accounts/members.ts';
-import { changeWorld, describeWorld } from '../accounts/worlds.ts';
+import { describeWorld } from '../accounts/worlds.ts';
 import type { Host } from '../host/host.ts';
 import { characterIds } from '../host/snapshot.ts';
 import { newSecret } from '../persistence/ids.ts';
@@ -13,12 +13,11 @@ import { worldAccess } from './world-access.ts';
 const joining = z.object({ invite: z.string().nullish() });
 
 export function memberRoutes(host: Host, callers: Callers): Router {
-  const { store } = host;
   const access = worldAccess(host, callers);
 
   return Router()
     .post('/:id/join', async (request, response) => {
-      const { id, player, stored } = await access(request, 'anyone');
+      const { id, player, stored, change, spender } = await access(request, 'anyone');
       const invite = (await jsonBody(request, joining)).invite ?? undefined;
       const characters = characterIds(host.gameOf(stored));
       const withPlayer = (record: WorldRecord) => admit(record, player, invite, characters);
@@ -26,34 +25,32 @@ export function memberRoutes(host: Host, callers: Callers): Router {
       const changed = withPlayer(stored.record) !== stored.record;
       if (!stored.owner) host.requirePlayable(stored);
       if (changed) {
-        const { members } = await changeWorld(store, id, withPlayer);
+        const { members } = await change(withPlayer);
         if (members.length <= stored.record.members.length) await host.membersChanged(id);
       }
-      const { id: playerId, unlimited } = player;
-      response.json(await host.seat(id, { playerId, unlimited, address: request.ip ?? '' }));
+      response.json(await host.seat(id, { ...spender, playerId: player.id }));
     })
     .post('/:id/invite', async (request, response) => {
-      const { id, stored } = await access(request, 'owner');
-      const record = await changeWorld(store, id, (current) => ({ ...current, invite: newSecret() }));
+      const { stored, change } = await access(request, 'owner');
+      const record = await change((current) => ({ ...current, invite: newSecret() }));
       response.json(describeWorld({ ...stored, record }));
     })
     .delete('/:id/members/:playerId', async (request, response) => {
-      const { id, player, stored } = await access(request, 'member');
+      const { id, player, change } = await access(request, 'member');
       const { playerId } = request.params;
-      const leaving = playerId === player.id;
-      if (!leaving) requireOwner(stored.record, player);
-      // Every member knows the invite, so one who is put out would walk back in with it.
-      await changeWorld(store, id, (current) => ({
-        ...removeMember(current, playerId),
-        invite: leaving ? current.invite : newSecret(),
-      }));
+      await change((current) => {
+        if (playerId === player.id) return removeMember(current, playerId);
+        requireOwner(current, player);
+        // Every member knows the invite, so one who is put out would walk back in with it.
+        return { ...removeMember(current, playerId), invite: newSecret() };
+      });
       await host.membersChanged(id);
       response.status(204).end();
     })
     .post('/:id/members/:playerId/handover', async (request, response) => {
-      const { id } = await access(request, 'owner');
+      const { change } = await access(request, 'owner');
       const invite = newSecret();
-      await changeWorld(store, id, (current) => offerPlace(current, request.params.playerId, invite));
+      await change((current) => offerPlace(current, request.params.playerId, invite));
       response.json({ invite });
     });
 }

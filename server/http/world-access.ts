@@ -1,8 +1,10 @@
 import type { Request } from 'express';
 import { requireMember, requireOwner } from '../accounts/members.ts';
+import { changeWorld } from '../accounts/worlds.ts';
 import type { Host } from '../host/host.ts';
 import { requireWorld } from '../persistence/history.ts';
-import type { Callers } from './callers.ts';
+import type { WorldRecord } from '../persistence/store.ts';
+import { type Callers, spenderOf } from './callers.ts';
 
 const checks = { anyone: () => {}, member: requireMember, owner: requireOwner };
 
@@ -13,6 +15,12 @@ export function worldAccess(host: Host, callers: Callers) {
     const { id } = request.params;
     const stored = await requireWorld(host.store, id);
     checks[role](stored.record, player);
-    return { id, player, stored };
+    /** A body can take minutes to arrive, so a change checks the role again, on the record that it changes. */
+    const change = (edit: (record: WorldRecord) => WorldRecord) =>
+      changeWorld(host.store, id, (current) => {
+        checks[role](current, player);
+        return edit(current);
+      });
+    return { id, player, stored, change, spender: spenderOf(request, player) };
   };
 }

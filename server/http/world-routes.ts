@@ -5,23 +5,18 @@ import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { type ImportedWorld, NOTES_HEADER } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import type { Player } from '../accounts/players.ts';
-import {
-  changeWorld,
-  createWorld,
-  describeWorld,
-  importWorld,
-  listWorlds,
-  worldName,
-} from '../accounts/worlds.ts';
+import { createWorld, describeWorld, draftWorld, listWorlds, worldName } from '../accounts/worlds.ts';
 import { requireGame } from '../host/define-game.ts';
 import type { Host } from '../host/host.ts';
 import { loadWorld } from '../host/load-world.ts';
+import { Holdings } from '../host/quotas.ts';
 import { createState } from '../host/snapshot.ts';
 import type { Ops } from '../ops/ops.ts';
 import { validate } from '../persistence/validate.ts';
 import { asDownload, writeSave } from '../saves/write-save.ts';
 import { fileBody, jsonBody } from './body.ts';
-import type { Callers } from './callers.ts';
+import { type Callers, spenderOf } from './callers.ts';
+import type { Uploads } from './uploads.ts';
 import { worldAccess } from './world-access.ts';
 
 const newWorld = z.strictObject({
@@ -52,18 +47,30 @@ function notesHeader(notes: readonly string[]): string {
   }
 }
 
-export function worldRoutes(host: Host, callers: Callers, ops: Ops): Router {
+export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Uploads): Router {
   const { store, games } = host;
   const access = worldAccess(host, callers);
 
-  async function requireRoomFor(player: Player, request: Request): Promise<void> {
+  const making = new Holdings();
+
+  /** Runs `make` if there is room for the player's new world, counting those that are still being made. */
+  async function withRoomFor<Made>(
+    player: Player,
+    request: Request,
+    make: () => Promise<Made>,
+  ): Promise<Made> {
     await callers.spend('new worlds', request, player);
     callers.requireCreateKey(request);
     await ops.requireRoomInStore();
-    if (player.unlimited) return;
-    const owned = (await listWorlds(store, player.id)).filter(({ record }) => record.ownerId === player.id);
-    if (owned.length >= limits.worldsPerPlayer) {
+    if (player.unlimited) return make();
+    const ahead = making.of(player.id);
+    const done = making.take(player.id);
+    try {
+      const owned = (await listWorlds(store, player.id)).filter(({ record }) => record.ownerId === player.id);
+      if (owned.length + ahead < limits.worldsPerPlayer) return await make();
       throw new TidekeepError('quota', `You have ${limits.worldsPerPlayer} worlds. Delete one first`);
+    } finally {
+      done();
     }
   }
 
@@ -77,28 +84,33 @@ export function worldRoutes(host: Host, callers: Callers, ops: Ops): Router {
       const { game: gameId, name, options, scenario, seed } = await jsonBody(request, newWorld);
       if (scenario !== undefined) callers.requireAdmin(request);
       const game = requireGame(games, gameId);
-      await requireRoomFor(player, request);
-      const state = createState(game, { seed: seed ?? randomInt(2 ** 31), options, scenario });
-      response
-        .status(201)
-        .json(describeWorld(await createWorld(store, game, state, name ?? game.title, player)));
+      const stored = await withRoomFor(player, request, async () => {
+        const state = createState(game, { seed: seed ?? randomInt(2 ** 31), options, scenario });
+        return createWorld(store, await draftWorld(game, state, name ?? game.title), player);
+      });
+      response.status(201).json(describeWorld(stored));
     })
     .post('/import', async (request, response) => {
       const player = await callers.requirePlayer(request);
-      await callers.spend('imports, exports and rollbacks', request, player, player.id);
-      await requireRoomFor(player, request);
       const { fileName } = validate(query, request.query, 'bad_request', 'query');
-      const files = [{ path: fileName, bytes: await fileBody(request) }];
-      const { stored, notes } = await importWorld(store, games, files, async () => player);
-      response.status(201).json({ ...describeWorld(stored), notes } satisfies ImportedWorld);
+      const spender = spenderOf(request, player);
+      const imported = await withRoomFor(player, request, async (): Promise<ImportedWorld> => {
+        await host.quotas.spendWork(spender);
+        const { world, notes } = await uploads.open(spender, async () => ({
+          path: fileName,
+          bytes: await fileBody(request),
+        }));
+        return { ...describeWorld(await createWorld(store, world, player)), notes };
+      });
+      response.status(201).json(imported);
     })
     .get('/:id', async (request, response) => {
       response.json(describeWorld((await access(request, 'member')).stored));
     })
     .patch('/:id', async (request, response) => {
-      const { id, stored } = await access(request, 'owner');
+      const { stored, change } = await access(request, 'owner');
       const { name, parked } = await jsonBody(request, changes);
-      const record = await changeWorld(store, id, (current) => ({
+      const record = await change((current) => ({
         ...current,
         name: name ?? current.name,
         ...(parked === false && { parked: undefined, loads: undefined }),
@@ -110,9 +122,9 @@ export function worldRoutes(host: Host, callers: Callers, ops: Ops): Router {
       response.status(204).end();
     })
     .get('/:id/export', async (request, response) => {
-      const { player, stored } = await access(request, 'member');
+      const { stored, spender } = await access(request, 'member');
       const { format } = validate(query, request.query, 'bad_request', 'query');
-      await callers.spend('imports, exports and rollbacks', request, player, player.id);
+      await host.quotas.spendWork(spender, stored.head);
       const { game: gameId, name } = stored.record;
       const game = requireGame(games, gameId);
       const { simulation } = await loadWorld(store, game, stored);

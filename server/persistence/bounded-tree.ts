@@ -5,8 +5,7 @@ import { limits } from '../../shared/protocol/limits.ts';
 
 const tooDeep = () =>
   new TidekeepError('too_large', `The save is nested deeper than ${limits.nesting} levels`);
-const tooMany = () =>
-  new TidekeepError('too_large', `The save holds more than ${limits.valuesPerSave} values`);
+const tooMany = (most: number) => new TidekeepError('too_large', `The save holds more than ${most} values`);
 const notPlain = (what: string) =>
   new TidekeepError('save_invalid', `The save's body is not plain data: ${what}`);
 
@@ -14,7 +13,11 @@ const notPlain = (what: string) =>
 const VALUES_PER_SHAPE = 50;
 const PROTO = Buffer.from('__proto__');
 const EXTENSION = 0xd4;
-const extension = { undefined: 0x00, shape: 0x72 };
+const extension = { undefined: 0x00, shape: 0x72, date: 0xff };
+const fixedExtensionBytes = new Map([
+  [0xd6, 4],
+  [0xd7, 8],
+]);
 
 /** The bytes that follow MessagePack's tokens for null, false, true, floats, and integers of up to 32 bits. */
 // biome-ignore format: one row for each kind
@@ -36,7 +39,12 @@ class PackedScan {
   #at = 0;
   #values = 0;
 
-  constructor(packed: Uint8Array) {
+  constructor(
+    packed: Uint8Array,
+    private readonly mostValues: number,
+    /** Whether standard MessagePack's maps, dates and 64-bit integers pass too. */
+    private readonly standard = false,
+  ) {
     this.#bytes = Buffer.from(packed.buffer, packed.byteOffset, packed.length);
   }
 
@@ -62,7 +70,7 @@ class PackedScan {
 
   #count(values: number): void {
     this.#values += values;
-    if (this.#values > limits.valuesPerSave) throw tooMany();
+    if (this.#values > this.mostValues) throw tooMany(this.mostValues);
   }
 
   #stringLength(token: number): number | undefined {
@@ -95,8 +103,21 @@ class PackedScan {
       const [type, id] = [this.#byte(), this.#byte()];
       if (type === extension.undefined) return 0;
       if (type === extension.shape) return this.#defineShape(id);
+    } else if (this.standard) {
+      if (token < 0x90) return 2 * (token - 0x80);
+      if (token === 0xde || token === 0xdf) return 2 * this.#length(2 << (token - 0xde));
+      const bytes = token === 0xcf || token === 0xd3 ? 8 : this.#dateBytes(token);
+      if (bytes !== undefined) {
+        this.#skip(bytes);
+        return 0;
+      }
     }
     throw notPlain('it holds a Map, a Date, a BigInt or another such type');
+  }
+
+  #dateBytes(token: number): number | undefined {
+    const bytes = token === 0xc7 ? this.#byte() : fixedExtensionBytes.get(token);
+    return bytes !== undefined && this.#byte() === extension.date ? bytes : undefined;
   }
 
   #children(count: number, depth: number): void {
@@ -125,8 +146,12 @@ export function checkPacked(packed: Uint8Array): void {
   if (packed.length > limits.expandedBytes) {
     throw new TidekeepError('too_large', `The save expands past the limit of ${limits.expandedBytes} bytes`);
   }
-  new PackedScan(packed).run();
+  new PackedScan(packed, limits.valuesPerSave).run();
 }
+
+/** The same for what a client sends, which an SDK in any language may have written. */
+export const checkMessage = (packed: Uint8Array): void =>
+  new PackedScan(packed, limits.valuesPerMessage, true).run();
 
 /** Returns how many brackets are still open at the end. */
 function measureJson(text: string): number {
@@ -144,7 +169,7 @@ function measureJson(text: string): number {
       if (character !== ',') depth++;
       if (character !== ',' && (text[at + 1] === ']' || text[at + 1] === '}')) continue;
       if (depth > limits.nesting) throw tooDeep();
-      if (++values > limits.valuesPerSave) throw tooMany();
+      if (++values > limits.valuesPerSave) throw tooMany(limits.valuesPerSave);
     }
   }
   return depth;

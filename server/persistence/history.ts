@@ -13,6 +13,7 @@ export interface Draft {
   position: number;
   name?: string;
   preview?: string;
+  packedBytes?: number;
   source?: number;
 }
 

@@ -42,6 +42,8 @@ export interface RevisionInfo extends HistoryEntry {
   /** The rules that wrote the journal after it. */
   rulesVersion: number;
   preview?: string;
+  /** The body's size before compression, which is what loading and saving take their time by. */
+  packedBytes?: number;
 }
 
 export interface Revision {

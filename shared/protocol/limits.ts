@@ -19,6 +19,7 @@ export const limits = {
   atlantisLines: 250_000,
 
   messageBytes: 4 * KIB,
+  valuesPerMessage: 1000,
   messagesPerSecond: 120,
   /** What a link that stalled for a few seconds delivers at once. */
   messageBurst: 240,
@@ -26,6 +27,8 @@ export const limits = {
   queuedCommandsPerPlayer: 256,
   /** A client with more than this unread is dropped, and rejoins to a fresh view. */
   unsentBytesPerClient: 1 * MIB,
+  /** How long a socket may take to answer its admission. Until it does, all that it is sent is kept. */
+  joinAnswerMs: 15_000,
   /** A larger view still works, but is encoded twice for each joiner. */
   viewBufferBytes: 512 * KIB,
 
@@ -45,7 +48,6 @@ export const limits = {
   rollbackSavesPerWorld: 6,
   /** An hour of play, where a journal is normally under a minute. */
   keptJournalFrames: 72_000,
-  savesPerPlayerPerMinute: 60,
   /** Seats that a player has reserved in one room and not yet taken. */
   seatsPerPlayer: 32,
 
@@ -53,9 +55,22 @@ export const limits = {
   newWorldsPerAddressPerHour: 300,
   /** Eight friends who all poll for a lost room stay well under this. */
   requestsPerAddressPerMinute: 6000,
-  /** Exports, imports and rollbacks, which each load a world. */
-  loadsPerPlayerPerMinute: 60,
+  /** Loads, saves, imports, exports and rollbacks. Each counts once more for every so many bytes of its world. */
+  workPerAddressPerMinute: 240,
+  bytesPerWork: 32 * KIB,
   socketsPerAddress: 64,
+  /** Open connections that are not game sockets. A browser keeps up to six. */
+  connectionsPerAddress: 512,
+  uploadsPerAddress: 8,
+  uploadsPerProcess: 32,
+  /** How long a request's headers, and all of it, may take to arrive. The second also bounds a stalled answer. */
+  headersMs: 15_000,
+  requestMs: 120_000,
+  /** What opening one upload may take, in its own thread. */
+  uploadOpeningMs: 30_000,
+  uploadHeapMb: 384,
+  /** The last tick that an imported world may be at: 289 days of play, with as much again to come. */
+  importedTick: 500_000_000,
 
   saveIdLength: 256,
   /** Everyone whose entry a `SavedRoom` keeps, present or not. */
