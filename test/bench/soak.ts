@@ -66,7 +66,10 @@ export async function soak(settings, progress) {
       line(`${side}: resident`, periods, 'residentMb'),
       line('heap', periods, 'heapMb'),
     ]);
-    writeFileSync(svg, linePlot({ title: `Memory, MB: ${title}`, xLabel: 'minutes', lines }));
+    writeFileSync(
+      svg,
+      linePlot({ title: `Memory, MB: ${rooms} rooms coming and going`, xLabel: 'minutes', lines }),
+    );
   }
   return {
     title,
