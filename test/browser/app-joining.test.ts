@@ -131,9 +131,11 @@ test('a page with its storage blocked, opened while the server is away, still ge
   const world = await (await guest(server.url)).createWorld({ game: 'arcade' });
   const page = await openPage(`${server.url}/healthz`, { allowErrors: /ERR_FAILED|status of 404/ });
   await page.addInitScript(() => {
-    Storage.prototype.getItem = Storage.prototype.setItem = () => {
-      throw new DOMException('Access is denied', 'SecurityError');
-    };
+    Object.defineProperty(window, 'localStorage', {
+      get() {
+        throw new DOMException('Access is denied', 'SecurityError');
+      },
+    });
   });
   await page.route('**/api/**', (route) => route.abort());
   await page.goto(inviteLink(server.url, world.id, world.invite));
