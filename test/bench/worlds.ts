@@ -1,6 +1,6 @@
 // Worlds for the benchmarks that need them stored or played beforehand.
 import { createGuest } from '../../dist/server/accounts/players.js';
-import { createWorld } from '../../dist/server/accounts/worlds.js';
+import { createWorld, draftWorld } from '../../dist/server/accounts/worlds.js';
 import { island } from '../../dist/server/games/island/index.js';
 import { inLanes } from '../../dist/server/loadtest/lanes.js';
 import { canonicalHash } from '../../dist/server/persistence/canonical.js';
@@ -26,9 +26,10 @@ export async function newOwner(store) {
 }
 
 export async function storeCopies(store, state, owner, count) {
+  const draft = await draftWorld(island, state, 'Island');
   const ids = [];
   await inLanes(Array.from({ length: count }), async () => {
-    ids.push((await createWorld(store, island, state, 'Island', owner)).record.id);
+    ids.push((await createWorld(store, draft, owner)).record.id);
   });
   return ids;
 }

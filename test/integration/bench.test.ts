@@ -1,0 +1,34 @@
+// The benchmarks reach into the server, so this keeps them running. At these sizes their figures mean nothing.
+import { fileURLToPath } from 'node:url';
+import { expect, test } from 'vitest';
+import { launch } from '../support/processes.ts';
+
+const MAIN = fileURLToPath(new URL('../bench/main.ts', import.meta.url));
+const TINY = '--rooms 1 --seconds 2 --warmup 0 --repeats 1 --json'.split(' ');
+
+async function bench(...args) {
+  const run = launch(process.execPath, ['--import', 'tsx', MAIN, ...args, ...TINY]);
+  await run.exited;
+  expect(run.stdout, run.stderr).not.toBe('');
+  return JSON.parse(run.stdout);
+}
+
+test("the stock room, and its rules on our host, hold a siege's entities", async () => {
+  const { runs } = await bench('--sides', 'stock,host-lmdb');
+  const figures = {
+    enemies: 200,
+    standing: 500,
+    cpuMs: expect.any(Number),
+    bytesReceived: expect.any(Number),
+  };
+  expect(runs).toMatchObject([
+    { side: 'stock', figures },
+    { side: 'host-lmdb', figures },
+  ]);
+});
+
+test('worlds that are stored with a full journal load to its end', async () => {
+  const { sides, faults } = await bench('loading', '--sides', 'redis', '--worlds', '1');
+  expect(faults).toEqual([]);
+  expect(sides.redis.medianMs).toBeGreaterThan(0);
+});
