@@ -17,7 +17,7 @@ function holdsSeat({ url = '' }: IncomingMessage): boolean {
 /** Colyseus's transport, but a socket opens only for a reserved seat. */
 export class SeatedTransport extends WebSocketTransport {
   constructor(server: HttpServer) {
-    super({ noServer: true, maxPayload: limits.messageBytes });
+    super({ noServer: true, maxPayload: limits.messageBytes, perMessageDeflate: false });
     server.on('upgrade', (request, stream) => {
       if (holdsSeat(request)) return;
       stream.on('error', () => {});
@@ -26,6 +26,28 @@ export class SeatedTransport extends WebSocketTransport {
     this.attachToServer(server, { filter: (request) => !request.socket.writableEnded });
     this.wss.prependListener('connection', (socket, request) => streams.set(socket, request.socket));
   }
+}
+
+const BINARY_FRAME = 0x82;
+let lastFramed: { payload: Uint8Array; frame: Buffer } | undefined;
+
+/**
+ * A WebSocket frame (RFC 6455, 5.2) that holds a copy of the payload. Colyseus encodes every patch into one
+ * buffer, which a socket that is backed up would send overwritten. A room's clients all get the same frame,
+ * each in one plain write, which costs much less than framing it for each as `ws` does.
+ */
+function frameOf(payload: Uint8Array): Buffer {
+  if (lastFramed?.payload === payload) return lastFramed.frame;
+  const { length } = payload;
+  const lengthBytes = length < 126 ? 0 : length < 0x10000 ? 2 : 8;
+  const frame = Buffer.allocUnsafe(2 + lengthBytes + length);
+  frame[0] = BINARY_FRAME;
+  frame[1] = lengthBytes === 0 ? length : lengthBytes === 2 ? 126 : 127;
+  if (lengthBytes === 2) frame.writeUInt16BE(length, 2);
+  if (lengthBytes === 8) frame.writeBigUInt64BE(BigInt(length), 2);
+  frame.set(payload, 2 + lengthBytes);
+  lastFramed = { payload, frame };
+  return frame;
 }
 
 /** A client's side of the wire. */
@@ -37,8 +59,10 @@ export class Outlet {
     const socket = client.ref as WebSocket;
     this.#socket = socket;
     this.#stream = streams.get(socket) as Duplex;
-    // Colyseus encodes every patch into one buffer, which a socket that is backed up would send overwritten.
-    client.raw = (bytes, _options, sent) => socket.send(Buffer.from(bytes), sent);
+    // Writing beside `ws` is safe because, without compression, it writes each of its own frames at once.
+    client.raw = (bytes, _options, sent) => {
+      if (socket.readyState === socket.OPEN) this.#stream.write(frameOf(bytes), sent as () => void);
+    };
   }
 
   get unsentBytes(): number {
