@@ -49,20 +49,21 @@ export const refuse = (code: string, message = code): Refused => new Refused(cod
 /** Plays one character from what a client sees. Called once for each tick that arrives. */
 export type Bot<View, Commands extends CommandSchemas> = (view: View) => readonly CommandOf<Commands>[];
 
-type HandlersOf<World, Commands extends CommandSchemas, Cache, Event> = {
-  [Type in keyof Commands]: (
-    world: World,
-    input: z.output<Commands[Type]>,
-    context: CommandContext<Cache, Event>,
-  ) => unknown;
-};
+type Handler<World, Schema, Cache, Event, Answer> = (
+  world: World,
+  input: z.output<Schema>,
+  context: CommandContext<Cache, Event>,
+) => Answer;
 
-/** What each command's request resolves to. A refusal rejects it instead. */
-type AnswersOf<Handlers> = {
-  [Type in keyof Handlers]: Handlers[Type] extends (...args: never[]) => infer Answer
-    ? Exclude<Answer, Refused>
-    : unknown;
-};
+/** The first part infers each answer, and the second asks for a handler for every command. */
+type HandlersOf<World, Commands, Cache, Event, Answers> = {
+  [Type in keyof Answers]: Handler<World, Commands[Type & keyof Commands], Cache, Event, Answers[Type]>;
+} & Record<keyof Commands, unknown>;
+
+type Literals = '' | 0 | boolean | [] | Literals[] | { [key: string]: Literals };
+
+/** Nothing has this type. It only stops TypeScript from widening `phase: 'day'` to `string` before it knows the world. */
+type KeepLiterals = { [key: string]: Literals } & { '~never': never };
 
 /** TypeScript infers from top to bottom, so `cache` goes above the rules that read it. */
 export interface GameDefinition<
@@ -72,7 +73,7 @@ export interface GameDefinition<
   Options,
   Cache,
   Event,
-  Handlers = unknown,
+  Answers = Record<keyof Commands, unknown>,
 > {
   /** Stored in every save, so it can never change. */
   id: string;
@@ -92,7 +93,7 @@ export interface GameDefinition<
   options?: z.ZodType<Options>;
   /** Set-ups for load tests, which only an admin may ask for. */
   scenarios?: readonly string[];
-  create(setup: { seed: number; options: Options; scenario?: string }): NoInfer<World>;
+  create(setup: { seed: number; options: Options; scenario?: string }): NoInfer<World> | KeepLiterals;
   /** Builds what is not saved. Whatever rules read from it must follow from the world at that tick alone. */
   cache?(world: NoInfer<World>): Cache;
 
@@ -102,7 +103,7 @@ export interface GameDefinition<
   leave?(world: NoInfer<World>, character: string, context: Context<Cache, Event>): void;
   commands?: Commands;
   /** What a handler returns answers the client's request. */
-  handlers?: HandlersOf<NoInfer<World>, NoInfer<Commands>, Cache, Event> & Handlers;
+  handlers?: HandlersOf<NoInfer<World>, NoInfer<Commands>, Cache, Event, Answers>;
   /** Types what rules may `emit`, and what clients get. The test kit also checks it. */
   events?: z.ZodType<Event>;
   step?(world: NoInfer<World>, context: Context<Cache, Event>): void;
@@ -143,8 +144,9 @@ export type Game<
   Cache = Any,
   Event = Any,
   Answers = Any,
-> = GameDefinition<World, Commands, View, Options, Cache, Event> &
+> = Omit<GameDefinition<World, Commands, View, Options, Cache, Event>, 'create'> &
   Required<Pick<GameDefinition<World, Commands, View, Options, Cache, Event>, Defaulted>> & {
+    create(setup: { seed: number; options: Options; scenario?: string }): World;
     /** A type alone, for `client.join<typeof game>`. */
     readonly '~types'?: { view: View; commands: Commands; event: Event; answers: Answers };
   };
@@ -156,10 +158,18 @@ export function defineGame<
   Options = Record<string, never>,
   Cache = undefined,
   Event = unknown,
-  Handlers = unknown,
+  Answers = Record<keyof Commands, unknown>,
 >(
-  definition: GameDefinition<World, Commands, View, Options, Cache, Event, Handlers>,
-): Game<World, Commands, View, Options, Cache, Event, AnswersOf<Handlers>> {
+  definition: GameDefinition<World, Commands, View, Options, Cache, Event, Answers>,
+): Game<
+  World,
+  Commands,
+  View,
+  Options,
+  Cache,
+  Event,
+  { [Type in keyof Answers]: Exclude<Answers[Type], Refused> }
+> {
   checkDefinition(definition);
   const defaults = {
     title: definition.id,

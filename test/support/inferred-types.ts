@@ -62,9 +62,9 @@ export async function play(client: TidekeepClient) {
 
 export const least = defineGame({
   id: 'least',
-  world: z.object({ tick: z.int() }),
+  world: z.object({ tick: z.int(), phase: z.enum(['day', 'night']), at: z.tuple([z.int(), z.int()]) }),
   ...mirror(z.object({ tick: z.int() })),
-  create: () => ({ tick: 0 }),
+  create: () => ({ tick: 0, phase: 'day', at: [0, 0] }),
   join() {},
 });
 

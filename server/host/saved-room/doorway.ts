@@ -66,7 +66,8 @@ export class Doorway {
     const { sessionId } = client;
     const onLeave = () => guarded(room, 'onLeave', this.hooks.onLeave)(client, code);
     const isBack = () => room.clients.some((other: Loose) => other.sessionId === sessionId);
-    const player = this.keeper.roster.withSession(sessionId);
+    // A room that is closing has had its last save.
+    const player = isClosing(room) ? undefined : this.keeper.roster.withSession(sessionId);
     const couldReturn = player?.id !== undefined;
     await (player ? this.keeper.roster.leave(player, onLeave, isBack) : onLeave());
     if (isBack()) return;
@@ -90,7 +91,8 @@ export class Doorway {
   async #welcome(client: Loose, id: string | undefined, args: unknown[]): Promise<void> {
     const { room, slot } = this.kept;
     const { keeper } = this;
-    const player: SavedPlayer = { id, sessionId: client.sessionId };
+    // With no id until `onJoin` has finished, so that a save made meanwhile does not expect half a player back.
+    const player: SavedPlayer = { sessionId: client.sessionId };
     keeper.roster.players.push(player);
     this.#admitted.add(client.sessionId);
     try {
@@ -99,6 +101,7 @@ export class Doorway {
       keeper.roster.forget(player);
       throw error;
     }
+    player.id = id;
     keeper.begin();
     if (slot.exists) keeper.autosave();
     else await keeper.save('automatic');
