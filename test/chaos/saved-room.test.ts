@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
@@ -10,6 +11,7 @@ import { emptyStore, tidekeep } from '../support/serve.ts';
 import { openForTest } from '../support/stored-worlds.ts';
 
 const SERVER = fileURLToPath(new URL('../support/table-server.mjs', import.meta.url));
+const FIRST_RELEASE = fileURLToPath(new URL('../fixtures/saved-room/card-table-0.1.0.tide', import.meta.url));
 
 async function serveTable(store, settings = {}) {
   const port = await freePort();
@@ -97,6 +99,15 @@ test('while the store is away nobody is told "saved", and the last save waits fo
     .poll(async () => (await store.getWorld((await store.listWorldIds())[0])).head.revision)
     .toBeGreaterThan(1);
   expect((await server.sit('ann')).me().hand).toHaveLength(4);
+});
+
+test('a save of the first release opens, with a player who was present and one who had left', async () => {
+  const store = scratchFolder();
+  await tidekeep('worlds', 'import', FIRST_RELEASE, '--store', store);
+  const server = await serveTable(store);
+  const [bob, ann] = [await server.sit('bob'), await server.sit('ann')];
+  expect(await tableOf(ann)).toEqual(JSON.parse(readFileSync(`${FIRST_RELEASE}.json`, 'utf8')));
+  expect(await bob.request('take')).toBe(true);
 });
 
 test("the CLI manages a room's saves without its code, also while it is played", async () => {

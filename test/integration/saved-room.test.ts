@@ -96,6 +96,22 @@ describe('players', () => {
     expect(both[0].server.locked).toBe(true);
   });
 
+  test.each([
+    ['slice', true],
+    ['splice', false],
+  ])('an onLeave that gives a hand back by %s gets a warning: %s', async (take, warned) => {
+    const camp = await define(
+      class extends Camp {
+        onLeave(client) {
+          this.deck.push(...this.hands[client.sessionId][take](0));
+          super.onLeave(client);
+        }
+      },
+    );
+    await camp.leave(await camp.sit('ann'));
+    expect(camp.said('warn').includes('a return would double them')).toBe(warned);
+  });
+
   test('a second tab takes over, and the player stays, once', async () => {
     const camp = await define();
     const first = await camp.sit('ann');

@@ -1,4 +1,5 @@
 import { type Entry, findEntries, isMissing, putBack, replaceSessionId, type Scope } from './session-ids.ts';
+import { watchForDoubles } from './warnings.ts';
 
 export interface SavedPlayer {
   /** From `onAuth`. A player without one cannot come back. */
@@ -39,6 +40,7 @@ export class Roster {
     const entries =
       player.id === undefined ? [] : findEntries(this.scope, new Set([sessionId])).get(sessionId);
     player.entries = entries;
+    const warnOfDoubles = watchForDoubles(this.scope);
     try {
       await onLeave();
     } finally {
@@ -49,6 +51,7 @@ export class Roster {
           ? undefined
           : entries?.filter((entry) => isMissing(this.scope.room, entry));
     }
+    warnOfDoubles(player.entries?.map(({ $value }) => $value) ?? []);
   }
 
   /** Gives a player back what was theirs, under their new session id. */

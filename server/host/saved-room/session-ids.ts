@@ -86,6 +86,12 @@ export function findEntries(scope: Scope, sessionIds: ReadonlySet<unknown>): Map
   return found;
 }
 
+/** Every list in reach, with its items as they are now. */
+export const listsIn = (scope: Scope): Map<object, unknown[]> =>
+  new Map(
+    [...holdersIn(scope)].flatMap(([holder]) => (isList(kindIn(holder)) ? [[holder, [...holder]]] : [])),
+  );
+
 const childAt = (holder: Loose, key: Loose) => (isKeyed(kindIn(holder)) ? holder.get(key) : holder[key]);
 
 function holderOf(room: object, { from, path }: Entry): Loose {

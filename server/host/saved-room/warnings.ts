@@ -2,6 +2,7 @@
 import { logger } from '@colyseus/core';
 import { isObject, kindOf, type Loose, VALUES } from './graph.ts';
 import type { Saving } from './saving-options.ts';
+import { listsIn, type Scope } from './session-ids.ts';
 
 const said = new WeakMap<object, Set<string>>();
 
@@ -30,6 +31,33 @@ function isData(value: unknown): boolean {
   if (!isObject(value)) return typeof value !== 'function' && (value ?? undefined) !== undefined;
   const prototype = Object.getPrototypeOf(value);
   return prototype === Object.prototype || kindOf(prototype) !== 'record' || VALUES in value;
+}
+
+/** Call it before `onLeave`, and what it returns after, to notice a hand that went back to the deck and is also kept. */
+export function watchForDoubles(scope: Scope): (kept: unknown[]) => void {
+  if (!inDevelopment()) return () => {};
+  const before = listsIn(scope);
+  return (kept) => {
+    const after = listsIn(scope);
+    const gains = [...before].map(([list, items]) => {
+      const had = new Set(items);
+      const now = after.get(list) ?? [];
+      return new Set(now.length > items.length ? now.filter((item) => !had.has(item)) : []);
+    });
+    const gained = gains.filter(({ size }) => size > 0);
+    const held = [...listsIn({ ...scope, room: { kept }, keys: ['kept'] })].filter(
+      ([list]) => list !== kept && !after.has(list),
+    );
+    if (
+      held.some(
+        ([, items]) => items.length > 0 && gained.some((gain) => items.every((item) => gain.has(item))),
+      )
+    )
+      warnOnce(
+        scope.room,
+        "onLeave hands on a player's items but leaves them in their entry, so a return would double them. Empty it too",
+      );
+  };
 }
 
 /** `baseKeys` are the fields that the room had before its own class added any. */
