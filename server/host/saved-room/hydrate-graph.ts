@@ -14,25 +14,9 @@ import {
   setField,
   VALUES,
 } from './graph.ts';
-import { instantiate, planSchema, type SchemaPlan } from './schema-plan.ts';
-
-const declaredKinds: Record<string, Kind> = {
-  map: 'MapSchema',
-  array: 'ArraySchema',
-  set: 'SetSchema',
-  collection: 'CollectionSchema',
-  stream: 'StreamSchema',
-};
-
-const plainKinds: Partial<Record<Kind, Kind>> = {
-  MapSchema: 'Map',
-  ArraySchema: 'Array',
-  SetSchema: 'Set',
-  CollectionSchema: 'Array',
-  StreamSchema: 'Array',
-};
-
-const LEFT_OUT = Symbol('left out');
+import { declaredKinds, decode, LEFT_OUT, makeEmpty, makeValue, plainKinds } from './graph-values.ts';
+import { planSchema, type SchemaPlan } from './schema-plan.ts';
+import { fits, fromFlatRow, instantiate, setUntracked } from './untracked.ts';
 
 /** An object that has been made and is yet to be filled. */
 interface Pending {
@@ -42,36 +26,6 @@ interface Pending {
   plan: SchemaPlan | undefined;
   /** What a collection is declared to hold. */
   itemType: Loose;
-}
-
-function decode(cell: Exclude<Extract<Cell, unknown[]>, [number]>): unknown {
-  if (cell[0] === 'bigint') return BigInt(cell[1]);
-  if (cell[0] === 'utf16') return Buffer.from(cell[1], 'base64').toString('utf16le');
-  return cell[0] === '-0' ? -0 : LEFT_OUT;
-}
-
-function makeEmpty(kind: Kind): object {
-  if (kind in collections) return new collections[kind as 'Array']();
-  return kind === 'dictionary' ? Object.create(null) : {};
-}
-
-/** What `MapSchema.set` does for a new key, less its checks and its note of a change. */
-function setUntracked(map: Loose, key: string, value: Loose): void {
-  map.$items.set(key, value);
-  value[CHANGES].setParent(map, map[CHANGES].root, map.journal.assign(key));
-}
-
-function fits(cell: Cell, primitive?: string): boolean {
-  if (typeof cell === 'number') return primitive === 'number';
-  return typeof cell === 'string'
-    ? primitive === 'string'
-    : typeof cell === 'boolean' && primitive === 'boolean';
-}
-
-function makeValue(kind: Kind, cell: Cell): object {
-  if (kind === 'Date') return new Date(cell as number);
-  const { buffer } = new Uint8Array(cell as Uint8Array);
-  return kind === 'Buffer' ? Buffer.from(buffer) : new byteArrays[kind as 'Uint8Array'](buffer);
 }
 
 /** Makes a graph's objects again: as the room's classes or, for a migration, as plain data. */
@@ -86,6 +40,7 @@ export class Hydration {
   #unsynced: [holder: Loose, key: string, cell: Cell][] = [];
   readonly #entries: [entry: Loose, cell: Cell][] = [];
   #inState = false;
+  #encoderRoot: unknown;
 
   constructor(
     private readonly graph: Graph,
@@ -102,10 +57,12 @@ export class Hydration {
       cell = row?.[(this.#shapeOf(row).keys?.indexOf(key) ?? -1) + 1 || row.length];
     }
     this.#inState = true;
+    this.#encoderRoot = state[CHANGES].root;
     if (this.#read(cell, state.constructor, state) !== state)
       throw new Error(`The state is not a ${state.constructor.name}`);
     this.#drain();
     this.#inState = false;
+    this.#encoderRoot = undefined;
   }
 
   /** `typeOf` gives the declared type of a kept entry, once all else is there to look at. */
@@ -158,6 +115,16 @@ export class Hydration {
     return this.#made[cell[0]];
   }
 
+  /** A short cut for the bulk of a large state: entities of the declared class that hold only numbers and text. */
+  #readFlat(cell: Cell, type: Class): object | undefined {
+    const number = Array.isArray(cell) ? (cell[0] as number) : 0;
+    const row = this.graph.rows[number];
+    const plan = row && this.#plans[row[0]];
+    if (!this.#inState || !plan?.flat || plan.type !== type) return undefined;
+    this.#made[number] ??= fromFlatRow(plan, row as Row, this.#encoderRoot);
+    return this.#made[number] as object | undefined;
+  }
+
   #make(row: Row, type: Loose, existing: Loose): object {
     const shape = this.#shapeOf(row);
     if (typeof type === 'function') return this.#makeInstance(row, type, existing);
@@ -190,7 +157,7 @@ export class Hydration {
       plan = this.#plans[row[0]] = isSchemaClass(type) ? planSchema(type, shape) : undefined;
     let target = existing;
     if (existing?.constructor !== type || !this.#reuse(existing))
-      target = plan ? instantiate(plan) : Object.create(type.prototype);
+      target = plan ? instantiate(plan, this.#encoderRoot) : Object.create(type.prototype);
     this.#pending.push({ row, target, kind: 'record', plan, itemType: undefined });
     return target;
   }
@@ -216,7 +183,9 @@ export class Hydration {
       if (!field) this.#unsynced.push([target, this.#shapeOf(row).keys?.[at] as string, cell]);
       else if (untracked && fits(cell, field.primitive)) values[field.index] = cell;
       else {
-        const value = this.#read(cell, field.type, this.#inState ? values[field.index] : undefined);
+        const existing = this.#inState ? values[field.index] : undefined;
+        const value =
+          (!existing && this.#readFlat(cell, field.type)) || this.#read(cell, field.type, existing);
         if (value !== LEFT_OUT) target[field.name] = value;
         // The setter takes 0 and -0 for the same, and keeps the one that it had.
         if (value === 0 && values[field.index] === 0) values[field.index] = value;
@@ -226,7 +195,7 @@ export class Hydration {
 
   #fillCollection({ row, target, kind, itemType }: Pending): void {
     const item = (at: number) => {
-      const value = this.#read(row[at], itemType);
+      const value = this.#readFlat(row[at], itemType) ?? this.#read(row[at], itemType);
       if (typeof itemType === 'function' && typeof value !== 'object')
         throw new Error(`The save holds a ${typeof value} where the room has a ${itemType.name}`);
       return value === LEFT_OUT ? undefined : value;

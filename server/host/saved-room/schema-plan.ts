@@ -1,6 +1,5 @@
-import { Schema } from '@colyseus/schema';
 import { type Class, type DeclaredField, declaredFields, hasPrivateFields } from './classes.ts';
-import { type Loose, type Shape, VALUES } from './graph.ts';
+import type { Loose, Shape } from './graph.ts';
 
 export interface PlannedField extends DeclaredField {
   /** What `typeof` says of a value that needs no further check. */
@@ -12,8 +11,10 @@ export interface SchemaPlan {
   type: Class;
   /** One for each key of the shape; nothing where the class does not sync it. */
   fields: (PlannedField | undefined)[];
-  /** The constructor would only set what the save replaces, and skipping it halves the time of a load. */
+  /** The constructor would only set what the save replaces, so it is skipped. */
   bare: boolean;
+  /** Bare, and its row is just its fields in their order, none of them an object. */
+  flat: boolean;
 }
 
 function primitiveOf(type: Loose): string | undefined {
@@ -49,13 +50,11 @@ export function planSchema(type: Class, { keys = [], unsynced = [] }: Shape): Sc
     );
   });
   const complete = declared.every(({ name }) => keys.includes(name));
-  return { type, fields, bare: !sample || (sample.plain && complete) };
-}
-
-export function instantiate({ type, bare, fields }: SchemaPlan): object {
-  if (!bare) return new type();
-  const instance = Object.create(type.prototype);
-  Schema.initialize(instance);
-  instance[VALUES] = new Array(fields.length);
-  return instance;
+  const bare = !sample || (sample.plain && complete);
+  return {
+    type,
+    fields,
+    bare,
+    flat: bare && fields.every((field, at) => field?.primitive && field.index === at),
+  };
 }
