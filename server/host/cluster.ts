@@ -22,9 +22,16 @@ export function colyseusBackend({ redisUrl }: Pick<Store, 'redisUrl'>) {
     retryStrategy: () => 200,
   };
   const driver = new RedisDriver(options);
-  // The driver has no error listener, so ioredis would print each failed dial. The store reports the outage.
-  Reflect.get(driver, '_client').on('error', () => {});
-  return { presence: new RedisPresence(options), driver };
+  const presence = new RedisPresence(options);
+  // An error carries its command, which may be AUTH with the password, and Colyseus prints some errors whole.
+  // Listening also keeps ioredis from printing each failed dial. The store reports the outage.
+  for (const client of [
+    Reflect.get(driver, '_client'),
+    Reflect.get(presence, 'pub'),
+    Reflect.get(presence, 'sub'),
+  ])
+    client.on('error', (error: { command?: unknown }) => delete error.command);
+  return { presence, driver };
 }
 
 /** What one process asks of a world's owner. */

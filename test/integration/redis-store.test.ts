@@ -105,6 +105,23 @@ test('no error shows a password', async () => {
   expect(failures.join()).not.toContain('sesame');
 });
 
+test("a server's log shows no password, also when Redis stops taking it in mid-game", async () => {
+  const redis = await startRedis('--requirepass', PASSWORD);
+  const store = urlWith(PASSWORD, redis.port);
+  const server = await serveLedger({ store, args: ['--log-level', 'debug'] });
+  const { session } = await startPlaying(server.url);
+  const operator = new Redis(store);
+  onTestFinished(() => operator.disconnect());
+  await operator.config('SET', 'requirepass', 'another');
+  await operator.client('KILL', 'TYPE', 'normal');
+  await expect.poll(() => server.stderr).toMatch(/the store is away/);
+  session.leave();
+  await expect.poll(() => server.stderr.match(/WRONGPASS/g)?.length).toBeGreaterThan(8);
+  await operator.config('SET', 'requirepass', PASSWORD);
+  await expect.poll(() => server.stderr).toMatch(/the store is back/);
+  expect(server.stderr).not.toContain(PASSWORD);
+});
+
 test('two servers share a world over TLS with a password, and an untrusted certificate is refused', async () => {
   const { key, cert } = selfSignedCertificate();
   const port = await freePort();
