@@ -46,7 +46,9 @@ export const arcade = defineGame({
     Object.assign(shipOf(world, id), { name, present: true, move: letGo(world) });
   },
   leave(world, character) {
-    Object.assign(shipOf(world, character), { present: false, move: letGo(world) });
+    // An imported save can name a character that has no ship.
+    const ship = world.players.find(({ id }) => id === character);
+    if (ship) Object.assign(ship, { present: false, move: letGo(world) });
   },
 
   commands,

@@ -47,7 +47,7 @@ const objectsOf = <Kind extends string>(table: Record<Kind, unknown>) =>
     .max(limits.arcadeObjectsPerType);
 
 const player = z.strictObject({
-  id: z.string().regex(/^p\d{1,4}$/),
+  id: z.string().regex(/^p[1-8]$/),
   name: typedText(limits.playerNameLength),
   ...body,
   /** What the player holds down. `dx` and `dy` are only what came of it. */
@@ -126,8 +126,18 @@ export const newPlayer = (id: string, name: string, seat: number): Player => ({
   ownedSkins: [FIRST_SKIN],
 });
 
+/** Ids start again after the last, and pass over those in use. */
+function takeId(world: World): number {
+  const objects = fieldObjects(world);
+  for (;;) {
+    const id = world.nextId;
+    world.nextId = (id % limits.arcadePoints) + 1;
+    if (objects.every((object) => object.id !== id)) return id;
+  }
+}
+
 export const newObject = <Kind extends string>(world: World, kind: Kind, { x, y }: Point) => ({
-  id: world.nextId++,
+  id: takeId(world),
   kind,
   x,
   y,
@@ -164,7 +174,6 @@ export function check(world: World): void {
   const objects = fieldObjects(world);
   const ids = [...objects, ...world.players].map(({ id }) => id);
   if (new Set(ids).size < ids.length) throw new Error('an id is used twice');
-  if (objects.some(({ id }) => id >= world.nextId)) throw new Error('an id is not below nextId');
   const impostor = world.players.find(({ skin, ownedSkins }) => !ownedSkins.includes(skin));
   if (impostor) throw new Error(`${impostor.id} wears a skin that it does not own`);
 }
