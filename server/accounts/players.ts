@@ -18,6 +18,22 @@ export async function findGuest(store: Store, token: string): Promise<PlayerReco
   return guest && matchesHash(token, guest.tokenHash) ? guest : undefined;
 }
 
+const GUESTS_AT_ONCE = 100;
+
+/** Deletes the guests that were made before a time and are in no world, and counts them. */
+export async function pruneGuests(store: Store, madeBefore: number): Promise<number> {
+  const ids = await store.listPlayerIds();
+  const prune = async (id: string) => {
+    const guest = await store.getPlayer(id);
+    return !!guest && guest.createdAt < madeBefore && store.deletePlayer(id);
+  };
+  let count = 0;
+  for (let start = 0; start < ids.length; start += GUESTS_AT_ONCE) {
+    count += (await Promise.all(ids.slice(start, start + GUESTS_AT_ONCE).map(prune))).filter(Boolean).length;
+  }
+  return count;
+}
+
 /** A player whom the developer's own check vouches for. Their id can be any text, so ours is its hash. */
 export const outsidePlayer = ({ id, name }: { id: string; name: string }): Player => ({
   id: hashSecret(id),

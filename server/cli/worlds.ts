@@ -2,6 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { inviteLink } from '../../shared/protocol/invite-link.ts';
 import { offerPlace } from '../accounts/members.ts';
+import { pruneGuests } from '../accounts/players.ts';
 import {
   changeWorld,
   createWorld,
@@ -89,6 +90,8 @@ async function prune(store: Store, idleDays: number, dryRun?: boolean): Promise<
     await store.deleteWorld(world.record.id);
     deleted.push(world);
   }
+  const guests = await pruneGuests(store, cutoff);
+  if (guests > 0) console.error(`Guests deleted for being in no world: ${guests}`);
   return deleted;
 }
 
@@ -181,7 +184,7 @@ export function addWorlds(program: Command, games: readonly Game[]): void {
       }),
     );
 
-  add('prune', 'delete the worlds that nobody has played for a time, and list them')
+  add('prune', 'delete the worlds that nobody has played for a time, and guests as old who are in none')
     .requiredOption('--idle-days <number>', 'days since the last save', wholeNumber(1))
     .option('--dry-run', 'only list them')
     .option('--json', 'print JSON')

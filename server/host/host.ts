@@ -32,11 +32,12 @@ interface HostEvents {
   refused: [];
 }
 
-/** Where a new room can go. */
+/** Where a new room can go, and whether the store has space. */
 interface Admission {
   isFull(): boolean;
   /** Ids of processes, the best first. */
   othersWithRoom(): Promise<string[]>;
+  isStoreBrimming(): Promise<boolean>;
 }
 
 /** How long a join waits for a world that is changing hands, which is less than clients wait for the join. */
@@ -57,7 +58,11 @@ export class Host extends EventEmitter<HostEvents> {
   loadingCount = 0;
   /** Goes out with each heartbeat, for operators. */
   report: () => unknown = () => undefined;
-  admission: Admission = { isFull: () => false, othersWithRoom: async () => [] };
+  admission: Admission = {
+    isFull: () => false,
+    othersWithRoom: async () => [],
+    isStoreBrimming: async () => false,
+  };
   readonly #around: Surroundings;
   /** From before a world is acquired until after it is released. Nothing, if another process was quicker. */
   readonly #claims = new Map<string, Promise<OwnedWorld | undefined>>();
@@ -79,6 +84,7 @@ export class Host extends EventEmitter<HostEvents> {
       loop: this.loop,
       releaseOf: (game) => `${versionOf(game)}.${game.rulesVersion}.${build}`,
       quotas: this.quotas,
+      isStoreBrimming: () => this.admission.isStoreBrimming(),
       saved: (elapsedMs) => this.emit('saved', elapsedMs),
     };
   }

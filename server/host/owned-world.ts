@@ -17,6 +17,7 @@ export interface Surroundings extends Pick<RoomSetup, 'quotas'> {
   loop: Loop;
   log: Logger;
   releaseOf(game: Game): string;
+  isStoreBrimming(): Promise<boolean>;
   saved(elapsedMs: number): void;
 }
 
@@ -38,7 +39,7 @@ async function hydrate(
   const stored = await requireWorld(store, id);
   await countLoad(store, stored);
   const loaded = await loadWorld(store, game, stored);
-  const history = new HistoryWriter(store, id, owner.fence, loaded.opened.base);
+  const history = new HistoryWriter(store, id, owner.fence, loaded.opened.base, around.isStoreBrimming);
   const notices = await settleLoad(store, id, loaded, history);
   for (const { code } of notices)
     log.warn({ err: loaded.opened.damage, divergedAt: loaded.divergedAt }, code);

@@ -82,7 +82,7 @@ function apiRoutes({ host, ops, shareUrl, gameModules }: AppSetup, callers: Call
       '/server',
       (_request, response) => void response.json({ games, shareUrl: shareUrl() } satisfies ServerInfo),
     )
-    .use('/players', playerRoutes(host.store, callers))
+    .use('/players', playerRoutes(host, callers))
     .use(
       '/worlds',
       memberRoutes(host, callers),
@@ -123,7 +123,8 @@ export function createApp(setup: AppSetup): Express {
     requirePlayer: callers.requirePlayer.bind(callers),
     requireAdmin: callers.requireAdmin.bind(callers),
   });
-  if (page) app.use(servePage(page));
+  // The pattern has Express decode the path, so that a malformed one is refused like any other bad request.
+  if (page) app.get('/{*path}', servePage(page));
   app.use(() => {
     throw new TidekeepError('not_found', 'There is no such route');
   });

@@ -3,19 +3,23 @@ import { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { PlayerInfo } from '../../shared/protocol/http.ts';
 import { createGuest } from '../accounts/players.ts';
-import type { Store } from '../persistence/store.ts';
+import type { Host } from '../host/host.ts';
 import { jsonBody } from './body.ts';
 import { type Callers, playerName } from './callers.ts';
 
 const named = z.object({ name: playerName });
 const noGuests = () => new TidekeepError('forbidden', 'This server has its own accounts, and no guests');
 
-export function playerRoutes(store: Store, callers: Callers): Router {
+export function playerRoutes(host: Host, callers: Callers): Router {
+  const { store } = host;
   return Router()
     .post('/', async (request, response) => {
       if (callers.identify) throw noGuests();
       const { name } = await jsonBody(request, named);
       await callers.spend('new players', request);
+      if (!callers.isAdmin(request) && (await host.admission.isStoreBrimming())) {
+        throw new TidekeepError('store_full', 'The server has no space for new players');
+      }
       response.status(201).json(await createGuest(store, name, callers.isAdmin(request)));
     })
     .get('/me', async (request, response) => {

@@ -19,8 +19,6 @@ const TICKS_SHARE_OF_LOAD = 0.7;
 /** With fewer rooms and less CPU than this, it is the machine that is slow, and refusing would not help. */
 const FEW_ROOMS = 25;
 const LITTLE_CPU = 0.6;
-/** The rest of a store's disk or memory is kept for the worlds that it already has. */
-const STORE_SHARE_FOR_NEW_WORLDS = 0.8;
 
 /** Decides whether this process can take another room. */
 export class Capacity {
@@ -45,6 +43,15 @@ export class Capacity {
   /** How large the store may be and still take a new world. */
   storeLimitBytes({ usedBytes, freeBytes = Infinity }: Usage): number {
     const { maxStoreMb = limits.storeMb } = this.options;
-    return Math.floor(Math.min(maxStoreMb * 1e6, (usedBytes + freeBytes) * STORE_SHARE_FOR_NEW_WORLDS));
+    return Math.floor(
+      Math.min(maxStoreMb * 1e6, ((usedBytes + freeBytes) * limits.storePercentForNewWorlds) / 100),
+    );
+  }
+
+  /** Worlds that were let in can grow many times over. From here on, what is left is kept for play itself. */
+  isStoreBrimming({ usedBytes, freeBytes = Infinity }: Usage): boolean {
+    const { maxStoreMb = limits.storeMb } = this.options;
+    const share = ((usedBytes + freeBytes) * limits.storePercentForGrowth) / 100;
+    return usedBytes >= Math.min(maxStoreMb * 2 ** 20 * limits.storeGrowthTimes, share);
   }
 }

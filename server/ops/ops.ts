@@ -42,7 +42,11 @@ export class Ops {
       loaded = true;
     });
     host.report = () => this.report();
-    host.admission = { isFull, othersWithRoom: () => this.#othersWithRoom() };
+    host.admission = {
+      isFull,
+      othersWithRoom: () => this.#othersWithRoom(),
+      isStoreBrimming: async () => capacity.isStoreBrimming(await host.store.usage()),
+    };
   }
 
   report(): ProcessReport {

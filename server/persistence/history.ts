@@ -2,8 +2,8 @@ import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { RevisionKind } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { isId } from './ids.ts';
-import { loadChain, planPruning, surplusReports } from './retention.ts';
-import type { Revision, RevisionInfo, Store, StoredWorld } from './store.ts';
+import { displacedBy, loadChain, planPruning, surplusReports } from './retention.ts';
+import type { Pruning, Revision, RevisionInfo, Store, StoredWorld } from './store.ts';
 import { readTideHeader } from './tide-file.ts';
 
 /** A `.tide` file that has passed the load checks, on its way to being a revision. */
@@ -98,6 +98,8 @@ export class HistoryWriter {
     private readonly fence: string,
     /** The newest revision known to be sound. */
     public base: RevisionInfo,
+    /** While this holds, the history takes no named save, and any other takes the place of an older one. */
+    private readonly isStoreBrimming = async () => false,
   ) {}
 
   /** Resolves once the revision is on disk. Rejects with `moving` if the world has another owner now. */
@@ -121,6 +123,9 @@ export class HistoryWriter {
         `A world holds ${limits.namedSavesPerWorld} named saves. Delete one first`,
       );
     }
+    if (draft.kind === 'named' && (await this.isStoreBrimming())) {
+      throw new TidekeepError('store_full', 'The server has no space for named saves. Play is still saved');
+    }
     // A failed write may still land, so its number is not used again.
     this.#lastTried = Math.max(this.#lastTried, revisions.at(-1)?.revision ?? 0) + 1;
     const followsBase = draft.source === undefined && draft.kind !== 'kept';
@@ -133,7 +138,13 @@ export class HistoryWriter {
     // What is set aside says that all is not well, so nothing goes then but older reports.
     const plan = draft.kind === 'kept' ? { revisions: surplusReports(all) } : planPruning(all);
     // The save stands even if pruning fails: the next one prunes.
-    if (prune) await store.prune(worldId, plan).catch(() => {});
+    if (prune) await this.#prune(plan, all).catch(() => {});
     return revision.info;
+  }
+
+  async #prune(plan: Pruning, all: readonly RevisionInfo[]): Promise<void> {
+    const displaced = plan.revisions.length === 0 ? displacedBy(all) : undefined;
+    const mustGo = displaced && (await this.isStoreBrimming());
+    await this.store.prune(this.worldId, mustGo ? { ...plan, revisions: [displaced.revision] } : plan);
   }
 }

@@ -57,6 +57,14 @@ export function planPruning(revisions: readonly RevisionInfo[]): Pruning {
   };
 }
 
+/** What the newest revision can take the place of: the oldest automatic or manual one of its kind that can go. */
+export function displacedBy(revisions: readonly RevisionInfo[]): RevisionInfo | undefined {
+  const kind = revisions.at(-1)?.kind;
+  if (kind !== 'automatic' && kind !== 'manual') return undefined;
+  const chain = loadChain(revisions);
+  return revisions.find((info) => info.kind === kind && !chain.includes(info));
+}
+
 export const surplusReports = (revisions: readonly RevisionInfo[]): number[] =>
   revisions
     .filter(({ kind }) => kind === 'kept')

@@ -129,6 +129,8 @@ export interface Store {
   putPlayer(player: PlayerRecord): Promise<void>;
   getPlayer(id: string): Promise<PlayerRecord | undefined>;
   listPlayerIds(): Promise<string[]>;
+  /** False, with nothing changed, when the player is a member of some world. */
+  deletePlayer(id: string): Promise<boolean>;
 
   /** False, with nothing changed, when the id is taken. */
   createWorld(contents: WorldContents): Promise<boolean>;

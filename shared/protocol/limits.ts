@@ -92,8 +92,8 @@ export const limits = {
   islandTalkBurst: 5,
   islandTalkEveryTicks: 30,
 
-  /** Of enemies, of obstacles and of power-ups. */
-  arcadeObjectsPerType: 500,
+  /** Of enemies, of obstacles and of power-ups. A tick tries each enemy against each obstacle. */
+  arcadeObjectsPerType: 100,
   arcadeEffectsPerObject: 16,
   arcadeTimerSeconds: 3600,
   /** Coins or score. It is the most that the Java `int` of a `.dat` file holds. */
@@ -103,6 +103,11 @@ export const limits = {
   /** Defaults of `--max-load` and `--max-store-mb`. */
   loadPercent: 80,
   storeMb: 1000,
+  /** New worlds stop at this share of the store's disk or memory, if `--max-store-mb` is more. */
+  storePercentForNewWorlds: 80,
+  /** New guests and the growth of histories stop at this share, or at so many times `--max-store-mb`. */
+  storePercentForGrowth: 90,
+  storeGrowthTimes: 2,
   loadtestRooms: 5000,
   loadtestSeconds: 86_400,
   loadtestWorkers: 64,

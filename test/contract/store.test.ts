@@ -42,6 +42,18 @@ describe.each(STORE_KINDS)('a store on %s', (kind) => {
     expect((await store.listPlayerIds()).sort()).toEqual(ids.sort());
   });
 
+  test('deletes a player, but only one who is in no world', async () => {
+    const store = await open();
+    for (const id of ['a', 'ab']) await store.putPlayer(playerRecord(id));
+    await store.createWorld(worldContents('w'));
+    const members = [{ playerId: 'ab', name: 'Ab', character: 'p1' }];
+    await store.updateWorld('w', (record) => ({ ...record, members }));
+    expect([await store.deletePlayer('a'), await store.deletePlayer('ab')]).toEqual([true, false]);
+    expect(await store.listPlayerIds()).toEqual(['ab']);
+    await store.deleteWorld('w');
+    expect([await store.deletePlayer('ab'), await store.listPlayerIds()]).toEqual([true, []]);
+  });
+
   test('creates a world with its history and journal, once', async () => {
     const store = await open();
     const contents = {

@@ -1,5 +1,10 @@
-import { describe, expect, test } from 'vitest';
+import { pack } from 'msgpackr';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { TidekeepClient } from '../../client/net/index.ts';
+import { LiveWorld } from '../../dist/server/host/live-world.js';
 import { limits } from '../../shared/protocol/limits.ts';
+import { closeCodes } from '../../shared/protocol/room.ts';
+import { bareSocket, requestFrame } from '../support/frames.ts';
 import { useServer } from '../support/in-process.ts';
 import { enter, next } from '../support/ledger.ts';
 import { ADMIN_TOKEN, guest } from '../support/serve.ts';
@@ -95,6 +100,50 @@ describe('who may use each route of a world', () => {
     expect(await statusWith({ 'X-Admin-Token': 'guess' })).toBe(403);
     expect(await statusWith({ 'X-Admin-Token': ADMIN_TOKEN })).toBe(201);
   });
+});
+
+describe('who may use the admin routes', () => {
+  test.each(['/metrics', '/api/ops'])('GET %s is for the admin alone', async (path) => {
+    const { owner, member, removed, stranger } = await cast();
+    const guesses = [{}, { token: 'guess' }, { headers: { 'X-Admin-Token': 'guess' } }];
+    for (const caller of [...guesses, stranger, member, removed, owner])
+      expect((await call('GET', path, caller)).status).toBe(403);
+    for (const admin of [{ token: ADMIN_TOKEN }, { headers: { 'X-Admin-Token': ADMIN_TOKEN } }])
+      expect((await call('GET', path, admin)).status).toBe(200);
+  });
+});
+
+describe('who may send each message of a room', () => {
+  test.each([['buy', 'hat'], ['pause'], ['resume'], ['save']])(
+    '%s is for every member, and nobody else',
+    async (type, input) => {
+      const { world, owner, member, bystander, removed, stranger } = await cast();
+      const outsiders = [
+        ['unauthorized', new TidekeepClient({ url: here.url })],
+        ['unauthorized', new TidekeepClient({ url: here.url, adminToken: ADMIN_TOKEN })],
+        ['forbidden', new TidekeepClient({ url: here.url, token: stranger.token, adminToken: ADMIN_TOKEN })],
+        ['forbidden', stranger],
+        ['forbidden', removed],
+      ];
+      for (const [code, outsider] of outsiders)
+        await expect(outsider.join(world.id, world.invite)).rejects.toMatchObject({ code });
+      const sessions = [await enter(owner, world), await enter(member, world)];
+
+      // One who is removed while connected, and keeps the socket open by not reading that it is closed.
+      const late = bareSocket(here.url, await bystander.reserveSeat(world.id));
+      await late.admitted;
+      late.answer();
+      late.socket.pause();
+      await owner.removeMember(world.id, bystander.playerId);
+      const spies = ['request', 'save'].map((name) => vi.spyOn(LiveWorld.prototype, name));
+      onTestFinished(() => vi.restoreAllMocks());
+      late.socket.send(requestFrame(1, type, pack(input)));
+      late.socket.resume();
+      expect(await late.closed).toBe(closeCodes.removed);
+      for (const session of sessions) await session.room.request(type, input);
+      expect(spies.flatMap((spy) => spy.mock.calls)).toHaveLength(sessions.length);
+    },
+  );
 });
 
 describe('invites', () => {

@@ -12,9 +12,15 @@ import { enter, ticksPass, unloaded } from '../support/ledger.ts';
 import { ADMIN_TOKEN, guest } from '../support/serve.ts';
 
 // The server reads its limits from this object, so that tests need not wait or send as much.
-Object.assign(limits, { headersMs: 1500, requestMs: 5000, joinAnswerMs: 3000, connectionsPerAddress: 100 });
+Object.assign(limits, {
+  headersMs: 1500,
+  requestMs: 5000,
+  joinAnswerMs: 3000,
+  connectionsPerAddress: 100,
+  uploadHeapMb: 64,
+});
 
-const here = useServer();
+const here = useServer({ gameModules: [new URL('../support/stubborn-game.mjs', import.meta.url)] });
 
 function lower(changes) {
   const before = { ...limits };
@@ -124,6 +130,16 @@ describe('a slow request', () => {
     });
     for (const answer of await Promise.all(answers)) expect(answer).toMatch(/^$|^HTTP\/1.1 408/);
   });
+});
+
+test('an upload whose reading never ends, or takes all memory, is refused while play goes on', async () => {
+  const { owner, world } = await newWorld();
+  const session = await enter(owner, world);
+  await expect(owner.importWorld(Buffer.from('hoard'))).rejects.toThrow('too much memory');
+  await owner.importWorld((await owner.exportWorld(world.id)).bytes);
+  lower({ uploadOpeningMs: 1000 });
+  await expect(owner.importWorld(Buffer.from('hang'))).rejects.toThrow('too much time');
+  await ticksPass(session);
 });
 
 describe('one address', () => {

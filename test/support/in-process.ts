@@ -18,6 +18,7 @@ export function useServer(options = {}) {
     const settings = { store: folder, port: 0, adminToken: ADMIN_TOKEN, handleSignals: false, log };
     context.server = await createServer({ games: [ledger], ...settings, ...options });
     context.url = `http://127.0.0.1:${context.server.port}`;
+    context.folder = folder;
     context.store = context.server.host.store;
     context.colyseus = new ColyseusTestServer(
       Object.assign(context.server.colyseus, { port: context.server.port }),

@@ -56,6 +56,15 @@ export class LmdbStore implements Store {
     return this.read((draft) => (isId(id) ? draft.get(['player', id]) : undefined));
   }
 
+  deletePlayer(id: string): Promise<boolean> {
+    return this.write((draft) => {
+      if (!isId(id)) return true;
+      if (draft.list(['member', id]).length > 0) return false;
+      draft.remove(['player', id]);
+      return true;
+    }, LIGHT);
+  }
+
   listPlayerIds(): Promise<string[]> {
     return this.read((draft) => draft.list(['player']));
   }

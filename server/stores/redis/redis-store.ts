@@ -60,6 +60,10 @@ export class RedisStore implements Store {
     return json ? parse(json) : undefined;
   }
 
+  async deletePlayer(id: string): Promise<boolean> {
+    return (await this.connection.run(scripts.deletePlayer, [id])) === 1;
+  }
+
   listPlayerIds(): Promise<string[]> {
     return this.listFields(keys.players);
   }

@@ -104,6 +104,13 @@ export const scripts = {
     return call('GET', '${keys.layout}')`,
   ),
 
+  deletePlayer: script(
+    'frees',
+    `if call('EXISTS', '${keys.memberships}' .. ARGV[1]) == 1 then return 0 end
+    call('HDEL', '${keys.players}', ARGV[1])
+    return 1`,
+  ),
+
   createWorld: script(
     'grows',
     `${WORLD} ${SET_MEMBERS}
