@@ -1,6 +1,6 @@
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
-import { missingWorld } from '../persistence/history.ts';
+import { missingWorld, requireWorld } from '../persistence/history.ts';
 import type { Store, StoredWorld, WorldRecord } from '../persistence/store.ts';
 
 // Rules that hang or exhaust memory take the process with them and can record nothing. So a load is counted
@@ -10,10 +10,31 @@ export function refuseParked({ parked }: WorldRecord): void {
   if (parked !== undefined) throw new TidekeepError('parked', parked);
 }
 
+const fruitlessLoads = ({ loads }: WorldRecord, position: number) =>
+  loads?.position === position ? loads.count : 0;
+
+let lastTry: Promise<void> = Promise.resolve();
+
+/**
+ * A world that hangs takes down those that load beside it, which would be parked with it. So a last try waits
+ * for the one before. Call what this returns once the world has stored a frame, or has ended.
+ */
+export async function takeTurn(store: Store, id: string): Promise<() => void> {
+  const { record, position } = await requireWorld(store, id);
+  let endTurn = () => {};
+  if (fruitlessLoads(record, position) !== limits.fruitlessLoads - 1) return endTurn;
+  const before = lastTry;
+  lastTry = new Promise((resolve) => {
+    endTurn = resolve;
+  });
+  await before;
+  return endTurn;
+}
+
 /** Counts a load, or parks a world whose last loads all stored nothing. */
 export async function countLoad(store: Store, { record: { id }, position }: StoredWorld): Promise<void> {
   const record = await store.updateWorld(id, (current) => {
-    const count = current.loads?.position === position ? current.loads.count : 0;
+    const count = fruitlessLoads(current, position);
     if (count < limits.fruitlessLoads) return { ...current, loads: { position, count: count + 1 } };
     const parked = `The world is parked: it failed ${count} times in a row. Its owner can roll it back or try again`;
     return { ...current, parked };

@@ -7,7 +7,7 @@ import { keepJournal } from '../persistence/kept-journal.ts';
 import type { Owner, Store } from '../persistence/store.ts';
 import type { Game } from './define-game.ts';
 import { type Ending, LiveWorld } from './live-world.ts';
-import { countLoad, forgiveLoads } from './load-attempts.ts';
+import { countLoad, forgiveLoads, takeTurn } from './load-attempts.ts';
 import { loadWorld, settleLoad } from './load-world.ts';
 import type { Loop } from './loop.ts';
 import { ROOM_NAME, type RoomSetup, type WorldRoom } from './world-room.ts';
@@ -33,6 +33,7 @@ async function hydrate(
   game: Game,
   id: string,
   owner: Required<Owner>,
+  endTurn: () => void,
 ): Promise<OwnedWorld> {
   const { store, loop } = around;
   const log = around.log.child({ world: id });
@@ -50,7 +51,10 @@ async function hydrate(
     onEnded = resolve;
   });
   const world = new LiveWorld(id, loaded.simulation, owner.fence, history, loaded.journal.to, {
-    stored: () => room.publish(),
+    stored() {
+      endTurn();
+      room.publish();
+    },
     saved(saved, elapsedMs) {
       around.saved(elapsedMs);
       room.tell('saved', saved);
@@ -80,6 +84,7 @@ async function hydrate(
 
   const ended = ending.then(async (how) => {
     loop.remove(world);
+    endTurn();
     if (how.reason === 'fault') {
       log.error({ err: how.error, tick: loaded.simulation.state.world.tick }, 'a rule failed');
       room.tell('notice', {
@@ -101,9 +106,12 @@ async function hydrate(
 
 /** Loads a world that this process has just acquired into a new room. If that fails, it lets the world go. */
 export async function openOwned(around: Surroundings, game: Game, id: string, owner: Required<Owner>) {
+  let endTurn = () => {};
   try {
-    return await hydrate(around, game, id, owner);
+    endTurn = await takeTurn(around.store, id);
+    return await hydrate(around, game, id, owner, endTurn);
   } catch (cause) {
+    endTurn();
     const error =
       cause instanceof TidekeepError
         ? cause

@@ -28,6 +28,16 @@ const refusalOf = (error: unknown): Refusal =>
     ? { code: error.code, message: error.message }
     : { code: 'internal', message: 'Something went wrong on the server' };
 
+/** Colyseus reports what a handler throws, and then answers its request as if it had worked. */
+function parse<Input>(schema: z.ZodType<Input>, message: unknown, context: MessageContext) {
+  try {
+    return schema.safeParse(message);
+  } catch (error) {
+    context.reject(refusalOf(error));
+    throw error;
+  }
+}
+
 /** Turns a room's messages into commands and saves. A request is answered only once its tick is stored. */
 export function routeMessages(room: Room, world: LiveWorld, surroundings: Surroundings): void {
   function route<Input>(
@@ -38,7 +48,7 @@ export function routeMessages(room: Room, world: LiveWorld, surroundings: Surrou
     room.onMessage(type, (client: Client, message: unknown, context: MessageContext) => {
       const sender = surroundings.senderOf(client);
       if (!sender) return context.reject({ code: 'forbidden', message: 'You are not in this world' });
-      const input = schema.safeParse(message);
+      const input = parse(schema, message, context);
       if (!input.success)
         return context.reject({ code: 'bad_request', message: describeIssue(input.error, type) });
       const settle = (answer: unknown) =>

@@ -34,12 +34,16 @@ export interface RoomSetup {
   report(error: unknown): void;
 }
 
-interface Occupant extends Sender, Ticket {
+/** Seats are numbered in the order in which a room gives them out. */
+interface NumberedTicket extends Ticket {
+  seatNumber: number;
+}
+
+interface Occupant extends Sender, NumberedTicket {
   /** From its admission until its answer, before which Colyseus keeps all that it is sent. */
   silentMs?: number;
   client: Client;
   outlet: Outlet;
-  releaseSocket(): void;
 }
 
 /** The sockets of one live world. It shows stored ticks and queues commands, and runs no rule itself. */
@@ -47,6 +51,7 @@ export class WorldRoom extends Room {
   #setup!: RoomSetup;
   readonly #occupants = new Map<Client, Occupant>();
   #seats: { playerId: string; sessionId: string }[] = [];
+  #seatsGiven = 0;
   #status: RoomStatus = { characters: [], paused: false, waitingForStore: false };
   #rosterShown = -1;
   #patchedSincePulse = false;
@@ -86,12 +91,13 @@ export class WorldRoom extends Room {
     const { roomId, roomName: name } = this;
     const { processId, publicAddress } = matchMaker;
     const listing = { roomId, name, processId, publicAddress, clients: 0, maxClients: this.maxClients };
-    const seat = await matchMaker.reserveSeatFor(listing, {}, ticket).catch(() => undefined);
+    const numbered: NumberedTicket = { ...ticket, seatNumber: ++this.#seatsGiven };
+    const seat = await matchMaker.reserveSeatFor(listing, {}, numbered).catch(() => undefined);
     if (seat) this.#seats.push({ playerId, sessionId: seat.sessionId });
     return seat && { ...seat, processId };
   }
 
-  override async onJoin(client: Client, _options: unknown, ticket: Ticket): Promise<void> {
+  override async onJoin(client: Client, _options: unknown, ticket: NumberedTicket): Promise<void> {
     const { world, release, notices } = this.#setup;
     const outlet = new Outlet(client);
     outlet.guardFrames(() => this.kickClient(client.sessionId, CloseCode.WITH_ERROR));
@@ -101,11 +107,10 @@ export class WorldRoom extends Room {
       // Colyseus has called onLeave for a client that was put out meanwhile, and will not again.
       if (client.state === ClientState.LEAVING) throw new ServerError(closeCodes.moved, 'Already gone');
       const { character } = member;
-      for (const other of this.#occupants.values()) {
-        if (other.character === character) this.kickClient(other.client.sessionId, closeCodes.replaced);
-      }
-      const releaseSocket = this.#setup.quotas.admitSocket(ticket);
-      this.#occupants.set(client, { ...ticket, character, client, outlet, releaseSocket });
+      // A socket that is put out can stay open, with all that it has not read, until its closing times out.
+      client.ref.once('close', this.#setup.quotas.admitSocket(ticket));
+      this.#makeWay(character, ticket);
+      this.#occupants.set(client, { ...ticket, character, client, outlet });
       await world.request(hostCommand.join(character, member.name));
       // Two tabs can arrive within one tick, and Colyseus would go on to welcome the one that lost.
       const occupant = this.#occupants.get(client);
@@ -123,7 +128,6 @@ export class WorldRoom extends Room {
     const occupant = this.#occupants.get(client);
     if (!occupant) return;
     this.#occupants.delete(client);
-    occupant.releaseSocket();
     this.#setup.world.send(hostCommand.leave(occupant.character));
   }
 
@@ -165,6 +169,15 @@ export class WorldRoom extends Room {
     for (const { playerId, character, client } of occupants) {
       const member = members.find((each) => each.playerId === playerId);
       if (member?.character !== character) this.kickClient(client.sessionId, closeCodes.removed);
+    }
+  }
+
+  /** The later seat wins, whichever socket comes first: a client gives up on a slow one and asks again. */
+  #makeWay(character: string, { seatNumber }: NumberedTicket): void {
+    for (const other of this.#occupants.values()) {
+      if (other.character !== character) continue;
+      if (other.seatNumber > seatNumber) throw new ServerError(closeCodes.replaced, 'Replaced');
+      this.kickClient(other.client.sessionId, closeCodes.replaced);
     }
   }
 

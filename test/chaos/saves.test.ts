@@ -200,6 +200,22 @@ test('a world that keeps hanging its process is parked', async () => {
   await ticksPass((await startPlaying(server.url)).session);
 });
 
+test('a world that only ever loads beside one that hangs is not parked with it', async () => {
+  const server = await serveLedger();
+  const store = await lookInto(server.store);
+  const owner = await guest(server.url);
+  const [cursed, innocent] = await Promise.all([1, 2].map(() => owner.createWorld({ game: 'ledger' })));
+  // Both were loaded twice, and each time the process hung before either had ticked.
+  for (const { id } of [cursed, innocent])
+    await store.updateWorld(id, (record) => ({ ...record, loads: { position: 0, count: 2 } }));
+  await owner.reserveSeat(cursed.id);
+  await owner.reserveSeat(innocent.id, undefined, 1000).catch(() => {});
+  await server.stop('SIGKILL');
+  await restart(server);
+  await expect(owner.join(cursed.id)).rejects.toMatchObject({ code: 'parked' });
+  await ticksPass(await enter(owner, innocent));
+});
+
 test.each([
   ['its version says so', { LEDGER_RULES: '2', LEDGER_STRIDE: '2' }, 0],
   ['only a hash shows it', { LEDGER_STRIDE: '2' }, 101],

@@ -9,6 +9,7 @@ import { closeCodes } from '../../shared/protocol/room.ts';
 import { bareSocket, dataFrame, doublingError, requestFrame } from '../support/frames.ts';
 import { useServer } from '../support/in-process.ts';
 import { enter, ticksPass, unloaded } from '../support/ledger.ts';
+import { ledger } from '../support/ledger-game.mjs';
 import { ADMIN_TOKEN, guest } from '../support/serve.ts';
 
 // The server reads its limits from this object, so that tests need not wait or send as much.
@@ -76,14 +77,41 @@ describe('a socket', () => {
     expect(await closed).toBe(4002);
   });
 
+  test('that was put out counts against its address for as long as it stays open', async () => {
+    lower({ socketsPerAddress: 2 });
+    const { owner, world } = await newWorld({});
+    const { socket, admitted, closed } = bareSocket(here.url, await owner.reserveSeat(world.id));
+    await admitted;
+    socket.pause();
+    await enter(owner, world);
+    await expect(owner.reserveSeat(world.id)).rejects.toMatchObject({ code: 'quota' });
+    socket.resume();
+    await closed;
+    await vi.waitFor(() => owner.reserveSeat(world.id), 30_000);
+  });
+
+  test('that arrives late, for a seat that its player gave up on, does not put that player out', async () => {
+    const { owner, world } = await newWorld();
+    const givenUp = await owner.reserveSeat(world.id);
+    const session = await enter(owner, world);
+    await bareSocket(here.url, givenUp).admitted;
+    await session.request('buy', 'hat');
+  });
+
+  test("whose request makes a game's schema throw is refused, not answered as if it had worked", async () => {
+    const { owner, world } = await newWorld();
+    const session = await enter(owner, world);
+    vi.spyOn(ledger.commands.buy, 'safeParse').mockImplementationOnce(() => JSON.parse('{'));
+    await expect(session.request('buy', 'hat')).rejects.toMatchObject({ code: 'internal' });
+  });
+
   test('that never answers its admission is dropped, since all that it is sent would pile up', async () => {
     const { owner, world } = await newWorld();
     expect(await bareSocket(here.url, await owner.reserveSeat(world.id)).closed).toBe(closeCodes.lagging);
     await unloaded(here.store, world);
   });
 
-  test('that is put out while its membership is read leaves no character, and gives its place back', async () => {
-    lower({ socketsPerAddress: 1 });
+  test('that is put out while its membership is read leaves no character behind', async () => {
     const { owner, world } = await newWorld();
     const watcher = await enter(owner, world);
     const friend = await guest(here.url);
@@ -99,7 +127,6 @@ describe('a socket', () => {
     spy.mockRestore();
     await ticksPass(watcher);
     expect(watcher.status.characters.filter(({ present }) => present)).toHaveLength(1);
-    await enter(friend, world);
   });
 });
 
