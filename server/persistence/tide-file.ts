@@ -6,6 +6,7 @@ import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Summary } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { checkPacked, parseJson } from './bounded-tree.ts';
+import { tabulate, untabulate } from './tables.ts';
 
 export const FORMAT_VERSION = 1;
 
@@ -32,11 +33,11 @@ const compress = promisify(brotliCompress);
 const decompress = promisify(brotliDecompress);
 
 /** The only part of saving that must happen between two ticks. */
-export const packBody = (body: unknown): Uint8Array => packr.pack(body);
+export const packBody = (body: unknown): Uint8Array => packr.pack(tabulate(body));
 
 export function unpackBody(packed: Uint8Array): unknown {
   checkPacked(packed);
-  return packr.unpack(packed);
+  return untabulate(packr.unpack(packed));
 }
 
 export function refuseNewerFormat(version: number): void {
