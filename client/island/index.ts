@@ -10,9 +10,10 @@ export const islandClient: GameClient = {
     {
       key: 'difficulty',
       label: 'Difficulty',
+      initial: 'medium',
       values: [
-        { value: 'medium', label: 'Medium' },
         { value: 'easy', label: 'Easy' },
+        { value: 'medium', label: 'Medium' },
         { value: 'hard', label: 'Hard' },
       ],
     },

@@ -13,6 +13,8 @@ import type { IslandSession } from './session.ts';
 import { sounds } from './sounds.ts';
 
 const SURF_EVERY_MS = 5500;
+/** Behind a menu, a still world or a slow machine is drawn this seldom, so that the menu stays quick. */
+const RESTING_FRAME_MS = 500;
 
 interface StageProps {
   world: World;
@@ -26,14 +28,20 @@ function Stage({ world, controls, tier, onStruggle }: StageProps) {
   useLayoutEffect(() => {
     const element = canvas.current as HTMLCanvasElement;
     const painter = new Painter(element, world.brush, tier);
+    const { session, shell } = controls.play;
+    let paintedMs = 0;
     let frame = requestAnimationFrame(function paint() {
+      frame = requestAnimationFrame(paint);
       const nowMs = performance.now();
+      painter.countFrame(nowMs);
+      if (painter.isStruggling) onStruggle();
+      const resting = shell.covered.peek() && (session.status.paused || tier === 'low');
+      if (resting && nowMs - paintedMs < RESTING_FRAME_MS) return;
+      paintedMs = nowMs;
       painter.fit();
       world.draw(nowMs);
       controls.aim();
-      painter.paint(nowMs);
-      if (painter.isStruggling) onStruggle();
-      frame = requestAnimationFrame(paint);
+      painter.paint();
     });
     return () => {
       cancelAnimationFrame(frame);

@@ -64,9 +64,11 @@ test('a newcomer walks, gathers and builds, led by one hint at a time, on a ligh
 
   await expect.poll(() => hintOf(page)).toContain('wall');
   await page.keyboard.press('1');
-  const [from, to] = [await spotOf(page, near(-1, -2)), await spotOf(page, near(2, -2))];
+  const [from, to] = [await spotOf(page, near(-1, -2)), await spotOf(page, near(2, -3))];
   await page.mouse.move(from.x, from.y);
   await page.mouse.down();
+  await page.mouse.move((from.x + to.x) / 2, from.y);
+  // The hand strays by a row, and the line stays straight: four walls, not five.
   await page.mouse.move(to.x, to.y);
   await page.mouse.up();
   const afterWalls = playerRules.purse.stone - 4 * structureTypes.wall.price.stone;

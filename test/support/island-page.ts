@@ -46,6 +46,8 @@ export async function enterAs(client, world, options = {}) {
   const identity = { name: 'tidekeep.identity', value: JSON.stringify({ tokens: [client.token] }) };
   const storageState = { cookies: [], origins: [{ origin: client.url, localStorage: [identity] }] };
   const page = await openPage(`${client.url}/#/play/${world.id}`, { ...QUICK, storageState, ...options });
+  // A draw call that WebGL refuses is only a warning.
+  page.on('console', (message) => expect.soft(message.text()).not.toMatch(/INVALID_/));
   await inWorld(page);
   return page;
 }

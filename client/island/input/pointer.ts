@@ -2,10 +2,12 @@ import { playerRules, structureTypes } from '../../../shared/island/content.ts';
 import { obstacleAt, structureAt } from '../../../shared/island/read-view.ts';
 import { distanceToTile } from '../../../shared/island/terrain.ts';
 import { clamp } from '../../../shared/math/clamp.ts';
+import { placeOf } from '../render/layers/layer.ts';
 import type { Controls } from './controls.ts';
-import { nearestEnemy, tilesBetween } from './targets.ts';
+import { nearestEnemy, tileOn, tilesBetween } from './targets.ts';
 
 const ZOOM = { nearest: 0.6, farthest: 1.8, perWheelPixel: 0.001 };
+const TURN_TILES = 1.3;
 const [LEFT, MIDDLE, RIGHT] = [0, 1, 2];
 
 /** One press on the world, by mouse or finger, from going down to coming up. */
@@ -14,15 +16,25 @@ interface Gesture {
   end?(event: PointerEvent): void;
 }
 
+/** A hand wavers, so the line turns only once the pointer is well to one side of it. */
 function layWalls({ play }: Controls, start: number): Gesture {
   let last = start;
+  let running: 'x' | 'y' | undefined;
   const tried = new Set([start]);
   play.build('wall', start);
   return {
     drag() {
-      for (const tile of tilesBetween(last, play.hover ?? last)) {
+      const { pointer } = play;
+      if (!pointer) return;
+      const end = placeOf(last);
+      const follow = (axis: 'x' | 'y') =>
+        running && running !== axis && Math.abs(pointer[axis] - end[axis]) < TURN_TILES
+          ? end[axis]
+          : pointer[axis];
+      for (const tile of tilesBetween(last, tileOn({ x: follow('x'), y: follow('y') }) ?? last)) {
         if (!tried.has(tile) && !play.refusalToBuild('wall', tile)) play.build('wall', tile);
         tried.add(tile);
+        running = Math.abs(tile - last) === 1 ? 'x' : 'y';
         last = tile;
       }
     },

@@ -34,7 +34,7 @@ export class Brush {
 
   readonly #solid = { material: modelMaterial(this.lampMap.uniforms), batches: new Map<Model, ModelBatch>() };
   readonly #faded = {
-    material: modelMaterial(this.lampMap.uniforms, 0.45),
+    material: modelMaterial(this.lampMap.uniforms, 0.55),
     batches: new Map<Model, ModelBatch>(),
   };
   readonly #revealedUntil = new Float32Array(TILE_COUNT);

@@ -22,8 +22,9 @@ export class Instances {
     material: Material,
     private readonly fields: readonly string[],
   ) {
-    const geometry = new InstancedBufferGeometry().setIndex(shape.index);
-    geometry.attributes = { ...shape.attributes };
+    // A copy, since growing disposes of the geometry, and with it any buffer that another shares.
+    const { index, attributes } = shape.clone();
+    const geometry = Object.assign(new InstancedBufferGeometry(), { index, attributes });
     this.mesh = new Mesh(geometry, material);
     this.mesh.frustumCulled = false;
     this.#stride = fields.length * 4;

@@ -152,6 +152,6 @@ export const armourLooks: Record<ArmourKind, Model> = {
 
 export const resourceColours: Record<Resource, number> = {
   gold: paint.gold,
-  wood: paint.paleWood,
-  stone: paint.steel,
+  wood: 0xffd9a8,
+  stone: 0xeef3ff,
 };

@@ -26,7 +26,7 @@ export function hasFastGraphics(): boolean {
 export class Painter {
   readonly #renderer: WebGLRenderer;
   #shape = '';
-  #paintedMs = 0;
+  #countedMs = 0;
   #strainMs = 0;
 
   constructor(
@@ -58,12 +58,16 @@ export class Painter {
     this.#renderer.setDrawingBufferSize(width, height, density);
   }
 
-  paint(nowMs: number): void {
+  paint(): void {
     const { scene, camera, lampMap } = this.brush;
     lampMap.render(this.#renderer, camera.lens, camera.centre);
     this.#renderer.render(scene, camera.lens);
-    const frameMs = Math.min(LONGEST_FRAME_MS, nowMs - this.#paintedMs);
-    this.#paintedMs = nowMs;
+  }
+
+  /** Call it in every frame of the page, painted or not. */
+  countFrame(nowMs: number): void {
+    const frameMs = Math.min(LONGEST_FRAME_MS, nowMs - this.#countedMs);
+    this.#countedMs = nowMs;
     this.#strainMs = Math.max(0, this.#strainMs + (frameMs > SLOW_FRAME_MS ? frameMs : -frameMs));
   }
 

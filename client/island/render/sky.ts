@@ -15,8 +15,8 @@ interface Mood {
 
 // biome-ignore format: a table
 const moods: Mood[] = [
-  { hour: 0,    sun: 0xffc49c, sunStrength: 0.85, sky: 0xc0bcf0, skyStrength: 0.62, east: 1,     darkness: 0.2 },
-  { hour: 0.6,  sun: 0xffdcb0, sunStrength: 0.8,  sky: 0xd6dcff, skyStrength: 0.6,  east: 0.85,  darkness: 0 },
+  { hour: 0,    sun: 0xffd2a0, sunStrength: 1.15, sky: 0xc4ccf8, skyStrength: 0.66, east: 1,     darkness: 0.1 },
+  { hour: 0.6,  sun: 0xffe4b8, sunStrength: 0.92, sky: 0xd6dcff, skyStrength: 0.6,  east: 0.85,  darkness: 0 },
   { hour: 1.2,  sun: 0xfff4dc, sunStrength: 0.68, sky: 0xd4e6ff, skyStrength: 0.6,  east: 0.55,  darkness: 0 },
   { hour: 1.85, sun: 0xffedc8, sunStrength: 0.7,  sky: 0xd4e0ff, skyStrength: 0.58, east: -0.55, darkness: 0 },
   { hour: 2.35, sun: 0xffb466, sunStrength: 1.1,  sky: 0xa8a8f0, skyStrength: 0.5,  east: -0.95, darkness: 0.25 },

@@ -22,6 +22,7 @@ interface Figure extends Point {
 }
 
 const MOST_CRESTS = 3;
+const BAR_SECONDS = 2.5;
 const RAGE_COLOUR = 0xff2848;
 
 export class Enemies implements Layer {
@@ -164,7 +165,8 @@ function drawEnemy(brush: Brush, enemy: EnemyView, figure: Figure): void {
   brush.lamps.light(x, y, look.radius * 2.4, enemy.enraged ? RAGE_COLOUR : tint, brush.sky.darkness * 0.16);
   if (enemy.enraged) brush.glows.add(x, y, look.height, 0.75, RAGE_COLOUR, 0.5);
   if (enemy.kind === 'boss') brush.rings.add(x, y, rage.range, RAGE_COLOUR, { alpha: 0.4, fill: 0.3 });
-  if (enemy.health < enemy.maxHealth)
+  // Only those in the fight, or a crowd would be hidden under its bars.
+  if (struck < BAR_SECONDS)
     brush.bars.add(
       x,
       y,

@@ -14,7 +14,7 @@ import { QUARTER } from '../models/kit.ts';
 import { placeOf } from './layer.ts';
 import { drawWallArms } from './structures.ts';
 
-const ALLOWED = 0x8dffb0;
+const ALLOWED = 0xe4ffec;
 const REFUSED = 0xff5a4a;
 const SUGGEST_REACH = 12;
 
@@ -78,7 +78,7 @@ function drawGhost(brush: Brush, labels: Labels, play: Play): void {
     x,
     y,
     heading: look.arm || look.shot ? 0 : play.rotation * QUARTER,
-    flash: refusal ? 0 : 0.2,
+    flash: refusal ? 0 : 0.08,
   };
   brush.model(look.body, pose, true);
   if (look.head) brush.model(look.head, { ...pose, height: look.headHeight }, true);
