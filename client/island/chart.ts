@@ -1,5 +1,5 @@
 import type { PreviewMark } from '../../shared/island/preview.ts';
-import { CENTRE, coastRadius, tileX, tileY } from '../../shared/island/terrain.ts';
+import { CENTRE, coastRadius, isLand, tileX, tileY } from '../../shared/island/terrain.ts';
 
 export interface Chart {
   size: number;
@@ -67,6 +67,7 @@ export function drawChart(context: CanvasRenderingContext2D, { size, night, mark
     });
   }
   for (const { tile, mark } of marks) {
+    if (!isLand(size, tile)) continue;
     const [x, y] = [tileX(tile), tileY(tile)];
     if (mark === 'nature') fill(palette.nature, () => context.arc(x, y, 0.5, 0, Math.PI * 2));
     else if (mark !== 'nothing') fill(palette[mark], () => context.rect(x - 0.52, y - 0.52, 1.04, 1.04));

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { newEnemy, newObstacle, newStructure } from '../../server/games/island/entities.ts';
+import { newEnemy, newObstacle, newPlayer, newStructure } from '../../server/games/island/entities.ts';
+import { cycleMs, usualClock } from '../../shared/island/clock.ts';
 import { playerRules, structureTypes, weaponTypes } from '../../shared/island/content.ts';
 import { CENTRE, CRYSTAL_TILE, distanceToTile, tileX, tileY } from '../../shared/island/terrain.ts';
 import { LAN_NAME, openPage } from '../support/browser.ts';
@@ -95,6 +96,8 @@ test('a newcomer walks, gathers and builds, led by one hint at a time, on a ligh
 
   await page.reload();
   await expect.poll(() => hintOf(page)).toContain('upgrade');
+  await page.setViewportSize({ width: 500, height: 400 });
+  await expect.poll(() => page.locator('.island-canvas').getAttribute('width')).toBe('500');
 });
 
 test('a player buys a sword, upgrades and sells a tower, grows the island, chats and pings', async () => {
@@ -174,8 +177,7 @@ test('a night is announced, is dark, and ends in a victory that can go on', asyn
 test('a defeat shows a summary, and retrying goes back to the dawn', async () => {
   const { url } = await serve();
   const owner = await guest(url);
-  // A dawn comes two ticks in, and finds enemies still on their way.
-  const options = { ...LONG_DAY, dawnMs: 1000, duskMs: 1000, nightMs: 1000, offsetMs: LONG_DAY.dayMs + 2900 };
+  const options = { ...LONG_DAY, offsetMs: cycleMs({ ...usualClock, ...LONG_DAY }) };
   const world = await stageWorld(owner, { options }, (world) => {
     world.wave.day = 1;
     for (const dx of [-1, 0, 1]) world.enemies.push(newEnemy(world, 'crab', near(dx, -6), 50));
@@ -193,6 +195,26 @@ test('a defeat shows a summary, and retrying goes back to the dawn', async () =>
       document.querySelector('.island-hotbar'),
   );
   expect(await page.getByRole('region', { name: 'Clock' }).textContent()).toContain('Day 2');
+});
+
+test('a player who falls is told so, and comes back at the crystal', async () => {
+  const { url } = await serve();
+  const owner = await guest(url);
+  const world = await stageWorld(owner, { options: LONG_DAY }, (world, { characters }) => {
+    characters.push({ id: 'p1', name: 'Guest', present: false });
+    world.players.push({ ...newPlayer('p1', 'Guest', { x: CENTRE + 6, y: CENTRE }), health: 1 });
+    world.obstacles = [7, 8, 9, 10, 11, 12].map((dx) => newObstacle('geyser', near(dx, 0)));
+    // By day a player would heal.
+    Object.assign(world.clock, { dayMs: 1000, nightMs: 3_000_000, offsetMs: 40_000 });
+    world.wave.day = 1;
+  });
+  const page = await enterAs(owner, world);
+  await page.keyboard.down('d');
+  await page.getByText('You fell. Back at the crystal in').waitFor();
+  await page.keyboard.up('d');
+  await page.getByText('You fell').waitFor({ state: 'detached' });
+  await expect.poll(async () => Math.abs((await ownPlace(page)).x - CENTRE)).toBeLessThan(3);
+  expect((await purseOf(page)).gold).toBe(playerRules.purse.gold * (1 - playerRules.deathToll));
 });
 
 test('on a phone, the stick walks, the button gathers and a tap builds', async () => {

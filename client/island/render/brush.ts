@@ -63,9 +63,12 @@ export class Brush {
 
   /** Asks whatever stands between this place and the camera to fade. */
   reveal(x: number, y: number): void {
-    for (let south = 0.7; south < 2; south += 0.9) {
-      this.#revealedUntil[tileAt(x - 0.3, y + south)] = this.seconds + REVEAL_SECONDS;
-      this.#revealedUntil[tileAt(x + 0.3, y + south)] = this.seconds + REVEAL_SECONDS;
+    const eye = this.camera.lens.position;
+    const slant = (eye.x - x) / (eye.z - y);
+    for (let south = 0.6; south < 2; south += 0.9) {
+      for (let side = -0.45; side < 0.5; side += 0.9) {
+        this.#revealedUntil[tileAt(x + slant * south + side, y + south)] = this.seconds + REVEAL_SECONDS;
+      }
     }
   }
 

@@ -25,7 +25,10 @@ export function hasFastGraphics(): boolean {
 /** Puts frames on one canvas at one tier. Smoothing is fixed when a canvas is first used, so another tier needs another. */
 export class Painter {
   readonly #renderer: WebGLRenderer;
-  #shape = '';
+  readonly #observer = new ResizeObserver(() => {
+    this.#resized = true;
+  });
+  #resized = true;
   #countedMs = 0;
   #strainMs = 0;
 
@@ -41,6 +44,7 @@ export class Painter {
     });
     this.#renderer.setClearAlpha(0);
     this.#renderer.shadowMap.enabled = brush.sky.sun.castShadow = tier === 'high';
+    this.#observer.observe(canvas);
   }
 
   get isStruggling(): boolean {
@@ -49,10 +53,11 @@ export class Painter {
 
   /** Fits the camera and the canvas to the size that the page gives it. */
   fit(): void {
+    // Reading a size forces a layout, so it is not done in every frame.
+    if (!this.#resized) return;
     const { clientWidth: width, clientHeight: height } = this.canvas;
-    const shape = `${width} ${height} ${devicePixelRatio}`;
-    if (width * height === 0 || shape === this.#shape) return;
-    this.#shape = shape;
+    if (width * height === 0) return;
+    this.#resized = false;
     Object.assign(this.brush.camera, { width, height });
     const density = Math.min(devicePixelRatio, 2, Math.sqrt(PIXELS[this.tier] / (width * height)));
     this.#renderer.setDrawingBufferSize(width, height, density);
@@ -72,6 +77,7 @@ export class Painter {
   }
 
   dispose(): void {
+    this.#observer.disconnect();
     this.#renderer.dispose();
     this.#renderer.forceContextLoss();
   }

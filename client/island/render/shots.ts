@@ -51,14 +51,16 @@ function trail(brush: Brush, shot: Shot, share: number, arc: number, colour: num
 
 function bolt(brush: Brush, shot: Shot, share: number, colour: number): void {
   const length = Math.hypot(shot.to.x - shot.from.x, shot.to.y - shot.from.y);
-  const bends = Math.ceil(length * 1.3);
-  const seed = shot.startTick + shot.to.x;
+  if (length === 0) return;
+  const [dx, dy] = [(shot.to.x - shot.from.x) / length, (shot.to.y - shot.from.y) / length];
+  const bends = Math.ceil(length * 1.4);
+  const seed = shot.startTick + shot.to.x * 3;
   const kink = (bend: number) => (bend % bends === 0 ? 0 : scatter(Math.floor(seed) + bend) - 0.5);
   for (let step = 0; step <= bends * 10; step++) {
     const bend = Math.floor(step / 10);
     const offset = kink(bend) + ((kink(bend + 1) - kink(bend)) * (step % 10)) / 10;
     const { x, y, height } = along(shot, step / (bends * 10), 0.2);
-    brush.glows.add(x + offset * 0.6, y, height + offset * 0.6, 0.19, colour, 1 - share * 0.6);
+    brush.glows.add(x - dy * offset, y + dx * offset, height, 0.16, colour, 1 - share * 0.6);
   }
   brush.lamps.light(shot.to.x, shot.to.y, 2, colour, 0.5);
 }

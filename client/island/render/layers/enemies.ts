@@ -1,6 +1,6 @@
 import { enemyTypes, rage } from '../../../../shared/island/content.ts';
 import { drawnPosition } from '../../../../shared/island/legs.ts';
-import type { Point } from '../../../../shared/island/terrain.ts';
+import { type Point, TILE_COUNT, tileAt } from '../../../../shared/island/terrain.ts';
 import type { EnemyView, IslandView } from '../../../../shared/island/view.ts';
 import { clamp } from '../../../../shared/math/clamp.ts';
 import { sounds } from '../../sounds.ts';
@@ -21,12 +21,15 @@ interface Figure extends Point {
   struckAt: number;
 }
 
+/** Any more would be drawn inside the others. */
+const MOST_ON_A_TILE = 4;
 const MOST_CRESTS = 3;
 const BAR_SECONDS = 2.5;
 const RAGE_COLOUR = 0xff2848;
 
 export class Enemies implements Layer {
   readonly #figures = new Figures<EnemyView, Figure>();
+  readonly #crowds = new Uint8Array(TILE_COUNT);
   readonly #goal: Point = { x: 0, y: 0 };
 
   constructor(private readonly effects: Effects) {}
@@ -79,12 +82,18 @@ export class Enemies implements Layer {
   }
 
   draw(brush: Brush): void {
+    this.#crowds.fill(0);
     for (const [enemy, figure] of this.#figures) {
       // A new leg is heard of a little late, and this hides the step.
       const goal = drawnPosition(enemy, brush.tick, this.#goal);
       figure.x = approach(figure.x, goal.x, 20, brush.elapsed);
       figure.y = approach(figure.y, goal.y, 20, brush.elapsed);
-      if (brush.camera.sees(figure.x, figure.y)) drawEnemy(brush, enemy, figure);
+      if (!brush.camera.sees(figure.x, figure.y)) continue;
+      const tile = tileAt(figure.x, figure.y);
+      const crowd = this.#crowds[tile] ?? 0;
+      if (crowd >= MOST_ON_A_TILE && enemy.kind !== 'boss') continue;
+      this.#crowds[tile] = crowd + 1;
+      drawEnemy(brush, enemy, figure);
     }
   }
 
@@ -140,7 +149,8 @@ function drawEnemy(brush: Brush, enemy: EnemyView, figure: Figure): void {
     scale,
     stretch: 1 - wobble(struck) * 0.25 + lunge * 0.12,
     tint,
-    flash: fading(struck, 0.14) * 0.45,
+    // The boss is struck so often that a full flash would hide him.
+    flash: fading(struck, 0.14) * (enemy.kind === 'boss' ? 0.08 : 0.4),
     phase,
     vigour: walking ? 1 : 0.4,
   };

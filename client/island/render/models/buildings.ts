@@ -226,9 +226,9 @@ export const plinth = (level: number): Model => [
 ];
 
 export const crystal = (level: number): Model => [
-  prism(6, 0)(0x9af3ff, [0, 0.72, 0], [0.86, 0.7, 0.86], { glow: 0.6 }),
-  prism(6, 1.18)(0x35ccf5, [0, 0.1, 0], [0.73, 0.54, 0.73], { glow: 0.6 }),
-  prism(6, 0)(0x2a8df0, [0, -0.5, 0], [0.73, 0.66, 0.73], { glow: 0.6, turn: [Math.PI, 0, 0] }),
+  prism(6, 0)(0x9af3ff, [0, 0.72, 0], [0.86, 0.7, 0.86], { glow: 0.9 }),
+  prism(6, 1.18)(0x35ccf5, [0, 0.1, 0], [0.73, 0.54, 0.73], { glow: 0.9 }),
+  prism(6, 0)(0x2a8df0, [0, -0.5, 0], [0.73, 0.66, 0.73], { glow: 0.9, turn: [Math.PI, 0, 0] }),
   ...around(level * 2 + 1, (index) => [
     gem(0xc4f8ff, [0.82, (index % 2) * 0.3 - 0.1, 0], [0.15, 0.34, 0.15], { glow: 0.8 }),
   ]),

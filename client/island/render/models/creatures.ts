@@ -16,7 +16,7 @@ import {
 import { paint } from './paint.ts';
 
 /** Enemies show some of their own colour, so that they read on the darkest night. */
-const hide = { tinted: true, glow: 0.3 } as const;
+const hide = { tinted: true, glow: 0.45 } as const;
 const SHADE = 0xbdb0b0;
 const EYE = 0xfff7c2;
 const thorn = prism(3, 0);
