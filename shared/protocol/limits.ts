@@ -30,7 +30,7 @@ export const limits = {
   /** How long a socket may take to answer its admission. Until it does, all that it is sent is kept. */
   joinAnswerMs: 15_000,
   /** A larger view still works, but is encoded twice for each joiner. */
-  viewBufferBytes: 512 * KIB,
+  viewBufferBytes: 256 * KIB,
 
   playerNameLength: 32,
   worldNameLength: 60,
