@@ -47,9 +47,10 @@ export function pay(player: Player, price: Price): void {
   for (const resource of resourceKinds) player[resource] -= price[resource] ?? 0;
 }
 
-const homeOffsets = offsetsWithin(islandRadii[1]);
+/** Side by side at first, since a character hides the one north of it. */
+const homeOffsets = [0, 1, -1, 2, -2, ...offsetsWithin(islandRadii[1])];
 
-/** To the nearest open tile on which no friend stands. */
+/** To an open tile near home on which no friend stands. */
 export function sendHome(world: World, cache: Cache, player: Player): void {
   const home = tileAt(HOME.x, HOME.y);
   const isFree = (tile: number) =>
