@@ -4,6 +4,7 @@ import { Client } from '@colyseus/sdk';
 import { definePlugins, matchMaker, RoomPlugin } from 'colyseus';
 import { describe, expect, test, vi } from 'vitest';
 import { closeCodes } from '../../shared/protocol/room.ts';
+import { bareSocket, dataFrame, doublingError } from '../support/frames.ts';
 import { Camp, Player, roomServer } from '../support/room-server.ts';
 import { namesIn, seesNames } from '../support/saved-rooms.ts';
 
@@ -476,10 +477,15 @@ describe("Colyseus's dangerous defaults", () => {
   }
 
   test('a long unknown type, a malformed frame and a flood each cost only their sender', async () => {
-    const camp = await define();
+    const camp = await define(
+      class extends Camp {
+        messages = { echo() {} };
+      },
+    );
     const ann = await camp.sit('ann');
     const attacks = [
       (room) => room.send('x'.repeat(300)),
+      (room) => room.connection.send(dataFrame('echo', doublingError(12))),
       (room) => room.connection.send(Uint8Array.of(13, 0xdb, 0xff)),
       (room) => {
         for (let count = 0; count < 1000; count++) room.connection.send(Uint8Array.of(18));
@@ -545,6 +551,18 @@ describe("Colyseus's dangerous defaults", () => {
     ref._socket.cork();
     for (let count = 0; count < 200; count++) patch(String(count).padEnd(10_000));
     await ann.closed;
+  });
+
+  test('a socket that never answers its admission is not queued for without end', async () => {
+    const camp = await define();
+    const seat = await matchMaker.joinOrCreate(camp.name, { saveId: 'one' });
+    const { admitted, closed } = bareSocket(camp.url, seat);
+    await admitted;
+    const room = matchMaker.getLocalRoomById(seat.roomId);
+    const [client] = room.clients;
+    for (let count = 0; count < 300; count++) room.broadcast('news', 'n'.repeat(10_000));
+    expect(client._enqueuedMessages.length).toBeLessThan(110);
+    await closed;
   });
 
   test.each([600, 12_000])('a joiner with a view sees all of a state of %i players', async (count) => {

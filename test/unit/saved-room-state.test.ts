@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { Decoder, Encoder, MapSchema, Schema, StateView, schema, t, type } from '@colyseus/schema';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
@@ -151,6 +152,15 @@ test('a class keeps what only its constructor can make', () => {
   const loaded = load(save({ state }), new Root()).state;
   expect(loaded.counters[0].bump()).toBe(7);
   expect(loaded.needy[0].size).toBe(8);
+});
+
+test("a CommonJS project's schemas, which are of another copy of the classes, load too", () => {
+  const commonJs = createRequire(import.meta.url)('@colyseus/schema');
+  const Bag = commonJs.schema({ list: commonJs.t.array('uint8'), map: commonJs.t.map('uint8') }, 'Bag');
+  const Root = commonJs.schema({ bags: commonJs.t.array(Bag) }, 'Root');
+  const state = new Root({ bags: [new Bag({ list: [1, 2], map: { a: 3 } })] });
+  expect(state).not.toBeInstanceOf(Schema);
+  expect(load(save({ state }), new Root()).state.toJSON()).toEqual(state.toJSON());
 });
 
 test('the collections that onCreate made are filled in place', () => {

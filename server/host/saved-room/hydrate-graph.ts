@@ -1,3 +1,4 @@
+import { Schema } from '@colyseus/schema';
 import { type Class, type Classes, isSchemaClass } from './classes.ts';
 import {
   byteArrays,
@@ -15,7 +16,7 @@ import {
   VALUES,
 } from './graph.ts';
 import { declaredKinds, decode, LEFT_OUT, makeEmpty, makeValue, plainKinds } from './graph-values.ts';
-import { planSchema, type SchemaPlan } from './schema-plan.ts';
+import { type PlannedField, planSchema, type SchemaPlan } from './schema-plan.ts';
 import { fits, fromFlatRow, instantiate, setUntracked } from './untracked.ts';
 
 /** An object that has been made and is yet to be filled. */
@@ -183,7 +184,7 @@ export class Hydration {
       if (!field) this.#unsynced.push([target, this.#shapeOf(row).keys?.[at] as string, cell]);
       else if (untracked && fits(cell, field.primitive)) values[field.index] = cell;
       else {
-        const existing = this.#inState ? values[field.index] : undefined;
+        const existing = (this.#inState && values[field.index]) || this.#emptyIn(target, field, cell);
         const value =
           (!existing && this.#readFlat(cell, field.type)) || this.#read(cell, field.type, existing);
         if (value !== LEFT_OUT) target[field.name] = value;
@@ -191,6 +192,14 @@ export class Hydration {
         if (value === 0 && values[field.index] === 0) values[field.index] = value;
       }
     }
+  }
+
+  /** A setter makes a list or map of its own from any other, and a CommonJS project's are not of our classes. */
+  #emptyIn(target: Loose, { name, type }: PlannedField, cell: Cell): Loose {
+    const isNew = Array.isArray(cell) && typeof cell[0] === 'number' && !this.#made[cell[0]];
+    if (!isNew || target instanceof Schema || !(type.array || type.map)) return undefined;
+    target[name] = type.array ? [] : new Map();
+    return target[name];
   }
 
   #fillCollection({ row, target, kind, itemType }: Pending): void {

@@ -2,6 +2,7 @@
 import { logger } from '@colyseus/core';
 import { limits } from '../../../shared/protocol/limits.ts';
 import { closeCodes } from '../../../shared/protocol/room.ts';
+import { checkFrame } from '../check-frame.ts';
 import type { Loose } from './graph.ts';
 
 const WITH_ERROR = 4002;
@@ -69,13 +70,22 @@ function containErrors(room: Loose): void {
 
 function guardClient(client: Loose): void {
   let largestBytes = 0;
+  let queuedBytes = 0;
+  const isBehind = (unsentBytes: number, next: Uint8Array) => {
+    largestBytes = Math.max(largestBytes, next.length);
+    if (unsentBytes <= limits.unsentBytesPerClient + largestBytes) return false;
+    client.leave(closeCodes.lagging);
+    // It is not reading, so it would not see the close either.
+    client.ref.terminate?.();
+    return true;
+  };
+  // Until a client answers its admission, Colyseus keeps all that it is sent.
+  wrap(client, 'enqueueRaw', (enqueue, bytes, options) => {
+    queuedBytes = client._enqueuedMessages ? queuedBytes + bytes.length : 0;
+    if (!isBehind(queuedBytes, bytes)) enqueue(bytes, options);
+  });
   wrap(client, 'raw', (send, bytes, ...rest) => {
-    largestBytes = Math.max(largestBytes, bytes.length);
-    if (client.ref.bufferedAmount > limits.unsentBytesPerClient + largestBytes) {
-      client.leave(closeCodes.lagging);
-      // It is not reading, so it would not see the close either.
-      return client.ref.terminate?.();
-    }
+    if (isBehind(client.ref.bufferedAmount ?? 0, bytes)) return;
     // Colyseus encodes every patch into one buffer, which a socket that is backed up would send overwritten.
     return send(Buffer.from(bytes), ...rest);
   });
@@ -110,6 +120,7 @@ export function guardRoom(room: Loose): void {
   // Colyseus decodes a frame's type outside its own guards, so a malformed one would stop the process.
   wrap(room, '_onMessage', (receive, client, frame) => {
     try {
+      checkFrame(frame);
       receive(client, frame);
     } catch (error) {
       logger.debug(error);
