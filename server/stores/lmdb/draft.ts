@@ -22,8 +22,8 @@ export interface Grip {
 export class Draft {
   readonly entries: Entry[] = [];
   fencesChanged = false;
-  private readonly changes = new Map<string, [Key, Buffer | undefined]>();
-  private readonly positions = new Map<number, number>();
+  readonly #changes = new Map<string, [Key, Buffer | undefined]>();
+  readonly #positions = new Map<number, number>();
 
   constructor(
     private readonly data: Database<Buffer>,
@@ -33,20 +33,20 @@ export class Draft {
   ) {}
 
   get isEmpty(): boolean {
-    return this.entries.length === 0 && this.changes.size === 0;
+    return this.entries.length === 0 && this.#changes.size === 0;
   }
 
   /** A guess at the fresh pages that writing it takes. */
   get sizeBytes(): number {
-    let size = PATH_BYTES * Math.min(1 + this.changes.size, MOST_PATHS);
+    let size = PATH_BYTES * Math.min(1 + this.#changes.size, MOST_PATHS);
     for (const { bytes } of this.entries) size += bytes?.length ?? 0;
-    for (const [, bytes] of this.changes.values()) size += bytes?.length ?? 0;
+    for (const [, bytes] of this.#changes.values()) size += bytes?.length ?? 0;
     return size;
   }
 
   /** Valid until the next read. */
   peek(key: Key): Buffer | undefined {
-    const change = this.changes.size > 0 ? this.changes.get(key.join('/')) : undefined;
+    const change = this.#changes.size > 0 ? this.#changes.get(key.join('/')) : undefined;
     return change ? change[1] : this.data.getBinaryFast(key);
   }
 
@@ -66,26 +66,26 @@ export class Draft {
   }
 
   putBytes(key: Key, bytes: Buffer): void {
-    this.changes.set(key.join('/'), [key, bytes]);
+    this.#changes.set(key.join('/'), [key, bytes]);
   }
 
   remove(key: Key): void {
-    this.changes.set(key.join('/'), [key, undefined]);
+    this.#changes.set(key.join('/'), [key, undefined]);
   }
 
   positionOf({ slot, settledTo }: Grip): number {
-    return this.positions.get(slot) ?? Math.max(settledTo, this.log.positionOf(slot));
+    return this.#positions.get(slot) ?? Math.max(settledTo, this.log.positionOf(slot));
   }
 
   advance(entry: Entry): void {
     this.entries.push(entry);
-    this.positions.set(entry.slot, entry.to);
+    this.#positions.set(entry.slot, entry.to);
   }
 
   /** False, with nothing written, if the store has changed since the draft began. */
   write(): Promise<boolean> {
     return this.log.append(this.entries, this.fencesChanged, () => {
-      for (const [key, bytes] of this.changes.values()) {
+      for (const [key, bytes] of this.#changes.values()) {
         if (bytes) this.data.put(key, bytes);
         else this.data.remove(key);
       }

@@ -33,15 +33,15 @@ interface Request extends WriteTraits {
  */
 export class Environment {
   readonly headroom: Headroom;
-  private readonly root: RootDatabase<Buffer>;
-  private readonly data: Database<Buffer>;
-  private readonly log: SharedLog;
-  private readonly grips = new Map<string, Grip>();
-  private waiting: Request[] = [];
-  private writing?: Promise<void>;
-  private isDue = false;
-  private patience?: NodeJS.Timeout;
-  private lastTickAt = Number.NEGATIVE_INFINITY;
+  readonly #root: RootDatabase<Buffer>;
+  readonly #data: Database<Buffer>;
+  readonly #log: SharedLog;
+  readonly #grips = new Map<string, Grip>();
+  #waiting: Request[] = [];
+  #writing?: Promise<void>;
+  #isDue = false;
+  #patience?: NodeJS.Timeout;
+  #lastTickAt = Number.NEGATIVE_INFINITY;
 
   constructor(private readonly folder: string) {
     const file = join(folder, DATABASE_FILE);
@@ -54,15 +54,15 @@ export class Environment {
       // Pages that lie together are rarely wanted together.
       noReadAhead: true,
     } as const;
-    this.root = open(file, options);
-    this.data = this.root.openDB({ name: 'worlds', encoding: 'binary', useVersions: false });
-    this.headroom = new Headroom(file, this.root, this.data);
+    this.#root = open(file, options);
+    this.#data = this.#root.openDB({ name: 'worlds', encoding: 'binary', useVersions: false });
+    this.headroom = new Headroom(file, this.#root, this.#data);
     try {
-      this.log = new SharedLog(this.root);
+      this.#log = new SharedLog(this.#root);
     } catch (cause) {
       // LMDB tells its readers apart by process id.
-      const isTwin = new RegExp(`^ *${process.pid} `, 'm').test(this.root.readerList());
-      void this.root.close();
+      const isTwin = new RegExp(`^ *${process.pid} `, 'm').test(this.#root.readerList());
+      void this.#root.close();
       if (!isTwin) throw cause;
       throw new Error(
         "a process in another container has it open under our process id. Run tools in the server's container",
@@ -73,10 +73,10 @@ export class Environment {
   /** Looks at the newest stored state. */
   read<T>(look: (draft: Draft) => T): T {
     try {
-      return look(this.draft());
+      return look(this.#draft());
     } finally {
       // While any process holds a snapshot, no page freed since is used again.
-      this.root.resetReadTxn();
+      this.#root.resetReadTxn();
     }
   }
 
@@ -85,50 +85,50 @@ export class Environment {
     let timeout: NodeJS.Timeout;
     return new Promise<T>((resolve, reject) => {
       const request = { plan, resolve, reject, ...traits } as Request;
-      this.waiting.push(request);
+      this.#waiting.push(request);
       timeout = setTimeout(() => {
-        this.waiting = this.waiting.filter((other) => other !== request);
+        this.#waiting = this.#waiting.filter((other) => other !== request);
         reject(new TidekeepError('store_unavailable', `The store in ${this.folder} does not answer`));
       }, TIMEOUT_MS);
-      if (traits.patient && performance.now() - this.lastTickAt < PATIENCE_MS) {
-        this.patience ??= setTimeout(() => this.writeSoon(), PATIENCE_MS);
-      } else this.writeSoon();
+      if (traits.patient && performance.now() - this.#lastTickAt < PATIENCE_MS) {
+        this.#patience ??= setTimeout(() => this.#writeSoon(), PATIENCE_MS);
+      } else this.#writeSoon();
     }).finally(() => clearTimeout(timeout));
   }
 
   async close(): Promise<void> {
-    this.writeSoon();
-    await this.writing;
-    await this.root.close();
+    this.#writeSoon();
+    await this.#writing;
+    await this.#root.close();
   }
 
-  private draft(): Draft {
-    if (this.log.catchUp()) this.grips.clear();
-    return new Draft(this.data, this.log, this.grips);
+  #draft(): Draft {
+    if (this.#log.catchUp()) this.#grips.clear();
+    return new Draft(this.#data, this.#log, this.#grips);
   }
 
-  private writeSoon(): void {
-    this.isDue = true;
-    this.writing ??= Promise.resolve().then(async () => {
-      while (this.isDue) {
-        this.isDue = false;
-        clearTimeout(this.patience);
-        this.patience = undefined;
-        await this.writeTogether(this.waiting.splice(0));
+  #writeSoon(): void {
+    this.#isDue = true;
+    this.#writing ??= Promise.resolve().then(async () => {
+      while (this.#isDue) {
+        this.#isDue = false;
+        clearTimeout(this.#patience);
+        this.#patience = undefined;
+        await this.#writeTogether(this.#waiting.splice(0));
       }
-      this.writing = undefined;
+      this.#writing = undefined;
     });
   }
 
-  private planAgain(requests: Request[]): void {
-    this.waiting = requests.concat(this.waiting);
-    this.isDue = true;
+  #planAgain(requests: Request[]): void {
+    this.#waiting = requests.concat(this.#waiting);
+    this.#isDue = true;
   }
 
-  private async writeTogether(requests: Request[]): Promise<void> {
+  async #writeTogether(requests: Request[]): Promise<void> {
     if (requests.length === 0) return;
     try {
-      const draft = this.draft();
+      const draft = this.#draft();
       settleStragglers(draft);
       const answers = requests.map(({ plan, resolve, reject }) => {
         try {
@@ -138,14 +138,14 @@ export class Environment {
           return () => reject(error);
         }
       });
-      if (draft.entries.length > 0) this.lastTickAt = performance.now();
+      if (draft.entries.length > 0) this.#lastTickAt = performance.now();
       const fits = draft.isEmpty || this.headroom.provide(draft.sizeBytes);
       if (!fits && requests.some(({ light }) => !light)) {
         for (const { light, reject } of requests) if (!light) reject(fullError(this.folder));
-        this.planAgain(requests.filter(({ light }) => light));
+        this.#planAgain(requests.filter(({ light }) => light));
       } else if (draft.isEmpty || (await draft.write())) {
         for (const answer of answers) answer();
-      } else this.planAgain(requests);
+      } else this.#planAgain(requests);
     } catch (error) {
       // The driver gives the reason for a failed commit in a second promise.
       const cause = await (error as { commitError?: Promise<never> }).commitError?.catch((reason) => reason);

@@ -25,7 +25,7 @@ export class Headroom {
   /** The disk had no room when the file last needed to grow. */
   isAtCeiling = false;
   /** What can be written before the file has to be looked at again. */
-  private spareBytes = 0;
+  #spareBytes = 0;
 
   constructor(
     private readonly file: string,
@@ -35,32 +35,32 @@ export class Headroom {
 
   /** False when a write of this size would eat into the reserve. */
   provide(bytes: number): boolean {
-    this.spareBytes -= bytes;
-    if (this.spareBytes >= 0) return true;
+    this.#spareBytes -= bytes;
+    if (this.#spareBytes >= 0) return true;
     // A reader that was killed would keep every page since from being used again.
     this.root.readerCheck();
     const { lastPageNumber, pageSize } = this.root.getStats() as Stats;
     try {
-      this.growTo((lastPageNumber + 1) * pageSize + bytes + RESERVE_BYTES + STEP_BYTES);
-      this.spareBytes = STEP_BYTES;
+      this.#growTo((lastPageNumber + 1) * pageSize + bytes + RESERVE_BYTES + STEP_BYTES);
+      this.#spareBytes = STEP_BYTES;
       this.isAtCeiling = false;
       return true;
     } catch (error) {
       if (!isDiskFull(error)) throw error;
       this.isAtCeiling = true;
-      return statSync(this.file).size - this.usedBytes() >= bytes + RESERVE_BYTES;
+      return statSync(this.file).size - this.#usedBytes() >= bytes + RESERVE_BYTES;
     }
   }
 
   usage(): Usage {
-    const usedBytes = this.usedBytes();
+    const usedBytes = this.#usedBytes();
     const disk = statfsSync(this.file);
     // The file never shrinks, but its free pages are used again.
     const roomBytes = disk.bavail * disk.bsize + statSync(this.file).size;
     return { usedBytes, freeBytes: Math.max(0, roomBytes - usedBytes - RESERVE_BYTES) };
   }
 
-  private usedBytes(): number {
+  #usedBytes(): number {
     return [this.root, this.data]
       .map((database) => database.getStats() as Stats)
       .reduce(
@@ -69,7 +69,7 @@ export class Headroom {
       );
   }
 
-  private growTo(wantedBytes: number): void {
+  #growTo(wantedBytes: number): void {
     let { size } = statSync(this.file);
     if (size >= wantedBytes) return;
     const descriptor = openSync(this.file, 'a');

@@ -7,16 +7,16 @@ import { open, type RootDatabase, type Transaction } from 'lmdb';
  * it for a frozen process, frees it for a killed one, and is not misled by another container's process ids.
  */
 export class ServerLock {
-  private database?: RootDatabase;
-  private reader?: Transaction;
+  #database?: RootDatabase;
+  #reader?: Transaction;
 
   constructor(private readonly folder: string) {}
 
   /** False when another has it. */
   take(): boolean {
-    if (this.isHeld()) return this.reader !== undefined;
+    if (this.isHeld()) return this.#reader !== undefined;
     try {
-      this.reader = this.swept().useReadTransaction();
+      this.#reader = this.#swept().useReadTransaction();
       return true;
     } catch (error) {
       if (this.isHeld()) return false;
@@ -25,19 +25,20 @@ export class ServerLock {
   }
 
   isHeld(): boolean {
-    return this.reader !== undefined || /\d/.test(this.swept().readerList());
+    return this.#reader !== undefined || /\d/.test(this.#swept().readerList());
   }
 
   async release(): Promise<void> {
-    const { database, reader } = this;
-    this.database = this.reader = undefined;
+    const database = this.#database;
+    const reader = this.#reader;
+    this.#database = this.#reader = undefined;
     reader?.done();
     await database?.close();
   }
 
-  private swept(): RootDatabase {
-    this.database ??= open({ path: join(this.folder, 'server.mdb'), maxReaders: 1, overlappingSync: false });
-    this.database.readerCheck();
-    return this.database;
+  #swept(): RootDatabase {
+    this.#database ??= open({ path: join(this.folder, 'server.mdb'), maxReaders: 1, overlappingSync: false });
+    this.#database.readerCheck();
+    return this.#database;
   }
 }

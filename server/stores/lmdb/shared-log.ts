@@ -30,9 +30,9 @@ export interface Straggler {
  * that write changed a fence. Each process indexes the records in memory as they appear.
  */
 export class SharedLog {
-  private first = 1;
-  private last = 0;
-  private readonly trails = new Map<number, Trail>();
+  #first = 1;
+  #last = 0;
+  readonly #trails = new Map<number, Trail>();
 
   constructor(private readonly root: RootDatabase<Buffer>) {
     if (root.doesExist(RANGE_KEY)) return;
@@ -46,34 +46,34 @@ export class SharedLog {
     this.root.resetReadTxn();
     const range = this.root.getEntry(RANGE_KEY) as { value: Buffer; version: number };
     const first = Number(range.value.toString());
-    let fencesChanged = first !== this.first;
-    if (fencesChanged) this.forgetBefore(first);
-    while (this.last < range.version) {
-      const bytes = this.read(this.last + 1);
+    let fencesChanged = first !== this.#first;
+    if (fencesChanged) this.#forgetBefore(first);
+    while (this.#last < range.version) {
+      const bytes = this.#read(this.#last + 1);
       fencesChanged ||= bytes[0] === 1;
-      this.index(++this.last, bytes);
+      this.#index(++this.#last, bytes);
     }
     return fencesChanged;
   }
 
   positionOf(slot: number): number {
-    return this.trails.get(slot)?.position ?? 0;
+    return this.#trails.get(slot)?.position ?? 0;
   }
 
   chunksOf(slot: number, after: number): JournalChunk[] {
-    return (this.trails.get(slot)?.chunks ?? [])
+    return (this.#trails.get(slot)?.chunks ?? [])
       .filter(({ to }) => to > after)
       .map(({ record, to, start, end }) => ({
         to,
-        bytes: Buffer.from(this.read(record).subarray(start, end)),
+        bytes: Buffer.from(this.#read(record).subarray(start, end)),
       }));
   }
 
   /** Those whose journals the next `append` must move elsewhere. */
   stragglers(): Straggler[] {
-    const first = this.nextFirst();
-    if (first === this.first) return [];
-    return Array.from(this.trails, ([slot, { chunks, lastRecord }]) => ({
+    const first = this.#nextFirst();
+    if (first === this.#first) return [];
+    return Array.from(this.#trails, ([slot, { chunks, lastRecord }]) => ({
       slot,
       losesTo: chunks.findLast(({ record }) => record < first)?.to ?? 0,
       losesPosition: lastRecord < first,
@@ -82,37 +82,38 @@ export class SharedLog {
 
   /** Writes a record and, atomically, whatever `alongside` does. False if another process wrote first. */
   append(entries: readonly Entry[], fencesChanged: boolean, alongside: () => void): Promise<boolean> {
-    const { root, last } = this;
-    const first = this.nextFirst();
+    const { root } = this;
+    const last = this.#last;
+    const first = this.#nextFirst();
     const bytes = encodeEntries(entries, 1);
     bytes[0] = Number(fencesChanged);
     return root.ifVersion(RANGE_KEY, last, () => {
-      for (let record = this.first; record < first; record++) root.remove(record);
+      for (let record = this.#first; record < first; record++) root.remove(record);
       root.put(last + 1, bytes);
       root.put(RANGE_KEY, Buffer.from(`${first}`), last + 1);
       alongside();
     });
   }
 
-  private nextFirst(): number {
-    return this.last - this.first >= KEPT_RECORDS + DROPPED_AT_ONCE
-      ? this.first + DROPPED_AT_ONCE
-      : this.first;
+  #nextFirst(): number {
+    return this.#last - this.#first >= KEPT_RECORDS + DROPPED_AT_ONCE
+      ? this.#first + DROPPED_AT_ONCE
+      : this.#first;
   }
 
   /** Valid until the next read. */
-  private read(record: number): Buffer {
+  #read(record: number): Buffer {
     const bytes = this.root.getBinaryFast(record);
     if (!bytes) throw new Error(`record ${record} of its log is missing`);
     return bytes;
   }
 
-  private index(record: number, bytes: Buffer): void {
+  #index(record: number, bytes: Buffer): void {
     visitEntries(bytes, 1, (slot, to, start, end) => {
-      let trail = this.trails.get(slot);
+      let trail = this.#trails.get(slot);
       if (!trail) {
         trail = { position: to, lastRecord: record, chunks: [] };
-        this.trails.set(slot, trail);
+        this.#trails.set(slot, trail);
       }
       trail.position = to;
       trail.lastRecord = record;
@@ -120,11 +121,11 @@ export class SharedLog {
     });
   }
 
-  private forgetBefore(first: number): void {
-    this.first = first;
-    this.last = Math.max(this.last, first - 1);
-    for (const [slot, trail] of this.trails) {
-      if (trail.lastRecord < first) this.trails.delete(slot);
+  #forgetBefore(first: number): void {
+    this.#first = first;
+    this.#last = Math.max(this.#last, first - 1);
+    for (const [slot, trail] of this.#trails) {
+      if (trail.lastRecord < first) this.#trails.delete(slot);
       else trail.chunks = trail.chunks.filter(({ record }) => record >= first);
     }
   }

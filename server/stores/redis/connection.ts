@@ -34,13 +34,13 @@ export function parseRedisUrl(location: string): URL {
 export class Connection {
   /** The server's address without its password, for messages. */
   readonly place: string;
-  private readonly redis: Redis;
+  readonly #redis: Redis;
   /** Why the link is down. A call that fails meanwhile says only that it is. */
-  private linkError: unknown;
+  #linkError: unknown;
 
   constructor(url: URL) {
     this.place = `${url.protocol}//${url.host}${url.pathname}`;
-    this.redis = new Redis(url.href, {
+    this.#redis = new Redis(url.href, {
       lazyConnect: true,
       autoResendUnfulfilledCommands: false,
       enableOfflineQueue: false,
@@ -51,11 +51,11 @@ export class Connection {
       socketTimeout: TIMEOUT_MS,
       retryStrategy: () => RECONNECT_MS,
     });
-    this.redis.on('error', (error) => {
-      this.linkError = error;
+    this.#redis.on('error', (error) => {
+      this.#linkError = error;
     });
-    this.redis.on('ready', () => {
-      this.linkError = undefined;
+    this.#redis.on('ready', () => {
+      this.#linkError = undefined;
     });
   }
 
@@ -65,10 +65,10 @@ export class Connection {
 
   async call<T>(send: (redis: Redis) => Promise<T>): Promise<T> {
     try {
-      return await send(this.redis);
+      return await send(this.#redis);
     } catch (error) {
       // The driver's error is not passed on as a cause: it carries the command, which may be AUTH.
-      const cause = messageOf(this.linkError ?? error);
+      const cause = messageOf(this.#linkError ?? error);
       if (/^OOM |No space left/.test(cause)) {
         throw new TidekeepError('store_full', `Redis at ${this.place} is full: ${cause}`);
       }
@@ -87,7 +87,7 @@ export class Connection {
   }
 
   async close(): Promise<void> {
-    await this.redis.quit().catch(() => {});
-    this.redis.disconnect();
+    await this.#redis.quit().catch(() => {});
+    this.#redis.disconnect();
   }
 }

@@ -65,7 +65,7 @@ export class RedisStore implements Store {
   }
 
   listPlayerIds(): Promise<string[]> {
-    return this.listFields(keys.players);
+    return this.#listFields(keys.players);
   }
 
   async createWorld({ record, revisions, journal }: WorldContents): Promise<boolean> {
@@ -100,7 +100,7 @@ export class RedisStore implements Store {
   }
 
   listWorldIds(playerId?: string): Promise<string[]> {
-    if (playerId === undefined) return this.listFields(keys.positions);
+    if (playerId === undefined) return this.#listFields(keys.positions);
     return this.connection.call((redis) => redis.smembers(keys.memberships + playerId));
   }
 
@@ -199,7 +199,7 @@ export class RedisStore implements Store {
   }
 
   /** A page at a time, so that a long list holds up no commit. */
-  private async listFields(key: string): Promise<string[]> {
+  async #listFields(key: string): Promise<string[]> {
     const fields = new Set<string>();
     let cursor = '0';
     do {
