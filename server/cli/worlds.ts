@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { inviteLink } from '../../shared/protocol/invite-link.ts';
+import { DAY_MS } from '../../shared/protocol/time.ts';
 import { offerPlace } from '../accounts/members.ts';
 import { pruneGuests } from '../accounts/players.ts';
 import {
@@ -24,8 +25,6 @@ import { saveToPath } from '../saves/write-path.ts';
 import { httpUrl, setting, storeOption, wholeNumber, withStore } from './options.ts';
 import { printNotes } from './printable.ts';
 import { printJson, printRows } from './table.ts';
-
-const DAY_MS = 86_400_000;
 
 const timeOf = ({ savedAt }: { savedAt: number }) => new Date(savedAt).toISOString().replace(/\.\d+/, '');
 const urlOption = () =>

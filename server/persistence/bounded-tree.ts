@@ -1,7 +1,9 @@
 // A few bytes can describe a tree that takes gigabytes or overflows the stack, and neither msgpackr nor
 // JSON.parse has a limit. So each input is measured in one pass, which builds nothing, before it is decoded.
+
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
+import { asBuffer } from './bytes.ts';
 
 const tooDeep = () =>
   new TidekeepError('too_large', `The save is nested deeper than ${limits.nesting} levels`);
@@ -45,7 +47,7 @@ class PackedScan {
     /** Whether standard MessagePack's maps, dates and 64-bit integers pass too. */
     private readonly standard = false,
   ) {
-    this.#bytes = Buffer.from(packed.buffer, packed.byteOffset, packed.length);
+    this.#bytes = asBuffer(packed);
   }
 
   run(): void {

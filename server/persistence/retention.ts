@@ -1,10 +1,7 @@
 import type { RevisionKind } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../shared/protocol/time.ts';
 import type { Pruning, RevisionInfo } from './store.ts';
-
-const MINUTE_MS = 60_000;
-const HOUR_MS = 60 * MINUTE_MS;
-const DAY_MS = 24 * HOUR_MS;
 
 /** Of the automatic saves, the first in each of the last few periods of each length stays. */
 const PERIODS_MS = [2 * MINUTE_MS, 15 * MINUTE_MS, 2 * HOUR_MS, DAY_MS];

@@ -6,6 +6,7 @@ import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Summary } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { checkPacked, parseJson } from './bounded-tree.ts';
+import { asBuffer } from './bytes.ts';
 import { tabulate, untabulate } from './tables.ts';
 
 export const FORMAT_VERSION = 1;
@@ -62,7 +63,6 @@ export async function writeTide(header: TideHeader, packedBody: Uint8Array): Pro
   return file;
 }
 
-const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 const hasMagic = (file: Buffer) => file.subarray(0, MAGIC.length).equals(MAGIC.subarray(0, file.length));
 const hasSoundPrefix = (file: Buffer) =>
   file.length >= at.header &&

@@ -5,6 +5,7 @@ import { type Entry, fromBufferPromise, type ZipFile } from 'yauzl';
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import type { SaveFile } from '../host/save-format.ts';
+import { asBuffer } from '../persistence/bytes.ts';
 import { isLitter, shownPath } from './file-names.ts';
 
 const FIRST_ENTRY = Buffer.from('PK\x03\x04', 'latin1');
@@ -52,7 +53,7 @@ async function readEntry(zip: ZipFile, entry: Entry): Promise<SaveFile> {
 }
 
 export async function readZip(bytes: Uint8Array): Promise<SaveFile[]> {
-  const file = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+  const file = asBuffer(bytes);
   if (file.length < DIRECTORY_END_BYTES || file.lastIndexOf(DIRECTORY_END, -DIRECTORY_END_BYTES) < 0) {
     throw new TidekeepError('save_cut', 'The zip is cut short: its list of files is missing');
   }

@@ -1,3 +1,4 @@
+import { clamp } from '../math/clamp.ts';
 import { type Point, tileX, tileY } from './terrain.ts';
 
 /** A straight walk from one tile to another, in one of 8 directions. With `from` equal to `to`, a stand. */
@@ -10,7 +11,7 @@ export interface Leg {
 
 /** Writes where a walker is at a tick, which may be fractional, into `out`. */
 export function legPosition(leg: Leg, tick: number, out: Point): Point {
-  const progress = Math.max(0, Math.min(1, (tick - leg.startTick) / leg.ticks));
+  const progress = clamp((tick - leg.startTick) / leg.ticks, 0, 1);
   const x = tileX(leg.from);
   const y = tileY(leg.from);
   out.x = x + (tileX(leg.to) - x) * progress;

@@ -1,5 +1,8 @@
 export const TICK_MS = 50;
 export const TICKS_PER_SECOND = 1000 / TICK_MS;
+export const MINUTE_MS = 60_000;
+export const HOUR_MS = 60 * MINUTE_MS;
+export const DAY_MS = 24 * HOUR_MS;
 
 export const secondsToTicks = (seconds: number): number => Math.round(seconds * TICKS_PER_SECOND);
 

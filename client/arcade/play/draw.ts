@@ -8,6 +8,7 @@ import {
 } from '../../../shared/arcade/content.ts';
 import { hasEffect } from '../../../shared/arcade/movement.ts';
 import type { EnemyView, ObstacleView, PlayerView, PowerUpView } from '../../../shared/arcade/view.ts';
+import { clamp } from '../../../shared/math/clamp.ts';
 import { secondsToTicks } from '../../../shared/protocol/time.ts';
 import { colourOf, enemyLooks, HURT, powerUpLooks } from '../art/looks.ts';
 import { type Pen, paintEnemy, paintObstacle, paintPowerUp, paintShip } from '../art/paint.ts';
@@ -27,7 +28,7 @@ export interface Frame {
 /** 1 while an effect lasts, and falling to 0 through its last second and a half, as a warning. */
 function strengthOf({ effects }: PlayerView | EnemyView, kind: EffectKind, tick: number): number {
   const endTick = Math.max(0, ...effects.filter((each) => each.kind === kind).map((each) => each.endTick));
-  return Math.min(1, Math.max(0, endTick - tick) / WARNING_TICKS);
+  return clamp((endTick - tick) / WARNING_TICKS, 0, 1);
 }
 
 export function drawMotes({ surface: { pen }, seconds }: Frame): void {

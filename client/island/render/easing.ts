@@ -1,3 +1,5 @@
+import { clamp } from '../../../shared/math/clamp.ts';
+
 /** Closes a share of the gap that depends on the time passed and not on the number of frames. */
 export const approach = (from: number, to: number, perSecond: number, seconds: number): number =>
   to + (from - to) * Math.exp(-perSecond * seconds);
@@ -17,7 +19,7 @@ export const wobble = (age: number): number =>
 
 /** From 0 to 1, overshooting once. */
 export function popIn(age: number): number {
-  const left = 1 - Math.min(1, Math.max(0, age / 0.35));
+  const left = 1 - clamp(age / 0.35, 0, 1);
   return 1 - left * left * (2.7 * left - 1.7);
 }
 

@@ -1,3 +1,4 @@
+import { asBuffer } from '../../persistence/bytes.ts';
 import type {
   Journal,
   JournalChunk,
@@ -26,7 +27,6 @@ const verdictOf = (letter: string): Verdict => VERDICTS[letter as keyof typeof V
 const parse = <T>(json: Buffer | string): T => JSON.parse(json.toString());
 const memberIds = (record: WorldRecord) => record.members.map(({ playerId }) => playerId).join(' ');
 /** ioredis would send any other byte array as text. */
-const asBuffer = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
 
 export class RedisStore implements Store {
   private constructor(
