@@ -1,16 +1,8 @@
 import { signal } from '@preact/signals';
 import { heading, lengthOf, type Point } from '../../../shared/arcade/movement.ts';
+import { walkKeys } from '../../ui/walk-keys.ts';
 
-const keys: Record<string, [x: number, y: number]> = {
-  KeyW: [0, -1],
-  KeyA: [-1, 0],
-  KeyS: [0, 1],
-  KeyD: [1, 0],
-  ArrowUp: [0, -1],
-  ArrowLeft: [-1, 0],
-  ArrowDown: [0, 1],
-  ArrowRight: [1, 0],
-};
+const steeringKeys = new Set(Object.values(walkKeys).flat());
 const DEAD_PIXELS = 8;
 const REACH_PIXELS = 44;
 /** A stick's direction is rounded to this many steps an axis, so that a trembling thumb sends little. */
@@ -28,9 +20,9 @@ export class Steering {
       const { dx, dy } = heading(x, y, lengthOf(x, y) < DEAD_PIXELS ? 0 : STICK_STEPS);
       return { x: Math.round(dx), y: Math.round(dy) };
     }
-    const along = (axis: 0 | 1) =>
-      Math.sign([...this.#held].reduce((sum, key) => sum + (keys[key]?.[axis] ?? 0), 0));
-    return { x: along(0), y: along(1) };
+    const held = (codes: string[]) => codes.filter((code) => this.#held.has(code)).length;
+    const { north, west, south, east } = walkKeys;
+    return { x: Math.sign(held(east) - held(west)), y: Math.sign(held(south) - held(north)) };
   }
 
   listen(surface: HTMLElement, onChange: () => void, signal: AbortSignal): void {
@@ -45,7 +37,7 @@ export class Steering {
       addEventListener(name, listener, { signal });
     };
     on('keydown', ({ code, ctrlKey, metaKey, altKey }) => {
-      if (code in keys && !ctrlKey && !metaKey && !altKey) this.#held.add(code);
+      if (steeringKeys.has(code) && !ctrlKey && !metaKey && !altKey) this.#held.add(code);
     });
     on('keyup', ({ code }) => this.#held.delete(code));
     on('blur', () => {

@@ -1,17 +1,11 @@
 import { type ItemKind, itemKinds, structureKinds } from '../../../shared/island/content.ts';
 import { CRYSTAL_TILE, type Point, tileAt } from '../../../shared/island/terrain.ts';
 import { settings } from '../../ui/settings.ts';
+import { walkKeys } from '../../ui/walk-keys.ts';
 import type { Play } from '../play.ts';
 import type { Controls } from './controls.ts';
 import { nearestOn } from './targets.ts';
 
-/** By position on the keyboard, so that they make the same shape in every layout. */
-const walkKeys = {
-  north: ['KeyW', 'ArrowUp'],
-  west: ['KeyA', 'ArrowLeft'],
-  south: ['KeyS', 'ArrowDown'],
-  east: ['KeyD', 'ArrowRight'],
-};
 const heldKeys = new Set([...Object.values(walkKeys).flat(), 'Space']);
 const SELECT_REACH = 3;
 
