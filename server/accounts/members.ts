@@ -5,7 +5,7 @@ import type { Player } from './players.ts';
 
 // Each change here is a pure function of a world's record, which the store applies atomically.
 
-export const memberOf = (record: WorldRecord, playerId: string): Member | undefined =>
+const memberOf = (record: WorldRecord, playerId: string): Member | undefined =>
   record.members.find((member) => member.playerId === playerId);
 
 export function requireMember(record: WorldRecord, player: Player): void {

@@ -18,7 +18,7 @@ function problemWith(value: unknown): string | undefined {
 }
 
 /** The first thing in a world that saving would change without a word: a class, a function, a shared object. */
-export function findUnsavable(world: object): string | undefined {
+function findUnsavable(world: object): string | undefined {
   const paths = new Map<object, string>([[world, 'world']]);
   for (const [holder, path] of paths) {
     for (const [key, value] of holder instanceof Uint8Array ? [] : Object.entries(holder)) {

@@ -18,7 +18,7 @@ export function quotaAddress(text = ''): string {
 export const listensEverywhere = (host: string): boolean => host === '0.0.0.0' || host === '::';
 
 /** This machine's address on its network. Home networks come first, ahead of bridges and tunnels. */
-export function lanAddress(): string | undefined {
+function lanAddress(): string | undefined {
   const addresses = Object.values(networkInterfaces())
     .flat()
     .flatMap((each) => (each?.family === 'IPv4' && !each.internal ? [each.address] : []));

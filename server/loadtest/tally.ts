@@ -2,7 +2,7 @@ import { Metadata, Schema } from '@colyseus/schema';
 import type { Room } from '@colyseus/sdk';
 import { messageOf } from '../../shared/protocol/errors.ts';
 
-export const timingNames = ['command', 'ping', 'join', 'load', 'save'] as const;
+const timingNames = ['command', 'ping', 'join', 'load', 'save'] as const;
 export type TimingName = (typeof timingNames)[number];
 
 export interface RoomReading {

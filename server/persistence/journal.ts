@@ -19,7 +19,7 @@ export function encodeChunk(entries: readonly JournalEntry[]): Uint8Array {
   return chunk;
 }
 
-export function decodeChunk({ to, bytes }: JournalChunk): JournalEntry[] {
+function decodeChunk({ to, bytes }: JournalChunk): JournalEntry[] {
   const chunk = Buffer.from(bytes);
   const packed = chunk.subarray(CRC_BYTES);
   if (packed.length === 0 || crc32(packed) !== chunk.readUInt32BE()) {

@@ -1,7 +1,7 @@
 // A save's thumbnail: the island's size, whether it is night, then the tiles round the crystal, three to a character.
 import { CENTRE, tileAt, tileX, tileY } from './terrain.ts';
 
-export const previewMarks = ['nothing', 'nature', 'wall', 'building'] as const;
+const previewMarks = ['nothing', 'nature', 'wall', 'building'] as const;
 export type PreviewMark = (typeof previewMarks)[number];
 
 export interface Preview {

@@ -11,8 +11,7 @@ export const fixturePath = (name) => fileURLToPath(new URL(`../fixtures/atlantis
 export const textsOf = (folder) =>
   Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
 
-export const asFiles = (texts) =>
-  Object.entries(texts).map(([path, text]) => ({ path, bytes: Buffer.from(text) }));
+const asFiles = (texts) => Object.entries(texts).map(([path, text]) => ({ path, bytes: Buffer.from(text) }));
 
 export async function importTexts(texts) {
   const { state, notes } = await openSave([island], asFiles(texts));

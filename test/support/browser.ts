@@ -5,7 +5,7 @@ import { expect, onTestFinished } from 'vitest';
 /** A name that is not localhost, so not a secure context, and that leads to this machine. */
 export const LAN_NAME = 'tidekeep.test';
 
-export function launchChromium() {
+function launchChromium() {
   return chromium.launch({
     executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
     args: [

@@ -5,8 +5,7 @@ import { freePort, launch, scratchFolder } from './processes.ts';
 import { ADMIN_TOKEN, tidekeep } from './serve.ts';
 
 /** Short, and with no threshold that a busy machine could miss. Later arguments override these. */
-export const BRIEFLY =
-  '--rooms 2 --players 2 --seconds 2 --warmup 0 --min-ticks 0 --max-delay-ms 60000'.split(' ');
+const BRIEFLY = '--rooms 2 --players 2 --seconds 2 --warmup 0 --min-ticks 0 --max-delay-ms 60000'.split(' ');
 
 export const against = ({ url }) => ['loadtest', '--url', url, '--admin-token', ADMIN_TOKEN, ...BRIEFLY];
 

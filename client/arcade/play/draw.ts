@@ -15,7 +15,7 @@ import { type Pen, paintEnemy, paintObstacle, paintPowerUp, paintShip } from '..
 import { type Figure, middleOf } from './figure.ts';
 import type { Surface } from './surface.ts';
 
-export const WARNING_TICKS = secondsToTicks(WARNING_SECONDS);
+const WARNING_TICKS = secondsToTicks(WARNING_SECONDS);
 const MOTES = 46;
 
 export interface Frame {

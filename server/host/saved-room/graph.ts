@@ -5,7 +5,7 @@ import * as colyseus from '@colyseus/schema';
 // biome-ignore lint/suspicious/noExplicitAny: these are the user's objects, of any class
 export type Loose = any;
 
-export const schemaCollections = {
+const schemaCollections = {
   MapSchema: colyseus.MapSchema,
   ArraySchema: colyseus.ArraySchema,
   SetSchema: colyseus.SetSchema,

@@ -28,7 +28,7 @@ export const directions: readonly Direction[] = compass.map(([dx, dy]) => ({
 
 /** Takes in the largest island and the water from which enemies come. */
 const RADIUS = 32;
-export const UNREACHED = 0xffff;
+const UNREACHED = 0xffff;
 const OUTSIDE = 0xff;
 export const MAX_TOLL = OUTSIDE - 1;
 /** With more changed tiles than this, starting afresh is quicker. */

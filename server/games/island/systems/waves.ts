@@ -66,7 +66,7 @@ export function landingTile(world: World, bearing: number): number {
   return tileAt(CENTRE + dx * scale, CENTRE + dy * scale);
 }
 
-export const kindsOnNight = (day: number): EnemyKind[] =>
+const kindsOnNight = (day: number): EnemyKind[] =>
   enemyKinds.flatMap((kind) => {
     const { firstNight, share } = enemyTypes[kind];
     return Array<EnemyKind>(day >= firstNight ? share : 0).fill(kind);
