@@ -14,7 +14,7 @@ export function checkLayout(place: string, found: unknown, known: number): void 
 export const canBeHead = (info: RevisionInfo): boolean => info.kind !== 'kept';
 
 /** The revision at which a new world stands. */
-export function headOf(revisions: Revision[]): RevisionInfo {
+export function requireHead(revisions: Revision[]): RevisionInfo {
   const [head] = revisions
     .map(({ info }) => info)
     .filter(canBeHead)

@@ -25,7 +25,7 @@ const ERROR_HALF_LIFE_MS = 60;
 /** An error of more tiles than this is a respawn, and is not smoothed. */
 const JUMP = 3;
 /** With no word from the server for this long, the player stops rather than run on alone. */
-const SILENCE_MS = 1000;
+const COASTING_MS = 1000;
 
 const isStill = ({ dx, dy }: Stretch) => dx === 0 && dy === 0;
 
@@ -111,7 +111,7 @@ export class Prediction {
   #advance(nowMs: number): void {
     const held = this.#held;
     const mover = this.#mover;
-    const untilMs = Math.min(nowMs, this.#heardMs + SILENCE_MS);
+    const untilMs = Math.min(nowMs, this.#heardMs + COASTING_MS);
     while (!isStill(held) && this.#steppedMs + STEP_MS <= untilMs) {
       const { x, y } = mover;
       if (this.#alive) moveStep(mover, held.dx, held.dy, this.#ground);

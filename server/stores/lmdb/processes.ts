@@ -19,19 +19,19 @@ export function liveProcesses(draft: Draft, lock: ServerLock): ProcessInfo[] {
 }
 
 /** Also forgets the tools whose leases have lapsed. */
-function keepLeases(draft: Draft, isKept: (lease: Lease) => boolean, ...added: Lease[]): void {
+function rewriteLeases(draft: Draft, isKept: (lease: Lease) => boolean, ...added: Lease[]): void {
   const kept = readLeases(draft).filter((lease) => isKept(lease) && (lease.until ?? Infinity) > Date.now());
   draft.put(KEY, [...kept, ...added]);
 }
 
 export function enlistServer(draft: Draft, process: ProcessInfo): void {
-  keepLeases(draft, (lease) => lease.until !== undefined && lease.process.id !== process.id, { process });
+  rewriteLeases(draft, (lease) => lease.until !== undefined && lease.process.id !== process.id, { process });
 }
 
 export function renewTool(draft: Draft, process: ProcessInfo): void {
-  keepLeases(draft, (lease) => lease.process.id !== process.id, { process, until: Date.now() + LEASE_MS });
+  rewriteLeases(draft, (lease) => lease.process.id !== process.id, { process, until: Date.now() + LEASE_MS });
 }
 
 export function endLease(draft: Draft, processId: string): void {
-  keepLeases(draft, (lease) => lease.process.id !== processId);
+  rewriteLeases(draft, (lease) => lease.process.id !== processId);
 }

@@ -11,7 +11,7 @@ import type {
   WorldContents,
   WorldRecord,
 } from '../../persistence/store.ts';
-import { canBeHead, headOf } from '../layout.ts';
+import { canBeHead, requireHead } from '../layout.ts';
 import type { Draft, Grip } from './draft.ts';
 import { encodeEntries, visitEntries } from './entries.ts';
 
@@ -51,7 +51,7 @@ export function writeRecord(draft: Draft, row: Row, id: string, record: WorldRec
 }
 
 export function createWorld(draft: Draft, { record, revisions, journal }: WorldContents): boolean {
-  const head = headOf(revisions);
+  const head = requireHead(revisions);
   if (readRow(draft, record.id)) return false;
   const row: Row = {
     slot: (draft.get<number>(['last', 'slot']) ?? 0) + 1,

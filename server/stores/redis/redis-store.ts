@@ -16,7 +16,7 @@ import type {
   WorldContents,
   WorldRecord,
 } from '../../persistence/store.ts';
-import { canBeHead, checkLayout, headOf } from '../layout.ts';
+import { canBeHead, checkLayout, requireHead } from '../layout.ts';
 import { Connection, parseRedisUrl } from './connection.ts';
 import { checkDurability, checkTopology, readInfo } from './requirements.ts';
 import { keys, LAYOUT_VERSION, scripts } from './scripts.ts';
@@ -69,7 +69,7 @@ export class RedisStore implements Store {
   }
 
   async createWorld({ record, revisions, journal }: WorldContents): Promise<boolean> {
-    const head = headOf(revisions);
+    const head = requireHead(revisions);
     const created = await this.connection.run(scripts.createWorld, [
       ...[record.id, JSON.stringify(record), memberIds(record), head.revision, head.position],
       ...[journal.trimmedTo, journal.position, revisions.length],
