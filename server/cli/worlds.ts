@@ -44,6 +44,18 @@ function printWorlds(worlds: readonly StoredWorld[], json?: boolean): void {
   });
 }
 
+async function printHistory(store: Store, id: string, json?: boolean): Promise<void> {
+  await requireWorld(store, id);
+  printRows((await store.listRevisions(id)).map(describeRevision).reverse(), json, {
+    REVISION: ({ revision }) => revision,
+    KIND: ({ kind }) => kind,
+    TICK: ({ tick }) => tick,
+    BYTES: ({ bytes }) => bytes,
+    SAVED: timeOf,
+    NAME: ({ name }) => name,
+  });
+}
+
 async function ownerLink(store: Store, id: string, url: string) {
   const invite = newSecret();
   await changeWorld(store, id, (record) => offerPlace(record, record.ownerId, invite));
@@ -77,6 +89,38 @@ async function exportWorld(
   printNotes(await saveToPath({ game, state, name: record.name }, out, options));
 }
 
+interface ImportOptions {
+  store: string;
+  url: string;
+  saveId?: string;
+  json?: boolean;
+}
+
+async function importWorld(
+  games: readonly Game[],
+  path: string,
+  { store, url, saveId, json }: ImportOptions,
+) {
+  const files = await readSaveFiles(path);
+  const asGame = async (open: Store) => {
+    const { world, notes } = await draftImport(games, files);
+    // Nobody holds a token for this owner: the link hands the place on.
+    const owner = { id: newId(), name: world.imported[0]?.name ?? 'Owner', unlimited: false };
+    const { id } = (await createWorld(open, world, owner)).record;
+    return { id, ...(await ownerLink(open, id, url)), notes };
+  };
+  const asGameOrRoom = (open: Store) =>
+    asGame(open).catch((error) => {
+      if (!(error instanceof UnknownGameError && isRoomSave(error.header))) throw error;
+      return importRoomSave(open, error.header, error.body, saveId);
+    });
+  const made = await withStore(store, asGameOrRoom, { mustExist: false });
+  if (json) return printJson(made);
+  if ('saveId' in made) return console.log(made.id);
+  printNotes(made.notes);
+  console.log(`${made.id}\n${made.link}`);
+}
+
 async function prune(store: Store, idleDays: number, dryRun?: boolean): Promise<StoredWorld[]> {
   const cutoff = Date.now() - idleDays * DAY_MS;
   const isIdle = (world?: StoredWorld) => !!world && !world.owner && world.head.savedAt < cutoff;
@@ -107,19 +151,7 @@ export function addWorlds(program: Command, games: readonly Game[]): void {
 
   add('history <id>', "list a world's revisions, newest first")
     .option('--json', 'print JSON')
-    .action((id, { store, json }) =>
-      withStore(store, async (open) => {
-        await requireWorld(open, id);
-        printRows((await open.listRevisions(id)).map(describeRevision).reverse(), json, {
-          REVISION: ({ revision }) => revision,
-          KIND: ({ kind }) => kind,
-          TICK: ({ tick }) => tick,
-          BYTES: ({ bytes }) => bytes,
-          SAVED: timeOf,
-          NAME: ({ name }) => name,
-        });
-      }),
-    );
+    .action((id, { store, json }) => withStore(store, (open) => printHistory(open, id, json)));
 
   add('export <id> [out]', 'write the latest stored tick to a file (default: ID.tide)')
     .option('--revision <number>', 'write this revision instead', wholeNumber(1))
@@ -134,26 +166,7 @@ export function addWorlds(program: Command, games: readonly Game[]): void {
     .addOption(urlOption())
     .option('--save-id <text>', "for a SavedRoom's save: a saveId other than its own")
     .option('--json', 'print JSON')
-    .action(async (path, { store, url, saveId, json }) => {
-      const files = await readSaveFiles(path);
-      const run = async (open: Store) => {
-        const { world, notes } = await draftImport(games, files);
-        // Nobody holds a token for this owner: the link hands the place on.
-        const owner = { id: newId(), name: world.imported[0]?.name ?? 'Owner', unlimited: false };
-        const { id } = (await createWorld(open, world, owner)).record;
-        return { id, ...(await ownerLink(open, id, url)), notes };
-      };
-      const orRoom = (open: Store) =>
-        run(open).catch((error) => {
-          if (!(error instanceof UnknownGameError && isRoomSave(error.header))) throw error;
-          return importRoomSave(open, error.header, error.body, saveId);
-        });
-      const made = await withStore(store, orRoom, { mustExist: false });
-      if (json) return printJson(made);
-      if ('saveId' in made) return console.log(made.id);
-      printNotes(made.notes);
-      console.log(`${made.id}\n${made.link}`);
-    });
+    .action((path, options) => importWorld(games, path, options));
 
   add('rollback <id>', 'go back to a revision; the present is saved first')
     .argument('<revision>', 'a number from "worlds history"', wholeNumber(1))

@@ -2,7 +2,7 @@ import { randomInt } from 'node:crypto';
 import { type Request, Router } from 'express';
 import { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import { type ImportedWorld, NOTES_HEADER } from '../../shared/protocol/http.ts';
+import type { ImportedWorld } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import type { Player } from '../accounts/players.ts';
 import { createWorld, describeWorld, draftWorld, listWorlds, worldName } from '../accounts/worlds.ts';
@@ -16,6 +16,7 @@ import { validate } from '../persistence/validate.ts';
 import { asDownload, writeSave } from '../saves/write-save.ts';
 import { fileBody, jsonBody } from './body.ts';
 import { type Callers, spenderOf } from './callers.ts';
+import { downloadHeaders } from './download-headers.ts';
 import type { Uploads } from './uploads.ts';
 import { worldAccess } from './world-access.ts';
 
@@ -29,36 +30,11 @@ const newWorld = z.strictObject({
 const changes = z.strictObject({ name: worldName.optional(), parked: z.literal(false).optional() });
 const query = z.object({ format: z.string().default('tide'), fileName: z.string().max(255).default('') });
 
-/** Percent-encodes all but what RFC 8187 allows in a header's file name. */
-const headerSafe = (text: string) =>
-  encodeURIComponent(text).replace(/['()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16)}`);
-
-function attachment(fileName: string): string {
-  return `attachment; filename="${fileName.replace(/[^\w. -]/g, '_')}"; filename*=UTF-8''${headerSafe(fileName)}`;
-}
-
-/** Proxies and clients refuse long headers, so a long list ends with a count of the rest. */
-function notesHeader(notes: readonly string[]): string {
-  for (let count = notes.length; ; count = Math.floor(count * 0.9)) {
-    const rest =
-      count < notes.length ? [`And ${notes.length - count} more, which "tidekeep convert" lists.`] : [];
-    const header = headerSafe(JSON.stringify([...notes.slice(0, count), ...rest]));
-    if (header.length <= limits.notesHeaderBytes) return header;
-  }
-}
-
-export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Uploads): Router {
-  const { store, games } = host;
-  const access = worldAccess(host, callers);
-
+/** The gate runs `make` if there is room for the player's new world, counting those that are still being made. */
+function newWorldGate({ store }: Host, callers: Callers, ops: Ops) {
   const making = new Holdings();
 
-  /** Runs `make` if there is room for the player's new world, counting those that are still being made. */
-  async function withRoomFor<Made>(
-    player: Player,
-    request: Request,
-    make: () => Promise<Made>,
-  ): Promise<Made> {
+  return async <Made>(player: Player, request: Request, make: () => Promise<Made>): Promise<Made> => {
     await callers.spend('new worlds', request, player);
     callers.requireCreateKey(request);
     await ops.requireRoomInStore();
@@ -72,7 +48,13 @@ export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Upl
     } finally {
       done();
     }
-  }
+  };
+}
+
+export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Uploads): Router {
+  const { store, games } = host;
+  const access = worldAccess(host, callers);
+  const withRoomFor = newWorldGate(host, callers, ops);
 
   return Router()
     .get('/', async (request, response) => {
@@ -130,10 +112,7 @@ export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Upl
       const { simulation } = await loadWorld(store, game, stored);
       const written = await writeSave(game, simulation.state, format, name);
       const { fileName, bytes } = asDownload(written, name);
-      response.set({
-        'Content-Disposition': attachment(fileName),
-        [NOTES_HEADER]: notesHeader(written.notes),
-      });
+      response.set(downloadHeaders(fileName, written.notes));
       response.type('application/octet-stream').send(Buffer.from(bytes));
     });
 }
