@@ -1,5 +1,7 @@
 // The server moves everything with these, and a page predicts with the same.
+
 import { clamp } from '../math/clamp.ts';
+import { lengthOf } from '../math/length.ts';
 import {
   type EffectKind,
   type EnemyKind,
@@ -40,8 +42,6 @@ export function speedOf(object: Affected, usual: number): number {
 }
 
 /** Not `Math.hypot`, whose last bit differs between engines. */
-export const lengthOf = (x: number, y: number): number => Math.sqrt(x * x + y * y);
-
 export const distance = (a: Point, b: Point): number => lengthOf(a.x - b.x, a.y - b.y);
 
 /** A velocity of this speed along (x, y). */

@@ -1,4 +1,5 @@
-import { lengthOf, type Point } from './terrain.ts';
+import { lengthOf } from '../math/length.ts';
+import type { Point } from './terrain.ts';
 
 /** A facing counts 32nds of a turn, from +x towards +y. North is -y, so 0 is east and 8 is south. */
 export const FACINGS = 32;

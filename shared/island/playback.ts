@@ -1,5 +1,6 @@
+import { lengthOf } from '../math/length.ts';
 import { TICK_MS } from '../protocol/time.ts';
-import { lengthOf, type Point } from './terrain.ts';
+import type { Point } from './terrain.ts';
 
 /** How far behind the newest patch the world is drawn, so that a late patch is not missed. */
 const DELAY_TICKS = 2;

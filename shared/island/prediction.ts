@@ -1,3 +1,4 @@
+import { lengthOf } from '../math/length.ts';
 import type { InputOf } from './commands.ts';
 import {
   type Ground,
@@ -9,7 +10,7 @@ import {
   TRAIL_TICKS,
 } from './movement.ts';
 import { groundOf } from './read-view.ts';
-import { lengthOf, type Point } from './terrain.ts';
+import type { Point } from './terrain.ts';
 import type { IslandView } from './view.ts';
 
 /** One input, and for how many steps it has been held. */

@@ -1,3 +1,5 @@
+import { lengthOf } from '../math/length.ts';
+
 // Positions are in tiles, and a tile's centre is at whole numbers. A `tile` is one number, y * 120 + x.
 
 export const MAP_SIZE = 120;
@@ -22,7 +24,6 @@ export const CRYSTAL_TILE = tileAt(CENTRE, CENTRE);
 export const PLAZA_RADIUS = 3;
 
 /** `Math.hypot` may differ between engines in its last bit; a square root may not. */
-export const lengthOf = (dx: number, dy: number): number => Math.sqrt(dx * dx + dy * dy);
 export const distanceToTile = (x: number, y: number, tile: number): number =>
   lengthOf(tileX(tile) - x, tileY(tile) - y);
 

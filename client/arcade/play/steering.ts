@@ -1,5 +1,6 @@
 import { signal } from '@preact/signals';
-import { heading, lengthOf, type Point } from '../../../shared/arcade/movement.ts';
+import { heading, type Point } from '../../../shared/arcade/movement.ts';
+import { lengthOf } from '../../../shared/math/length.ts';
 import { walkKeys } from '../../ui/walk-keys.ts';
 
 const steeringKeys = new Set(Object.values(walkKeys).flat());

@@ -1,4 +1,5 @@
-import { lengthOf, MAP_SIZE } from '../../../shared/island/terrain.ts';
+import { MAP_SIZE } from '../../../shared/island/terrain.ts';
+import { lengthOf } from '../../../shared/math/length.ts';
 
 /** What to add to a tile's number for each tile within a range of it, nearest first. */
 export function offsetsWithin(range: number): number[] {

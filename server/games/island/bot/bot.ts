@@ -14,13 +14,13 @@ import {
   CENTRE,
   distanceToTile,
   isLand,
-  lengthOf,
   type Point,
   tileAt,
   tileX,
   tileY,
 } from '../../../../shared/island/terrain.ts';
 import type { IslandView, PlayerView } from '../../../../shared/island/view.ts';
+import { lengthOf } from '../../../../shared/math/length.ts';
 import { type Bot, pick, random, randomInt } from '../../../host/game-api.ts';
 import { HOME } from '../entities.ts';
 import { Hands, type Order } from './hands.ts';

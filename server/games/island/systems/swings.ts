@@ -1,7 +1,8 @@
 import { obstacleTypes, playerRules } from '../../../../shared/island/content.ts';
 import { facingVector } from '../../../../shared/island/facing.ts';
 import { legPosition } from '../../../../shared/island/legs.ts';
-import { lengthOf, type Point, tileAt, tileX, tileY } from '../../../../shared/island/terrain.ts';
+import { type Point, tileAt, tileX, tileY } from '../../../../shared/island/terrain.ts';
+import { lengthOf } from '../../../../shared/math/length.ts';
 import { wearObstacle } from '../board.ts';
 import type { Cache, IslandContext } from '../cache/cache.ts';
 import { playerParts } from '../cache/changes.ts';
