@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
 import { TidekeepClient } from '../../client/net/index.ts';
+import { button } from '../support/app-page.ts';
 import { emptyLevel } from '../support/arcade.ts';
 import { openPage } from '../support/browser.ts';
 import { serve } from '../support/serve.ts';
 
 const settings = { reducedMotion: true };
-const button = (page, name) => page.getByRole('button', { name, exact: true });
 const secondsShown = async (page) => Number(await page.getByRole('timer').textContent());
 
 /** The page's one world as it is stored now. */

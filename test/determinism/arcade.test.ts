@@ -5,7 +5,7 @@ import { fieldObjects } from '../../server/games/arcade/world.ts';
 import { firstDifference } from '../../server/persistence/canonical.ts';
 import { checkResume, runGame } from '../../server/testing/index.ts';
 import { effects, enemySpeeds, obstacleSizes, powerUps, skins } from '../../shared/arcade/content.ts';
-import { runUntil } from '../support/arcade.ts';
+import { runUntil } from '../support/run-until.ts';
 
 test('a whole game resumes exactly, with every kind of object and effect in some snapshot', () => {
   const run = runGame(arcade, { seed: 3, options: { difficulty: 'medium' } });

@@ -3,7 +3,8 @@ import { newObstacle, newPlayer } from '../../server/games/island/entities.ts';
 import { island } from '../../server/games/island/index.ts';
 import { openSnapshot } from '../../server/host/snapshot.ts';
 import { runGame } from '../../server/testing/index.ts';
-import { at, NIGHT_MS, runUntil, stage } from '../support/island.ts';
+import { at, NIGHT_MS, stage } from '../support/island.ts';
+import { runUntil } from '../support/run-until.ts';
 
 const reload = async (run) =>
   runGame(island, { state: (await openSnapshot(island, await run.save())).state });

@@ -2,17 +2,9 @@ import { readFileSync } from 'node:fs';
 import { arcade } from '../../server/games/arcade/index.ts';
 import { newObject } from '../../server/games/arcade/world.ts';
 import { runGame } from '../../server/testing/index.ts';
+import { runUntil } from './run-until.ts';
 
 export const datFixture = (name) => readFileSync(new URL(`../fixtures/dat/${name}`, import.meta.url));
-
-export function runUntil(run, isDone) {
-  const events = [];
-  for (let ticks = 0; !isDone(run.world); ticks++) {
-    if (ticks > 20_000) throw new Error(`Still waiting at tick ${run.world.tick}, in ${run.world.phase}`);
-    events.push(...run.step().events);
-  }
-  return events;
-}
 
 /** Level 1 with this many ships, emptied of objects, and with no enemy due for the 11 s that are left. */
 export function emptyLevel(ships = 1, options = {}) {

@@ -21,15 +21,6 @@ export function stage(arrange = (_world, _player) => {}) {
   return { run, world, player, ask: (type, input) => run.request('p1', type, input)?.code ?? 'done' };
 }
 
-export function runUntil(run, holds, mostTicks = 3000) {
-  const events = [];
-  for (let ticks = 0; !holds(); ticks++) {
-    if (ticks === mostTicks) throw new Error(`Still waiting at tick ${run.world.tick} for ${holds}`);
-    events.push(...run.step().events);
-  }
-  return events;
-}
-
 /** Colyseus's own encoder on a run's view, and clients that decode it as the SDK does. */
 export function broadcast(run) {
   Encoder.BUFFER_SIZE = 512 * 1024;

@@ -9,8 +9,9 @@ import { writeSave } from '../../server/saves/write-save.ts';
 import { checkResume, runGame } from '../../server/testing/index.ts';
 import { effects, enemySpeeds, powerUps, skins } from '../../shared/arcade/content.ts';
 import { limits } from '../../shared/protocol/limits.ts';
-import { datFixture, runUntil } from '../support/arcade.ts';
+import { datFixture } from '../support/arcade.ts';
 import { damage, SEEDED } from '../support/damage.ts';
+import { runUntil } from '../support/run-until.ts';
 
 const [midLevel, betweenLevels, marked] = ['mid-level.dat', 'between-levels.dat', 'marked.txt'].map((name) =>
   datFixture(name).toString(),

@@ -3,7 +3,8 @@ import { arcade } from '../../server/games/arcade/index.ts';
 import { startingPlace } from '../../server/games/arcade/world.ts';
 import { runGame } from '../../server/testing/index.ts';
 import { overlaps } from '../../shared/arcade/movement.ts';
-import { emptyLevel, runUntil } from '../support/arcade.ts';
+import { emptyLevel } from '../support/arcade.ts';
+import { runUntil } from '../support/run-until.ts';
 
 const placeOf = ({ x, y }) => ({ x, y });
 

@@ -3,7 +3,8 @@ import { newEnemy, newObstacle, newStructure } from '../../server/games/island/e
 import { levelOf, structureKinds, structureTypes } from '../../shared/island/content.ts';
 import { buildRefusal, towerTargets } from '../../shared/island/read-view.ts';
 import { isLand } from '../../shared/island/terrain.ts';
-import { at, NIGHT_MS, runUntil, stage } from '../support/island.ts';
+import { at, NIGHT_MS, stage } from '../support/island.ts';
+import { runUntil } from '../support/run-until.ts';
 
 const rich = (_world, player) => Object.assign(player, { gold: 9000, wood: 9000, stone: 9000 });
 const still = (world, tile) => world.enemies.push({ ...newEnemy(world, 'boss', tile), ticks: 9999 });

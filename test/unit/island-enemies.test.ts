@@ -8,7 +8,8 @@ import { enemyKinds } from '../../shared/island/content.ts';
 import { facingVector } from '../../shared/island/facing.ts';
 import { legPosition } from '../../shared/island/legs.ts';
 import { CRYSTAL_TILE, distanceToTile, isLand, tileAt, tileX, tileY } from '../../shared/island/terrain.ts';
-import { at, NIGHT_MS, runUntil, stage } from '../support/island.ts';
+import { at, NIGHT_MS, stage } from '../support/island.ts';
+import { runUntil } from '../support/run-until.ts';
 
 /** One enemy at night. The player is out of its sight unless moved. */
 function face(kind, tile, arrange = (_world, _player) => {}) {

@@ -5,7 +5,8 @@ import { runGame } from '../../server/testing/index.ts';
 import { obstacleKinds, obstacleTypes, wareKinds, wareTypes } from '../../shared/island/content.ts';
 import { isLand, tileAt } from '../../shared/island/terrain.ts';
 import { limits } from '../../shared/protocol/limits.ts';
-import { at, NIGHT_MS, runUntil, stage } from '../support/island.ts';
+import { at, NIGHT_MS, stage } from '../support/island.ts';
+import { runUntil } from '../support/run-until.ts';
 
 function distanceIn(ticks, move, arrange) {
   const { run, player } = stage(arrange);
