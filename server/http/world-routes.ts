@@ -28,7 +28,10 @@ const newWorld = z.strictObject({
   seed: z.int32().optional(),
 });
 const changes = z.strictObject({ name: worldName.optional(), parked: z.literal(false).optional() });
-const query = z.object({ format: z.string().default('tide'), fileName: z.string().max(255).default('') });
+const query = z.object({
+  format: z.string().default('tide'),
+  fileName: z.string().max(limits.uploadNameLength).default(''),
+});
 
 /** The gate runs `make` if there is room for the player's new world, counting those that are still being made. */
 function newWorldGate({ store }: Host, callers: Callers, ops: Ops) {

@@ -36,6 +36,7 @@ export const limits = {
   worldNameLength: 60,
   saveNameLength: 60,
   chatLength: 140,
+  uploadNameLength: 255,
 
   /** The most that a game's `maxPlayers` can be. */
   playersPerWorld: 256,
