@@ -23,7 +23,7 @@ export interface EnemyType {
 
 // biome-ignore format: a table
 const table = {
-  crab:     { title: 'Pirate crab',  health: 40,   damage: 7 , gold: 8,   stepTicks: 13, attackTicks: 20, flightTicks: 4,  range: 1.5, sight: 0,  splash: 0.8, firstNight: 1, share: 6 },
+  crab:     { title: 'Pirate crab',  health: 40,   damage: 7,  gold: 8,   stepTicks: 13, attackTicks: 20, flightTicks: 4,  range: 1.5, sight: 0,  splash: 0.8, firstNight: 1, share: 6 },
   eel:      { title: 'Electric eel', health: 30,   damage: 7,  gold: 10,  stepTicks: 8,  attackTicks: 20, flightTicks: 5,  range: 3.2, sight: 7,  splash: 0.9, firstNight: 1, share: 2 },
   starfish: { title: 'Starfish',     health: 60,   damage: 22, gold: 14,  stepTicks: 17, attackTicks: 44, flightTicks: 18, range: 4.6, sight: 4.6, splash: 1.3, firstNight: 2, share: 2 },
   boss:     { title: 'Tide king',    health: 1800, damage: 50, gold: 300, stepTicks: 15, attackTicks: 36, flightTicks: 14, range: 1.9, sight: 9,  splash: 1.6, firstNight: 1, share: 0 },
