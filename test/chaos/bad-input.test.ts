@@ -16,7 +16,7 @@ const SEED = Number(process.env.BAD_INPUT_SEED ?? 1);
 const SENDERS_PER_WORLD = 4;
 
 /** A server with little memory, and a room whose player buys all along and must notice nothing. */
-async function besideAQuietRoom(disturb) {
+async function besideAQuietRoom(disturb, expectedLines = /^$/) {
   const server = await serveLedger({
     args: ['--trust-proxy', '--max-load', '100'],
     env: { NODE_OPTIONS: '--max-old-space-size=192' },
@@ -42,7 +42,9 @@ async function besideAQuietRoom(disturb) {
   ]);
   expect([await session.request('receipts'), session.room.roomId]).toEqual([bought, roomId]);
   expect(await server.stop()).toBe(0);
-  expect(server.stderr.split('\n').filter((line) => line && !/^\{"level":[34]0/.test(line))).toEqual([]);
+  expect(
+    server.stderr.split('\n').filter((line) => !expectedLines.test(line) && !/^\{"level":[34]0/.test(line)),
+  ).toEqual([]);
   expect(await tidekeep('--games', LEDGER, 'verify', '--store', server.store)).toMatchObject({ status: 0 });
 }
 
@@ -131,6 +133,9 @@ test(
     }),
 );
 
+// The fullest island's view is over `viewBufferBytes`, and Colyseus says so when it makes its buffer larger.
+const BUFFER_GREW = /^$|BUFFER_SIZE|import \{ Encoder \}/;
+
 test('the fullest worlds and the costliest files are taken or refused in a small heap', () =>
   besideAQuietRoom(async (_server, newPlayer) => {
     const owner = await newPlayer();
@@ -155,4 +160,4 @@ test('the fullest worlds and the costliest files are taken or refused in a small
       await ticksPass(session, 20);
       await session.save();
     }
-  }));
+  }, BUFFER_GREW));
