@@ -122,6 +122,50 @@ describe('players', () => {
     expect(second.server.state.toJSON().players).toEqual({ [second.sessionId]: { name: 'ann', gold: 3 } });
   });
 
+  test.each(['open', 'dropped'])('a player whose old link is %s gets back into a full room', async (link) => {
+    const camp = await define(
+      class extends Camp {
+        maxClients = 2;
+        onDrop(client) {
+          this.allowReconnection(client, 600);
+        }
+      },
+    );
+    const [ann, bob] = [await camp.sit('ann'), await camp.sit('bob')];
+    const { server } = ann;
+    const listing = async () => (await matchMaker.query({ roomId: server.roomId }))[0];
+    entryOf(ann).gold = 3;
+    if (link === 'dropped') {
+      ann.connection.close(4010);
+      await expect.poll(() => server.clients.length).toBe(1);
+    }
+    expect((await camp.sit('ann')).me().gold).toBe(3);
+    await expect(camp.sit('cy')).rejects.toThrow('The room is full');
+    await expect.poll(listing).toMatchObject({ clients: 2, locked: true });
+
+    await bob.leave();
+    await expect.poll(listing).toMatchObject({ clients: 1, locked: false });
+    await seesNames(await camp.sit('cy'), ['ann', 'cy']);
+  });
+
+  test('a seat that is reserved is not lost to one who asks later and arrives sooner', async () => {
+    const camp = await define(
+      class extends Camp {
+        maxClients = 2;
+      },
+    );
+    const { server } = await camp.sit('ann');
+    const seat = await matchMaker.reserveSeatFor(
+      server._listing,
+      { saveId: 'one', name: 'bob' },
+      { id: 'bob' },
+    );
+    await expect(camp.sit('cy')).rejects.toThrow('The room is full');
+    const bob = await new Client(camp.url).consumeSeatReservation(seat);
+    expect(namesIn(server)).toEqual(['ann', 'bob']);
+    await bob.leave();
+  });
+
   test.each(['onDrop', 'onLeave'])(
     'a seat held in %s is given up when its player joins afresh',
     async (hook) => {

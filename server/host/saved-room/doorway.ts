@@ -40,11 +40,11 @@ export class Doorway {
     for (const player of [...this.#awaited]) void this.#giveUpOn(player);
   }
 
-  async join(client: Loose, ...args: unknown[]): Promise<void> {
+  async join(client: Loose, onSpareSeat: boolean, ...args: unknown[]): Promise<void> {
     const id = this.kept.room.playerIdOf(client);
-    if (id === undefined) return this.#enter(client, id, args);
+    if (id === undefined) return this.#enter(client, id, onSpareSeat, args);
     const before = this.#joining.get(id);
-    const enter = () => this.#enter(client, id, args);
+    const enter = () => this.#enter(client, id, onSpareSeat, args);
     const joining = before ? before.then(enter, enter) : enter();
     this.#joining.set(id, joining);
     await joining.finally(() => this.#joining.get(id) === joining && this.#joining.delete(id));
@@ -76,13 +76,14 @@ export class Doorway {
     if (couldReturn && player?.id === undefined) this.leaving();
   }
 
-  async #enter(client: Loose, id: string | undefined, args: unknown[]): Promise<void> {
+  async #enter(client: Loose, id: string | undefined, onSpareSeat: boolean, args: unknown[]): Promise<void> {
     const { room, slot } = this.kept;
     const { keeper } = this;
     const known = keeper.roster.withId(id);
     if (isClosing(room) || slot.lost) throw new TidekeepError('moving', 'The room is closing. Join again');
     if (!known && keeper.locked) throw new TidekeepError('forbidden', 'The room is locked');
-    const isFull = keeper.roster.seated.length >= room.maxClients && (!known || known.entries);
+    const isFull =
+      (onSpareSeat || keeper.roster.seated.length >= room.maxClients) && (!known || known.entries);
     if (isFull || (!known && keeper.roster.players.length >= limits.playersPerSavedRoom))
       throw new TidekeepError('world_full', 'The room is full');
     await (known ? this.#welcomeBack(client, known, args) : this.#welcome(client, id, args));

@@ -12,6 +12,7 @@ import type { Roster } from './roster.ts';
 import { isShuttingDown, SaveSlot } from './save-slot.ts';
 import type { Timers } from './saved-clock.ts';
 import { readSaving } from './saving-options.ts';
+import { SpareSeats } from './spare-seats.ts';
 import { inDevelopment, warnOnce } from './warnings.ts';
 
 const APPLICATION_ERROR = 526;
@@ -45,6 +46,7 @@ export class RoomLife {
   slot: SaveSlot | undefined;
   /** Set once the room's own `onCreate` has been called, which it is not in a surplus room. */
   #created = false;
+  readonly #spareSeats: SpareSeats;
   readonly #hooks: Record<'onCreate' | 'onJoin' | 'onLeave' | 'onDispose', (...args: Loose[]) => unknown>;
 
   constructor(
@@ -64,6 +66,7 @@ export class RoomLife {
     room.onJoin = (client: Loose, options: Loose, auth: unknown) =>
       this.#join(client, options, auth).catch(rethrow);
     room.onDispose = () => this.#dispose();
+    this.#spareSeats = new SpareSeats(room);
     this.#watchDepartures();
     this.#watchSeats();
     this.#holdClock();
@@ -147,7 +150,7 @@ export class RoomLife {
     // Colyseus matches any room if the option is left out, and `onAuth` may have judged another saveId.
     if ((this.#definition.options?.saveId ?? options?.saveId) !== this.slot?.saveId || !this.loaded)
       throw new TidekeepError('bad_request', "Pass this room's saveId as an option");
-    await this.loaded.doorway.join(client, options, auth);
+    await this.loaded.doorway.join(client, this.#spareSeats.has(client.sessionId), options, auth);
   }
 
   #close(): void {
@@ -192,18 +195,18 @@ export class RoomLife {
   #watchSeats(): void {
     const { room } = this;
     wrap(room, '_reserveSeat', (reserve, ...args) => {
-      const [, , , , isReconnection] = args;
+      const [sessionId, , , , isReconnection] = args;
       if (isReconnection) return reserve(...args);
       // Refused a seat, the matchmaker tries again, and so finds the room that has the save now.
       return this.slot?.checkFence().then(() => {
         if (this.slot?.lost) this.#close();
-        return !!this.loaded && reserve(...args);
+        return !!this.loaded && this.#spareSeats.reserve(sessionId, () => reserve(...args));
       });
     });
     room[ASK_VACANCY] = async (): Promise<Vacancy> => {
       if (isClosing(room) || isShuttingDown() || this.slot?.lost) return 'closing';
       if (!(await matchMaker.driver.has(room.roomId))) await matchMaker.restoreMissingRoomCaches();
-      return room.hasReachedMaxClients() ? 'full' : 'open';
+      return this.#spareSeats.areAllTaken ? 'full' : 'open';
     };
   }
 
