@@ -1,5 +1,6 @@
 import type { Schema } from '@colyseus/schema';
 import type { z } from 'zod';
+import { messageOf } from '../../shared/protocol/errors.ts';
 import type { Bot, CommandSchemas, Game, Refused, Ticking } from '../host/define-game.ts';
 import { loadCopy } from '../host/plain-data.ts';
 import { hostCommand, Simulation, type State } from '../host/simulation.ts';
@@ -113,7 +114,12 @@ export class GameRun<
     this.#playBots();
     const commands = this.#queue;
     this.#queue = [];
-    const answers = watchRules(this.world.tick + 1, () => this.#simulation.runFrame(asJournalled(commands)));
+    const tick = this.world.tick + 1;
+    const answers = watchRules(tick, () => this.#runFrame(commands));
+    if (this.world.tick > tick)
+      throw new Error(
+        `At tick ${tick} the rules add to world.tick. Leave that to the host, which counts it up`,
+      );
     const late = commands[answers.findIndex((answer) => answer instanceof Promise)];
     if (late)
       throw new Error(
@@ -134,6 +140,20 @@ export class GameRun<
   async save(): Promise<Uint8Array> {
     loadCopy(this.game, this.state);
     return seal(this.game, capture(this.game, this.state));
+  }
+
+  #runFrame(commands: Command[]): unknown[] {
+    try {
+      return this.#simulation.runFrame(asJournalled(commands));
+    } catch (cause) {
+      const hasJoined = (character: string) =>
+        this.state.characters.some(({ id }) => id === character) ||
+        commands.some(([id, type]) => id === character && type === '@join');
+      const [stranger] = commands.find(([id, type]) => type[0] !== '@' && !hasJoined(id)) ?? [];
+      if (stranger === undefined) throw cause;
+      const hint = `"${stranger}" sent a command without joining. Call join('${stranger}') first`;
+      throw new Error(`${messageOf(cause)}. ${hint}`, { cause });
+    }
   }
 
   #playBots(): void {

@@ -7,7 +7,7 @@ import { checkResume, runGame } from '../../server/testing/index.ts';
 const Spot = z.strictObject({ x: z.number() });
 const World = z.strictObject({ tick: z.int(), rng: z.int(), total: z.number(), walls: z.array(Spot) });
 
-function check(rules) {
+function start(rules) {
   const run = runGame(
     defineGame({
       id: 'planted',
@@ -19,8 +19,10 @@ function check(rules) {
     }),
   );
   run.join('p1');
-  return checkResume(run, { ticks: 30 });
+  return run;
 }
+
+const check = (rules) => checkResume(start(rules), { ticks: 30 });
 
 /** A step that does this on tick 7 alone. */
 const once = (bug) => ({ step: (world, context) => void (world.tick === 7 && bug(world, context)) });
@@ -33,6 +35,17 @@ test('a sound game passes, though it logs and has a cache', () => {
     world.total += cache.walls;
   };
   expect(check({ cache: ({ walls }) => ({ walls: walls.length }), step })).toBe(30);
+});
+
+test('rules that count the tick themselves are told not to', () => {
+  expect(() => check(once((world) => world.tick++))).toThrow('At tick 7 the rules add to world.tick');
+});
+
+test('a handler that fails for a character who never joined is traced to that', () => {
+  const wave = (_world, _input, { character }) => ({ p1: 'Ann' })[character].toUpperCase();
+  const run = start({ commands: { wave: z.undefined() }, handlers: { wave } });
+  expect(run.request('p1', 'wave')).toBe('ANN');
+  expect(() => run.request('p2', 'wave')).toThrow("Call join('p2') first");
 });
 
 describe('the kit names the tick and the cause of', () => {
