@@ -45,7 +45,8 @@ export class Api {
   #current = 0;
 
   constructor({ url, token, adminToken, createKey }: ApiOptions) {
-    this.#urls = [url].flat().map((each) => each.replace(/\/+$/, ''));
+    // Colyseus's own client takes ws:// and wss:// for the same server.
+    this.#urls = [url].flat().map((each) => each.replace(/^ws(s?):/, 'http$1:').replace(/\/+$/, ''));
     this.token = token;
     this.createKey = createKey;
     this.#adminToken = adminToken;

@@ -153,7 +153,8 @@ export class Session<
     try {
       return await this.room.request(type, input);
     } catch (error) {
-      const { reason } = error as { reason?: Refusal };
+      const { name, reason } = error as { name?: string; reason?: Refusal };
+      if (name === 'no_handler') throw new RequestError('bad_request', `The game has no command "${type}"`);
       throw new RequestError(reason?.code ?? 'disconnected', reason?.message ?? messageOf(error));
     }
   }

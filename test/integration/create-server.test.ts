@@ -99,3 +99,18 @@ test('in development an undeclared field is reported within a second of play', a
   await expect.poll(() => logged.join()).toContain('world.undeclared would change on loading. Declare it');
   expect(Number(/At tick (\d+) the world cannot/.exec(logged.join())[1])).toBeLessThanOrEqual(slippedAt + 20);
 });
+
+test('the client takes the ws:// address that a Colyseus client would', async () => {
+  const client = new TidekeepClient({ url: url.replace('http', 'ws'), token: 'key-1' });
+  expect(await client.me()).toMatchObject({ name: 'Ann' });
+});
+
+test('a request for a command that the game lacks is a bad request, and the link stays up', async () => {
+  const client = as('key-1');
+  const session = await enter(client, (await client.createWorld({ game: 'roll' })).id);
+  await expect(session.request('slop')).rejects.toMatchObject({
+    code: 'bad_request',
+    message: 'The game has no command "slop"',
+  });
+  expect(await session.save()).toHaveProperty('revision');
+});
