@@ -22,7 +22,10 @@ const gameModules = [new URL('../games/index.js', import.meta.url).href];
 /** A module's games take the place of ours with the same id. */
 async function addGamesOf(path: string): Promise<void> {
   const url = pathToFileURL(resolve(path)).href;
-  const theirs = await gamesIn(url);
+  const theirs = await gamesIn(url).catch((cause) => {
+    if (cause?.code !== 'ERR_UNKNOWN_FILE_EXTENSION') throw cause;
+    throw new Error(`${cause.message}. Compile it, or run: npx tsx node_modules/.bin/tidekeep --games ...`);
+  });
   if (theirs.length === 0) throw new Error(`${path} exports nothing that was made by defineGame`);
   const others = games.filter(({ id }) => theirs.every((game) => game.id !== id));
   games.splice(0, games.length, ...theirs, ...others);

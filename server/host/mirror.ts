@@ -31,8 +31,8 @@ interface Reflector {
 
 const primitive = (type: string): Reflector => ({ type, sync: (_shown, value) => value });
 
-const cannotShow = (path: string, what: string) =>
-  new Error(`mirror cannot show ${path}, ${what}. Leave it out, or write the view and project yourself`);
+const cannotShow = (path: string, what: string, remedy = 'Leave it out') =>
+  new Error(`mirror cannot show ${path}, ${what}. ${remedy}, or write the view and project yourself`);
 
 function objectReflector(shape: Record<string, unknown>, path: string): Reflector {
   const fields = Object.entries(shape).map(
@@ -56,8 +56,13 @@ function objectReflector(shape: Record<string, unknown>, path: string): Reflecto
 
 function itemReflector(schema: unknown, path: string): Reflector {
   const item = reflectorOf(schema, `${path}[]`);
-  if (item.isCollection) throw cannotShow(path, 'since Colyseus has no list of lists');
-  if (schema !== coreOf(schema)) throw cannotShow(path, 'since Colyseus has no list with gaps');
+  if (item.isCollection) throw cannotShow(path, 'since Colyseus has no list of lists', 'Keep it as one list');
+  if (schema !== coreOf(schema))
+    throw cannotShow(
+      path,
+      'since Colyseus has no list with gaps',
+      "Let a value such as '' or 0 stand for nothing",
+    );
   return item;
 }
 

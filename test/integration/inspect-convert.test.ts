@@ -25,6 +25,12 @@ function scratch() {
 }
 
 describe('inspect', () => {
+  it('says how to pass games that are written in TypeScript', async () => {
+    const module = scratch()('game.tsx');
+    writeFileSync(module, '');
+    expect(await tidekeep('--games', module, 'inspect', LATE)).toMatchObject(fails('npx tsx'));
+  });
+
   it('describes a save in JSON and in text', async () => {
     expect(await inspect(LATE)).toMatchObject({
       game: 'island',

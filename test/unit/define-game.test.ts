@@ -53,8 +53,9 @@ test('a server refuses games that it could not tell apart, before it opens anyth
 
 test('mirror says what it cannot show', () => {
   expect(() => mirror(z.object({ grid: z.array(z.array(z.int())) }))).toThrow(
-    'world.grid, since Colyseus has no list of lists',
+    'world.grid, since Colyseus has no list of lists. Keep it as one list',
   );
+  expect(() => mirror(z.object({ cells: z.array(z.string().nullable()) }))).toThrow('stand for nothing');
   expect(() => mirror(z.object({ it: z.union([z.int(), z.string()]) }))).toThrow(
     'world.it, which has values of several types',
   );
