@@ -1,7 +1,7 @@
 import { matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
-import { closeCodes } from '../../shared/protocol/room.ts';
+import { closeCodes, type Notice } from '../../shared/protocol/room.ts';
 import { HistoryWriter, requireWorld } from '../persistence/history.ts';
 import { keepJournal } from '../persistence/kept-journal.ts';
 import type { Owner, Store } from '../persistence/store.ts';
@@ -28,6 +28,34 @@ export interface OwnedWorld {
   ended: Promise<void>;
 }
 
+const notices = {
+  saveFailed: { code: 'save_failed', message: 'An automatic save failed. No play has been lost.' },
+  ruleFailed: { code: 'rule_failed', message: 'The game hit a fault, and goes back to its last good tick.' },
+} satisfies Record<string, Notice>;
+
+/** What follows a world's ending: a report if it was a fault, then its release, then its room's. */
+async function windUp(
+  { store, loop, log }: Surroundings,
+  { world, room }: Omit<OwnedWorld, 'ended'>,
+  history: HistoryWriter,
+  ending: Ending,
+): Promise<void> {
+  const { id } = world;
+  loop.remove(world);
+  if (ending.reason === 'fault') {
+    log.error({ err: ending.error, tick: world.simulation.state.world.tick }, 'a rule failed');
+    room.tell('notice', notices.ruleFailed);
+    await keepJournal(store, id, history, 'Fault report', ending.unstored).catch((err) =>
+      log.error({ err }, 'no fault report was kept'),
+    );
+  }
+  if (ending.reason === 'closed') await forgiveLoads(store, id);
+  if (ending.reason === 'fenced') log.info('the world was taken or deleted');
+  // Released first, so that the clients' next join finds it free.
+  await store.release(id, world.fence).catch(() => {});
+  void room.disconnect(closeCodes.moved);
+}
+
 async function hydrate(
   around: Surroundings,
   game: Game,
@@ -35,14 +63,13 @@ async function hydrate(
   owner: Required<Owner>,
   endTurn: () => void,
 ): Promise<OwnedWorld> {
-  const { store, loop } = around;
-  const log = around.log.child({ world: id });
+  const { store, loop, log } = around;
   const stored = await requireWorld(store, id);
   await countLoad(store, stored);
   const loaded = await loadWorld(store, game, stored);
   const history = new HistoryWriter(store, id, owner.fence, loaded.opened.base, around.isStoreBrimming);
-  const notices = await settleLoad(store, id, loaded, history);
-  for (const { code } of notices)
+  const loadNotices = await settleLoad(store, id, loaded, history);
+  for (const { code } of loadNotices)
     log.warn({ err: loaded.opened.damage, divergedAt: loaded.divergedAt }, code);
 
   let room: WorldRoom;
@@ -61,17 +88,17 @@ async function hydrate(
     },
     autosaveFailed(err) {
       log.error({ err }, 'autosave failed');
-      room.tell('notice', {
-        code: 'save_failed',
-        message: 'An automatic save failed. No play has been lost.',
-      });
+      room.tell('notice', notices.saveFailed);
     },
-    ended: (how) => onEnded(how),
+    ended(how) {
+      endTurn();
+      onEnded(how);
+    },
   });
   const setup: RoomSetup = {
     roomId: owner.roomId,
     world,
-    notices,
+    notices: loadNotices,
     release: around.releaseOf(game),
     members: async () => (await requireWorld(store, id)).record.members,
     waitingForStore: () => loop.waitingForStore,
@@ -81,42 +108,23 @@ async function hydrate(
   await matchMaker.createRoom(ROOM_NAME, { setup });
   room = matchMaker.getLocalRoomById(owner.roomId) as WorldRoom;
   loop.add(world);
-
-  const ended = ending.then(async (how) => {
-    loop.remove(world);
-    endTurn();
-    if (how.reason === 'fault') {
-      log.error({ err: how.error, tick: loaded.simulation.state.world.tick }, 'a rule failed');
-      room.tell('notice', {
-        code: 'rule_failed',
-        message: 'The game hit a fault, and goes back to its last good tick.',
-      });
-      await keepJournal(store, id, history, 'Fault report', how.unstored).catch((err) =>
-        log.error({ err }, 'no fault report was kept'),
-      );
-    }
-    if (how.reason === 'closed') await forgiveLoads(store, id);
-    if (how.reason === 'fenced') log.info('the world was taken or deleted');
-    // Released first, so that the clients' next join finds it free.
-    await store.release(id, owner.fence).catch(() => {});
-    void room.disconnect(closeCodes.moved);
-  });
-  return { world, room, ended };
+  return { world, room, ended: ending.then((how) => windUp(around, { world, room }, history, how)) };
 }
 
 /** Loads a world that this process has just acquired into a new room. If that fails, it lets the world go. */
 export async function openOwned(around: Surroundings, game: Game, id: string, owner: Required<Owner>) {
+  const log = around.log.child({ world: id });
   let endTurn = () => {};
   try {
     endTurn = await takeTurn(around.store, id);
-    return await hydrate(around, game, id, owner, endTurn);
+    return await hydrate({ ...around, log }, game, id, owner, endTurn);
   } catch (cause) {
     endTurn();
     const error =
       cause instanceof TidekeepError
         ? cause
         : new TidekeepError('internal', `The world failed to load: ${messageOf(cause)}`, { cause });
-    around.log.error({ world: id, err: cause }, 'load failed');
+    log.error({ err: cause }, 'load failed');
     if (error.code !== 'internal' && error.code !== 'parked') await forgiveLoads(around.store, id);
     await around.store.release(id, owner.fence).catch(() => {});
     throw error;

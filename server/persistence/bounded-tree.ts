@@ -152,8 +152,13 @@ export function checkPacked(packed: Uint8Array): void {
 }
 
 /** The same for what a client sends, which an SDK in any language may have written. */
-export const checkMessage = (packed: Uint8Array): void =>
-  new PackedScan(packed, limits.valuesPerMessage, true).run();
+export function checkMessage(packed: Uint8Array): void {
+  try {
+    new PackedScan(packed, limits.valuesPerMessage, true).run();
+  } catch {
+    throw new Error(`A message is not plain data of at most ${limits.valuesPerMessage} values`);
+  }
+}
 
 /** Returns how many brackets are still open at the end. */
 function measureJson(text: string): number {
