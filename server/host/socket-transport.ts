@@ -50,32 +50,42 @@ function frameOf(payload: Uint8Array): Buffer {
   return frame;
 }
 
+let held: Duplex[] = [];
+
+function releaseHeld(): void {
+  const streams = held;
+  held = [];
+  for (const stream of streams) stream.uncork();
+}
+
+/**
+ * Holds a write until the work in hand is done. A client's patch, events and answers then leave in one system
+ * call, and the calls of all rooms come together rather than each evicting the next room from the CPU's cache.
+ */
+function writeSoon(stream: Duplex, frame: Buffer, sent?: () => void): void {
+  if (stream.writableCorked === 0) {
+    stream.cork();
+    if (held.push(stream) === 1) process.nextTick(releaseHeld);
+  }
+  stream.write(frame, sent);
+}
+
 /** A client's side of the wire. */
 export class Outlet {
   readonly #socket: WebSocket;
-  readonly #stream: Duplex;
 
   constructor(client: Client) {
     const socket = client.ref as WebSocket;
     this.#socket = socket;
-    this.#stream = streams.get(socket) as Duplex;
+    const stream = streams.get(socket) as Duplex;
     // Writing beside `ws` is safe because, without compression, it writes each of its own frames at once.
     client.raw = (bytes, _options, sent) => {
-      if (socket.readyState === socket.OPEN) this.#stream.write(frameOf(bytes), sent as () => void);
+      if (socket.readyState === socket.OPEN) writeSoon(stream, frameOf(bytes), sent as () => void);
     };
   }
 
   get unsentBytes(): number {
     return this.#socket.bufferedAmount;
-  }
-
-  /** What is sent until `flush` leaves in one system call. */
-  hold(): void {
-    this.#stream.cork();
-  }
-
-  flush(): void {
-    this.#stream.uncork();
   }
 
   /**

@@ -4,9 +4,10 @@ import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Seat } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { closeCodes, type Notice, type RoomMessages, type RoomStatus } from '../../shared/protocol/room.ts';
-import { PULSE_MS } from '../../shared/protocol/time.ts';
+import { DAY_MS, PULSE_MS } from '../../shared/protocol/time.ts';
 import type { Member } from '../persistence/store.ts';
 import type { LiveWorld } from './live-world.ts';
+import { onEveryPulse } from './pulse.ts';
 import type { Quotas, Spender } from './quotas.ts';
 import { routeMessages, type Sender } from './room-messages.ts';
 import { hostCommand } from './simulation.ts';
@@ -56,6 +57,7 @@ export class WorldRoom extends Room {
   #rosterShown = -1;
   #patchedSincePulse = false;
   #pulses = 0;
+  #stopPulse = () => {};
 
   /** Colyseus copies options shallowly, and they never come from a client. */
   override onCreate({ setup }: { setup: RoomSetup }): void {
@@ -68,10 +70,11 @@ export class WorldRoom extends Room {
     Encoder.BUFFER_SIZE = limits.viewBufferBytes;
     this.state = view;
     Encoder.BUFFER_SIZE = usualBytes;
-    // In this order, or Colyseus starts a 60 Hz timer of its own.
-    this.setTimestep(() => this.#pulse(), PULSE_MS);
+    // Without a timestep, however rare, Colyseus answers a null patch rate with a 60 Hz timer of its own.
+    this.setTimestep(() => {}, DAY_MS);
     this.patchRate = null;
     this.broadcastPatch();
+    this.#stopPulse = onEveryPulse(() => this.#pulse());
     routeMessages(this, setup.world, {
       senderOf: (client) => this.#occupants.get(client),
       waitingForStore: setup.waitingForStore,
@@ -132,6 +135,7 @@ export class WorldRoom extends Room {
   }
 
   override onDispose(): void {
+    this.#stopPulse();
     this.#setup?.world.close();
   }
 
@@ -143,15 +147,8 @@ export class WorldRoom extends Room {
   publish(): void {
     const { simulation } = this.#setup.world;
     simulation.project(this.state);
-    const { events } = simulation;
-    const several = events.length > 0;
-    if (several) for (const { outlet } of this.#occupants.values()) outlet.hold();
-    try {
-      if (this.broadcastPatch()) this.#patchedSincePulse = true;
-      if (several) this.tell('events', events.splice(0));
-    } finally {
-      if (several) for (const { outlet } of this.#occupants.values()) outlet.flush();
-    }
+    if (this.broadcastPatch()) this.#patchedSincePulse = true;
+    if (simulation.events.length > 0) this.tell('events', simulation.events.splice(0));
     if (this.#rosterShown === simulation.rosterVersion && !this.#status.waitingForStore) return;
     this.#rosterShown = simulation.rosterVersion;
     const { characters, paused } = simulation.state;

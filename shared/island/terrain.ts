@@ -13,7 +13,7 @@ export interface Point {
 
 /** The tile that holds a position. */
 export const tileAt = (x: number, y: number): number => (Math.round(y) * MAP_SIZE + Math.round(x)) | 0;
-export const tileX = (tile: number): number => tile % MAP_SIZE;
+export const tileX = (tile: number): number => (tile | 0) % MAP_SIZE;
 export const tileY = (tile: number): number => (tile / MAP_SIZE) | 0;
 export const onMap = (x: number, y: number): boolean =>
   x >= -0.5 && y >= -0.5 && x < MAP_SIZE - 0.5 && y < MAP_SIZE - 0.5;

@@ -1,6 +1,7 @@
 import { enemyStat } from '../../../shared/island/content.ts';
 import { EnemyView, type IslandView, ObstacleView, StructureView } from '../../../shared/island/view.ts';
 import type { Cache } from './cache/cache.ts';
+import type { Changes } from './cache/changes.ts';
 import { showPlayers } from './project-players.ts';
 import type { World } from './world.ts';
 
@@ -111,14 +112,21 @@ function showMarked(view: IslandView, cache: Cache): void {
   for (let at = 0; at < obstacles.count; at++) showObstacle(view, cache, obstacles.items[at] as number);
 }
 
+/** These change in many places and on few ticks, so they are compared with what was shown rather than marked. */
+function showTallies({ kills, losses, crystal }: World, view: IslandView, changes: Changes): void {
+  const { island, shownTallies: shown } = changes;
+  if (island || shown.kills !== kills) view.kills = shown.kills = kills;
+  if (island || shown.losses !== losses) view.losses = shown.losses = losses;
+  if (island || shown.crystalHealth !== crystal.health)
+    view.crystal.health = shown.crystalHealth = crystal.health;
+}
+
 export function project(world: World, view: IslandView, cache: Cache): void {
   const { changes } = cache;
   if (changes.view !== view || changes.overflowed) showEverything(world, view, cache);
   else showMarked(view, cache);
   view.tick = world.tick;
-  view.kills = world.kills;
-  view.losses = world.losses;
-  view.crystal.health = world.crystal.health;
+  showTallies(world, view, changes);
   if (changes.island) showIsland(world, view);
   showPlayers(world, view, changes);
   changes.clear();

@@ -40,6 +40,7 @@ export class Changes {
   view: IslandView | undefined;
   readonly shownEnemies = new Map<number, EnemyView>();
   readonly shownStructures = new Map<number, StructureView>();
+  readonly shownTallies = { kills: 0, losses: 0, crystalHealth: 0 };
   /** In the order of the world's players, with the parts that are out of date. */
   readonly shownPlayers: { id: string; shown: PlayerView; stale: number }[] = [];
 
