@@ -1,12 +1,29 @@
 import type { RootDatabase } from 'lmdb';
 import type { JournalChunk } from '../../persistence/store.ts';
 import { type Entry, encodeEntries, visitEntries } from './entries.ts';
+import { PAGE_BYTES } from './folder.ts';
 
 /** 75 s of ticks: a world in play has trimmed its journal by then, so its chunks are written only once. */
 const KEPT_RECORDS = 1500;
 const DROPPED_AT_ONCE = 100;
 /** Holds the first record's number, with the last one's as its version. It sorts beside the last record. */
 const RANGE_KEY = 'range';
+
+/** LMDB keeps a value in its leaf if it is under half a page. */
+const OWN_PAGE_BYTES = PAGE_BYTES / 2 + 64;
+const SMALL_RECORD_BYTES = 160;
+const NO_SLOT = 0;
+
+/**
+ * A record is either small or padded until it gets a page of its own. Those in between fill a leaf every few
+ * ticks, and its splits deepen the tree and part the range from the last record: two more pages in each write.
+ */
+function encodeRecord(entries: readonly Entry[]): Buffer {
+  const bytes = encodeEntries(entries, 1);
+  if (bytes.length <= SMALL_RECORD_BYTES || bytes.length >= OWN_PAGE_BYTES) return bytes;
+  const padding = { slot: NO_SLOT, to: 0, bytes: Buffer.alloc(OWN_PAGE_BYTES - bytes.length) };
+  return Buffer.concat([bytes, encodeEntries([padding])]);
+}
 
 /** What the log holds of one world. */
 interface Trail {
@@ -85,7 +102,7 @@ export class SharedLog {
     const { root } = this;
     const last = this.#last;
     const first = this.#nextFirst();
-    const bytes = encodeEntries(entries, 1);
+    const bytes = encodeRecord(entries);
     bytes[0] = Number(fencesChanged);
     return root.ifVersion(RANGE_KEY, last, () => {
       for (let record = this.#first; record < first; record++) root.remove(record);
@@ -110,6 +127,7 @@ export class SharedLog {
 
   #index(record: number, bytes: Buffer): void {
     visitEntries(bytes, 1, (slot, to, start, end) => {
+      if (slot === NO_SLOT) return;
       let trail = this.#trails.get(slot);
       if (!trail) {
         trail = { position: to, lastRecord: record, chunks: [] };
