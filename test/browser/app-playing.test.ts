@@ -147,6 +147,8 @@ test('a world that is too new, parked or damaged says so, and offers the way on'
   const continueAfter = async (change) => {
     await page.goto(`${server.url}/#/`);
     await expect.poll(async () => (await owner.getWorld(world.id)).live).toBe(false);
+    // Tampering takes the world away for a moment, so the page must have listed it first.
+    await button(page, 'Continue').waitFor();
     await tamper(store, world.id, change);
     await press(page, 'Continue');
   };
