@@ -130,21 +130,19 @@ export class HistoryWriter {
     this.#lastTried = Math.max(this.#lastTried, revisions.at(-1)?.revision ?? 0) + 1;
     const followsBase = draft.source === undefined && draft.kind !== 'kept';
     const revision = toRevision(draft, this.#lastTried, followsBase ? this.base.revision : undefined);
-    if ((await store.putRevision(worldId, this.fence, revision)) !== 'stored') {
+    const pruning = prune ? await this.#pruningAfter([...revisions, revision.info]) : undefined;
+    if ((await store.putRevision(worldId, this.fence, revision, pruning)) !== 'stored') {
       throw new TidekeepError('moving', 'The world has moved to another room');
     }
-    const all = [...revisions, revision.info];
     if (draft.kind !== 'kept') this.base = revision.info;
-    // What is set aside says that all is not well, so nothing goes then but older reports.
-    const plan = draft.kind === 'kept' ? { revisions: surplusReports(all) } : planPruning(all);
-    // The save stands even if pruning fails: the next one prunes.
-    if (prune) await this.#prune(plan, all).catch(() => {});
     return revision.info;
   }
 
-  async #prune(plan: Pruning, all: readonly RevisionInfo[]): Promise<void> {
+  async #pruningAfter(all: readonly RevisionInfo[]): Promise<Pruning> {
+    // What is set aside says that all is not well, so nothing goes then but older reports.
+    const plan = all.at(-1)?.kind === 'kept' ? { revisions: surplusReports(all) } : planPruning(all);
     const displaced = plan.revisions.length === 0 ? displacedBy(all) : undefined;
-    const mustGo = displaced && (await this.isStoreBrimming());
-    await this.store.prune(this.worldId, mustGo ? { ...plan, revisions: [displaced.revision] } : plan);
+    const mustGo = displaced && (await this.isStoreBrimming().catch(() => false));
+    return mustGo ? { ...plan, revisions: [displaced.revision] } : plan;
   }
 }

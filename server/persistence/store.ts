@@ -161,8 +161,11 @@ export interface Store {
   /** The chunks whose `to` is above `after`, in order. */
   readJournal(id: string, after: number): Promise<Journal | undefined>;
 
-  /** `duplicate` when that number is stored; `gap` when a higher one is, or its position is past the journal. */
-  putRevision(id: string, fence: string, revision: Revision): Promise<Verdict>;
+  /**
+   * `duplicate` when that number is stored; `gap` when a higher one is, or its position is past the journal.
+   * Only once it is `stored` is `pruning` done, in the same write where that is cheaper. If that fails, the save stands.
+   */
+  putRevision(id: string, fence: string, revision: Revision, pruning?: Pruning): Promise<Verdict>;
   /** Oldest first. */
   listRevisions(id: string): Promise<RevisionInfo[]>;
   readRevision(id: string, revision: number): Promise<Uint8Array | undefined>;

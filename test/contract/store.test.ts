@@ -292,6 +292,19 @@ describe.each(STORE_KINDS)('a store on %s', (kind) => {
     expect(await numbers(store, 'w')).toEqual([3]);
   });
 
+  test('prunes along with a revision only if that is stored', async () => {
+    const store = await openOwned();
+    await store.commit([0, 1, 2].map((from) => tickWrite('w', from)));
+    const pruning = { revisions: [1], journalTo: 2 };
+    expect(await store.putRevision('w', 'fence-one', revision(2, 2))).toBe('stored');
+    expect(await store.putRevision('w', 'stale', revision(3, 3), pruning)).toBe('fenced');
+    expect(await store.putRevision('w', 'fence-one', revision(3, 9), pruning)).toBe('gap');
+    expect([await numbers(store, 'w'), (await store.readJournal('w', 0)).trimmedTo]).toEqual([[1, 2], 0]);
+    expect(await store.putRevision('w', 'fence-one', revision(3, 3), pruning)).toBe('stored');
+    expect(await numbers(store, 'w')).toEqual([2, 3]);
+    expect(await store.readJournal('w', 0)).toEqual({ trimmedTo: 2, position: 3, chunks: chunks(3) });
+  });
+
   test('counts the bytes that it holds, and keeps a large revision whole', async () => {
     const store = await openOwned();
     const before = await store.usage();

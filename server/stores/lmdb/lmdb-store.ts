@@ -167,10 +167,11 @@ export class LmdbStore implements Store {
     return this.#readWorld(id, (draft, row) => worlds.readJournal(draft, row, after));
   }
 
-  async putRevision(id: string, fence: string, revision: Revision): Promise<Verdict> {
+  async putRevision(id: string, fence: string, revision: Revision, pruning?: Pruning): Promise<Verdict> {
     const verdict = await this.#writeWorld(
       id,
-      (draft, row) => (row.owner?.fence === fence ? worlds.putRevision(draft, row, revision) : undefined),
+      (draft, row) =>
+        row.owner?.fence === fence ? worlds.putRevision(draft, row, revision, pruning) : undefined,
       { patient: revision.info.kind === 'automatic' },
     );
     return verdict ?? 'fenced';

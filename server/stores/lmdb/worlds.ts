@@ -158,13 +158,15 @@ export function readRevisionBytes(draft: Draft, row: Row, revision: number): Buf
   return value && Buffer.from(value.subarray(value.indexOf('\n') + 1, value.length));
 }
 
-export function putRevision(draft: Draft, row: Row, revision: Revision): Verdict {
+export function putRevision(draft: Draft, row: Row, revision: Revision, pruning?: Pruning): Verdict {
   const { info } = revision;
   if (row.revisions.includes(info.revision)) return 'duplicate';
   if (info.revision < (row.revisions.at(-1) ?? 0) || info.position > draft.positionOf(row)) return 'gap';
   writeRevision(draft, row, revision);
   const head = canBeHead(info) && { head: info.revision, headPosition: info.position };
-  writeRow(draft, { ...row, ...head, revisions: [...row.revisions, info.revision] });
+  const after = { ...row, ...head, revisions: [...row.revisions, info.revision] };
+  writeRow(draft, after);
+  if (pruning) prune(draft, after, pruning);
   return 'stored';
 }
 

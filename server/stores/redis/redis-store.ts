@@ -162,14 +162,21 @@ export class RedisStore implements Store {
     return { trimmedTo: reply[0], position: reply[1], chunks };
   }
 
-  async putRevision(id: string, fence: string, { info, bytes }: Revision): Promise<Verdict> {
+  async putRevision(
+    id: string,
+    fence: string,
+    { info, bytes }: Revision,
+    pruning?: Pruning,
+  ): Promise<Verdict> {
     const place = [id, fence, info.revision, info.position, Number(canBeHead(info))];
     const letter = await this.connection.run(scripts.putRevision, [
       ...place,
       JSON.stringify(info),
       asBuffer(bytes),
     ]);
-    return verdictOf(String(letter));
+    const verdict = verdictOf(String(letter));
+    if (pruning && verdict === 'stored') await this.prune(id, pruning).catch(() => {});
+    return verdict;
   }
 
   async listRevisions(id: string): Promise<RevisionInfo[]> {
