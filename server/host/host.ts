@@ -42,7 +42,7 @@ interface Admission {
 
 /** How long a join waits for a world that is changing hands, which is less than clients wait for the join. */
 const SEAT_PATIENCE_MS = 1500;
-const POLL_MS = 50;
+const POLL_MS = 25;
 const SWEEP_MS = 5000;
 const WAITING = Symbol('waiting');
 

@@ -168,16 +168,21 @@ export class Session<
     this.#emit('link', link);
   }
 
-  async #connect(shouldRetry: (error: unknown, waitedMs: number) => boolean): Promise<void> {
+  async #connect(
+    shouldRetry: (error: unknown, waitedMs: number) => boolean,
+    firstTimeoutMs = SILENCE_MS,
+  ): Promise<void> {
     const started = performance.now();
     for (let attempt = 0; this.link !== 'closed'; attempt++) {
       try {
         // A frozen process never answers, so give up early at first; a slow one needs longer each time.
-        return await this.#enter(Math.min(SILENCE_MS * (1 + attempt / 4), FIRST_JOIN_MS));
+        const timeoutMs = attempt === 0 ? firstTimeoutMs : SILENCE_MS * (1 + attempt / 4);
+        return await this.#enter(Math.min(timeoutMs, FIRST_JOIN_MS));
       } catch (error) {
         const waitedMs = performance.now() - started;
         if (!shouldRetry(error, waitedMs)) throw error;
-        await sleep(waitedMs < EAGER_MS ? RETRY_MS : SLOWEST_RETRY_MS);
+        // The first to be asked is often the process that was lost, and the next need not be waited for.
+        if (attempt > 0) await sleep(waitedMs < EAGER_MS ? RETRY_MS : SLOWEST_RETRY_MS);
       }
     }
   }
@@ -283,8 +288,10 @@ export class Session<
     }
     this.#setLink('rejoining');
     // In a rolling upgrade an old process refuses the world, and the next one asked may be new.
-    this.#connect((error) => isPassing(error) || hasCode(error, 'save_too_new')).catch(
-      (error: TidekeepError) => close({ code: error.code, message: error.message }),
+    const shouldRetry = (error: unknown) => isPassing(error) || hasCode(error, 'save_too_new');
+    const seemsFrozen = this.#silentMs > SILENCE_MS;
+    this.#connect(shouldRetry, seemsFrozen ? SILENCE_MS / 2 : SILENCE_MS).catch((error: TidekeepError) =>
+      close({ code: error.code, message: error.message }),
     );
   }
 }
