@@ -64,8 +64,9 @@ export function withSaveChecks(game: Game): Game {
     ...game,
     create: (setup) => checked(game.create(setup)),
     step(world, context) {
-      game.step(world, context);
+      const returned = game.step(world, context);
       if (world.tick % TICKS_PER_SECOND === 1) checked(world);
+      return returned;
     },
   };
 }

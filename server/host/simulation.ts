@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Character } from '../../shared/protocol/room.ts';
 import type { Command } from '../persistence/journal.ts';
 import type { CommandContext, Game, Ticking } from './define-game.ts';
@@ -15,6 +16,16 @@ export const hostCommand = {
   leave: (character: string): Command => [character, '@leave', null],
   pause: (character: string, paused: boolean): Command => [character, '@pause', paused],
 };
+
+/** An arrow function returns its last value, so only a whole world that differs from the real one is a mistake. */
+function refuseNewWorld(rule: string, world: Ticking, returned: unknown): void {
+  if (typeof returned !== 'object' || returned === null || returned === world) return;
+  const isWorld = 'tick' in returned && Object.keys(world).every((key) => key in returned);
+  if (!isWorld || isDeepStrictEqual(returned, world)) return;
+  throw new Error(
+    `At tick ${world.tick}, ${rule} returns a new world, which would be lost. Change the world that it is given, and return nothing`,
+  );
+}
 
 /** Runs a game's rules on one world. Live play, replay and the test kit all go through here. */
 export class Simulation<World extends Ticking = Ticking> {
@@ -54,8 +65,9 @@ export class Simulation<World extends Ticking = Ticking> {
     this.checkpoint = undefined;
     const answers = commands.map((command) => this.#run(command));
     if (this.ticking) {
-      this.state.world.tick++;
-      this.game.step(this.state.world, this.#context);
+      const { world } = this.state;
+      world.tick++;
+      refuseNewWorld('step', world, this.game.step(world, this.#context));
     }
     return answers;
   }
@@ -74,13 +86,17 @@ export class Simulation<World extends Ticking = Ticking> {
         const known = state.characters.find((character) => character.id === id);
         if (known) Object.assign(known, arrival);
         else state.characters.push(arrival);
-        return game.join(state.world, { id, name: arrival.name }, context);
+        return refuseNewWorld(
+          'join',
+          state.world,
+          game.join(state.world, { id, name: arrival.name }, context),
+        );
       }
       case '@leave': {
         const leaver = state.characters.find((character) => character.id === id);
         if (!leaver?.present) return;
         leaver.present = false;
-        return game.leave?.(state.world, id, context);
+        return refuseNewWorld('leave', state.world, game.leave?.(state.world, id, context));
       }
       case '@pause':
         state.paused = context.paused = input as boolean;

@@ -18,6 +18,7 @@ const game = defineGame({
   commands: { slip: z.undefined() },
   handlers: { slip: (world) => void Object.assign(world, { undeclared: 1 }) },
 });
+const reducer = defineGame({ ...game, id: 'reducer', step: (world) => ({ ...world, names: [] }) });
 const accounts = {
   'key-1': { id: 7, name: 'Ann' },
   'key-2': { id: 'b/ø b', name: 'Bob' },
@@ -32,7 +33,7 @@ let url;
 beforeAll(async () => {
   writeFileSync(join(folder, 'index.html'), 'My page');
   server = await createServer({
-    games: [game],
+    games: [game, reducer],
     store: join(folder, '.store'),
     page: folder,
     port: 0,
@@ -98,6 +99,13 @@ test('in development an undeclared field is reported within a second of play', a
   const slippedAt = session.view.tick;
   await expect.poll(() => logged.join()).toContain('world.undeclared would change on loading. Declare it');
   expect(Number(/At tick (\d+) the world cannot/.exec(logged.join())[1])).toBeLessThanOrEqual(slippedAt + 20);
+});
+
+test('a step that returns a new world fails its room, and the log says why', async () => {
+  const client = as('key-1');
+  const { id } = await client.createWorld({ game: 'reducer' });
+  await expect(enter(client, id)).rejects.toThrow();
+  expect(logged.join()).toContain('At tick 1, step returns a new world');
 });
 
 test('the client takes the ws:// address that a Colyseus client would', async () => {

@@ -41,6 +41,28 @@ test('rules that count the tick themselves are told not to', () => {
   expect(() => check(once((world) => world.tick++))).toThrow('At tick 7 the rules add to world.tick');
 });
 
+test('a rule that returns a new world is told to change the one it has', () => {
+  const raise = (world) => ({ ...world, total: world.total + 1 });
+  expect(() => check({ step: raise })).toThrow('At tick 1, step returns a new world');
+  expect(() => check({ join: raise })).toThrow('At tick 0, join returns a new world');
+  const run = start({ leave: raise });
+  run.leave('p1');
+  expect(() => run.step()).toThrow('leave returns a new world');
+});
+
+test.each([
+  ['a number', (world) => world.total++],
+  ['null', (world) => ++world.total && null],
+  ['a part of the world', (world) => ++world.total && world.walls],
+  ['something else with a tick', (world) => ({ tick: world.tick, total: ++world.total })],
+  ['the world', (world) => Object.assign(world, { total: world.total + 1 })],
+  ['a copy of the world as it left it', (world) => ++world.total && structuredClone(world)],
+])('a step may return %s', (_, step) => {
+  const run = start({ step });
+  run.run(3);
+  expect(run.world.total).toBe(3);
+});
+
 test('a handler that fails for a character who never joined is traced to that', () => {
   const wave = (_world, _input, { character }) => ({ p1: 'Ann' })[character].toUpperCase();
   const run = start({ commands: { wave: z.undefined() }, handlers: { wave } });
