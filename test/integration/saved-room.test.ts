@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { StateView, schema, t } from '@colyseus/schema';
 import { Client } from '@colyseus/sdk';
 import { definePlugins, matchMaker, RoomPlugin } from 'colyseus';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { closeCodes } from '../../shared/protocol/room.ts';
 import { bareSocket, dataFrame, doublingError } from '../support/frames.ts';
 import { Camp, Player, roomServer } from '../support/room-server.ts';
@@ -473,6 +473,49 @@ describe('versions', () => {
     expect((await camp.sit('ann')).me().gold).toBe(1);
     expect(onLoad).toHaveBeenCalledWith({ fellBack: true });
     expect(camp.said('warn')).toContain('resumes from the save before its last');
+  });
+});
+
+describe('a name in saving.fields that the room lacks', () => {
+  class Late extends Camp {
+    onJoin() {}
+    onLeave() {}
+  }
+
+  test.each(['dekc', 'Deck', '_deck', 'dek', 'decks', 'dack'])(
+    'refuses the room if it is %s',
+    async (name) => {
+      const camp = await define(Camp, { fields: [name, 'hands'] });
+      await expect(camp.sit('ann')).rejects.toThrow(`lists "${name}", but the room has "deck"`);
+      expect(await camp.world()).toBeUndefined();
+    },
+  );
+
+  test('may be a field that is set later', async () => {
+    const camp = await define(Late, { fields: ['winner', 'deck2', 'hand'], unsaved: ['hands'] });
+    const ann = await camp.sit('ann');
+    ann.server.winner = 'ann';
+    await camp.leave(ann);
+    expect((await camp.sit('ann')).server.winner).toBe('ann');
+  });
+
+  test('loses nothing if the field that it misspells is set later', async () => {
+    const camp = await define(Late, { fields: ['deck', 'hands', 'winer'] });
+    const ann = await camp.sit('ann');
+    ann.server.winner = 'ann';
+    await camp.leave(ann);
+    expect(camp.said('warn')).toContain('lists "winer", but the room has "winner"');
+    await expect(camp.sit('ann')).rejects.toThrow('The save has the field "winner". List it');
+    camp.redefine(Late, { fields: ['deck', 'hands', 'winner'] });
+    expect((await camp.sit('ann')).server.winner).toBe('ann');
+  });
+
+  test('is named beside each unlisted field, in production too', async () => {
+    vi.stubEnv('NODE_ENV', 'production');
+    onTestFinished(() => vi.unstubAllEnvs());
+    const camp = await define(Camp, { fields: ['cards', 'hands'] });
+    await camp.sit('ann');
+    expect(camp.said('warn')).toMatch(/this\.deck will not be saved.* has no "cards"/);
   });
 });
 

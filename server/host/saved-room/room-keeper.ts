@@ -8,24 +8,20 @@ import { packBody } from '../../persistence/tide-file.ts';
 import type { Capture } from '../snapshot.ts';
 import { captureGraph } from './capture-graph.ts';
 import { Classes, isSchemaClass } from './classes.ts';
-import { type Graph, kindOf, type Loose } from './graph.ts';
+import { type Graph, kindOf } from './graph.ts';
 import { hydrateContents, migrateGraph, type RoomContents } from './room-contents.ts';
+import { misspeltFields, type RoomFields } from './room-fields.ts';
 import { isClosing } from './room-guards.ts';
 import { nameOf, type RoomBody } from './room-save.ts';
 import { Roster } from './roster.ts';
 import type { SaveSlot } from './save-slot.ts';
 import type { Timers } from './saved-clock.ts';
-import type { Saving } from './saving-options.ts';
 import { warnOfLosses, warnOnce } from './warnings.ts';
 
-export interface Kept {
-  room: Loose;
-  saving: Saving;
+export interface Kept extends RoomFields {
   game: Versioned;
   slot: SaveSlot;
   timers: Timers;
-  /** The fields that the room had before its own class added any. */
-  baseKeys: readonly string[];
   /** As JSON. */
   options: string;
 }
@@ -78,7 +74,9 @@ export class RoomKeeper {
   capture(): Capture {
     const { room, saving, game, slot, timers, options } = this.#kept;
     const { players } = this.roster;
-    const fields = Object.fromEntries(saving.fields.map((key) => [key, room[key]]));
+    // A slip that shows only in mid-game must not cost the field, nor the save. It loads once the name is corrected.
+    const keys = [...saving.fields, ...misspeltFields(this.#kept).map(({ meant }) => meant)];
+    const fields = Object.fromEntries(keys.map((key) => [key, room[key]]));
     const contents: RoomContents = {
       room: { state: room.state, ...fields, savedClock: timers.pending },
       players,
@@ -108,7 +106,7 @@ export class RoomKeeper {
     const { savedClock = [], ...fields } = contents.room;
     for (const [key, value] of Object.entries(fields)) {
       if (key !== 'state' && !saving.fields.includes(key)) {
-        if (saving.unsaved.includes(key)) continue;
+        if (value === undefined || saving.unsaved.includes(key)) continue;
         throw new Error(
           `The save has the field "${key}". List it in saving.fields, or drop it in a migration`,
         );
@@ -134,8 +132,8 @@ export class RoomKeeper {
   }
 
   async save(kind: RevisionKind, name?: string): Promise<Saved> {
-    const { room, saving, slot, baseKeys } = this.#kept;
-    warnOfLosses(room, saving, baseKeys);
+    const { slot } = this.#kept;
+    warnOfLosses(this.#kept);
     const { revision, tick } = await slot.write(this.#parting?.captured ?? this.capture(), kind, name);
     return { revision, tick };
   }
@@ -146,10 +144,10 @@ export class RoomKeeper {
 
   /** Saves the room as it is, before `onLeave` takes its players out. */
   part({ again = false } = {}): void {
-    const { room, saving, slot, baseKeys } = this.#kept;
+    const { slot } = this.#kept;
     if (!this.begun || slot.lost || (this.#parting && !again)) return;
     try {
-      warnOfLosses(room, saving, baseKeys);
+      warnOfLosses(this.#kept);
       const captured = this.capture();
       const stored = slot.write(captured, 'automatic').then(Boolean, () => false);
       this.#parting = { captured, stored };

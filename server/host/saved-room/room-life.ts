@@ -5,6 +5,7 @@ import { closeCodes } from '../../../shared/protocol/room.ts';
 import { ASK_VACANCY, type Vacancy } from './claim-save.ts';
 import { Doorway } from './doorway.ts';
 import type { Loose } from './graph.ts';
+import { checkFields } from './room-fields.ts';
 import { guarded, isClosing, wrap } from './room-guards.ts';
 import { type Kept, RoomKeeper } from './room-keeper.ts';
 import { gameOfRoom, nameOf, requireSaveId } from './room-save.ts';
@@ -105,15 +106,11 @@ export class RoomLife {
   }
 
   async #load(kept: Kept, saved: Awaited<ReturnType<SaveSlot['read']>>): Promise<void> {
-    const { room, saving, slot } = kept;
+    const { room, slot } = kept;
     const keeper = new RoomKeeper(kept);
     this.roster = keeper.roster;
     const doorway = new Doorway(kept, keeper, this.#hooks);
-    const stray = saving.fields.find((key) => key !== 'state' && this.baseKeys.includes(key));
-    if (stray)
-      throw new Error(`saving.fields lists "${stray}", which is Colyseus's own. List only your fields`);
-    for (const key of saving.fields)
-      if (!(key in room)) warnOnce(room, `saving.fields lists "${key}", which it lacks`);
+    checkFields(kept);
     // A room that could never be saved fails now, rather than after an evening's play.
     if (!saved) keeper.capture();
     else {

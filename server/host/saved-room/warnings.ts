@@ -1,22 +1,10 @@
 // What a room would lose in a save, said once for each class of room.
 import { logger } from '@colyseus/core';
-import { isObject, kindOf, type Loose, VALUES } from './graph.ts';
-import type { Saving } from './saving-options.ts';
+import type { Loose } from './graph.ts';
+import { absentFields, misspeltFields, type RoomFields, unlistedFields } from './room-fields.ts';
 import { listsIn, type Scope } from './session-ids.ts';
 
 const said = new WeakMap<object, Set<string>>();
-
-/** Fields that a room gets after its base classes have been constructed. */
-const LATE_FIELDS = [
-  'saving',
-  'messages',
-  'plugins',
-  'inputs',
-  'presence',
-  'state',
-  '_listing',
-  '_autoPlugins',
-];
 
 export const inDevelopment = (): boolean => process.env.NODE_ENV !== 'production';
 
@@ -25,12 +13,6 @@ export function warnOnce(room: object, message: string): void {
   said.set(room.constructor, messages);
   if (!messages.has(message)) logger.warn(`${room.constructor.name}: ${message}`);
   messages.add(message);
-}
-
-function isData(value: unknown): boolean {
-  if (!isObject(value)) return typeof value !== 'function' && (value ?? undefined) !== undefined;
-  const prototype = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || kindOf(prototype) !== 'record' || VALUES in value;
 }
 
 /** Call it before `onLeave`, and what it returns after, to notice a hand that went back to the deck and is also kept. */
@@ -60,15 +42,21 @@ export function watchForDoubles(scope: Scope): (kept: unknown[]) => void {
   };
 }
 
-/** `baseKeys` are the fields that the room had before its own class added any. */
-export function warnOfLosses(room: Loose, saving: Saving, baseKeys: readonly string[]): void {
-  if (!inDevelopment()) return;
-  if (room.clock.delayed.some(({ active }: Loose) => active)) {
+export function warnOfLosses(fields: RoomFields): void {
+  const { room } = fields;
+  const misspelt = misspeltFields(fields);
+  for (const { problem } of misspelt) warnOnce(room, problem);
+  if (inDevelopment() && room.clock.delayed.some(({ active }: Loose) => active))
     warnOnce(room, 'a timer on this.clock is pending, and will not be saved. Set it on this.savedClock');
-  }
-  const known = [...baseKeys, ...LATE_FIELDS, ...saving.fields, ...saving.unsaved];
-  for (const key of Object.keys(room)) {
-    if (known.includes(key) || !isData(room[key]) || room[key] === room.inputs) continue;
-    warnOnce(room, `this.${key} will not be saved. List it in saving.fields, or else in saving.unsaved`);
+  // Beside a listed name that the room lacks, an unlisted field may be the one meant, so production hears of it too.
+  const [absent] = absentFields(fields);
+  if (!inDevelopment() && absent === undefined) return;
+  const hint = absent === undefined ? '' : `. The room has no "${absent}", which is listed`;
+  for (const key of unlistedFields(fields)) {
+    if ((room[key] ?? undefined) === undefined || misspelt.some(({ meant }) => meant === key)) continue;
+    warnOnce(
+      room,
+      `this.${key} will not be saved. List it in saving.fields, or else in saving.unsaved${hint}`,
+    );
   }
 }
