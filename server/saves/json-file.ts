@@ -1,4 +1,6 @@
+import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
+import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { parseJson } from '../persistence/bounded-tree.ts';
 import {
   FORMAT_VERSION,
@@ -26,6 +28,8 @@ export function readJsonSave(bytes: Uint8Array): { header: TideHeader; body: unk
   const text = new TextDecoder().decode(bytes);
   if (!looksLikeJsonSave(text)) return undefined;
   const save = parseJson(text);
+  // After parsing, so that a file that ends within a letter is told as cut.
+  if (!isUtf8(bytes)) throw new TidekeepError('save_foreign', 'The save is not UTF-8 text. Save it as UTF-8');
   refuseNewerFormat(validate(markSchema, save, 'save_invalid', 'save').formatVersion);
   const { world, characters, paused } = save as Record<string, unknown>;
   return {

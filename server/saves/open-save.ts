@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
@@ -166,7 +167,10 @@ function notASave(games: readonly Game[], files: readonly SaveFile[]): TidekeepE
     formats.filter(({ read }) => read).map(({ title }) => title),
   );
   const known = ['.tide', 'its .json form', ...foreign].join(', ');
-  return new TidekeepError('save_foreign', `This is not a save of a known kind (${known})`);
+  const advice = files.every(({ bytes }) => isUtf8(bytes))
+    ? ''
+    : ', nor UTF-8 text. If it was saved as UTF-16 ("Unicode"), save it as UTF-8';
+  return new TidekeepError('save_foreign', `This is not a save of a known kind (${known})${advice}`);
 }
 
 async function unpack(files: readonly SaveFile[]): Promise<readonly SaveFile[]> {

@@ -200,6 +200,14 @@ describe('an unsound folder', () => {
       /^save_foreign: Player\.json .*UTF-8/,
       { ...late, 'Player.json': Buffer.from(late['Player.json'], 'utf16le') },
     ],
+    [
+      /^save_foreign: Crystal\.json is not UTF-8/,
+      { ...late, 'Crystal.json': Buffer.from(`\ufeff${late['Crystal.json']}`, 'utf16le') },
+    ],
+    [
+      /^save_foreign: Player\.json is not UTF-8/,
+      { ...late, 'Player.json': Buffer.from('{playerState: {playerName: "Zoë"}}', 'latin1') },
+    ],
     [/^save_invalid: Player\.json/, { 'Player.json': '{"name": "Steve", "hearts": 3}' }],
     [/^save_invalid: GameData\.json: has none/, { 'GameData.json': '{"score": 3}' }],
     [/^save_invalid: .*both/, { ...late, 'player.json': late['Player.json'] }],

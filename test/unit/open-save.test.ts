@@ -189,6 +189,14 @@ describe('a .json save', () => {
     expect((await open(text)).state).toEqual(state);
   });
 
+  it.each([
+    ['UTF-16', Buffer.from(`\ufeff${json}`, 'utf16le')],
+    ['big-endian UTF-16', Buffer.from(`\ufeff${json}`, 'utf16le').swap16()],
+    ['Latin-1', Buffer.from(json.toString().replaceAll('🌱', ''), 'latin1')],
+  ])('in %s is refused, with the remedy', async (_, bytes) => {
+    expect(await refusal(bytes)).toMatch(/^save_foreign: .*save it as UTF-8$/i);
+  });
+
   it('of an old version is migrated', async () => {
     const { state: old } = await open(
       edited({ gameVersion: 1, world: { tick: 1, rng: 1, gardeners: [], heightCm: 3 } }),

@@ -138,7 +138,7 @@ export function readFolder(files: readonly SaveFile[], notes: Notes): Folder | u
     const [file, twin] = ours.filter((each) => partOf(each) === part);
     if (twin) throw new TidekeepError('save_invalid', `The folder has both ${file?.path} and ${twin.path}`);
     if (!file) notes.add("Took a new game's values for what is missing", `${part}.json`);
-    return file ? [{ part, file: file.path, text: decodeText(file.bytes) }] : [];
+    return file ? [{ part, file: file.path, text: decodeText(file) }] : [];
   });
   checkLines(texts);
   return Object.fromEntries(

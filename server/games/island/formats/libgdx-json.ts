@@ -1,8 +1,9 @@
 // libGDX's minimal JSON: bare keys and strings, and new lines for commas.
+import { isUtf8 } from 'node:buffer';
 import Hjson from 'hjson';
 import { messageOf } from '../../../../shared/protocol/errors.ts';
 import { limits } from '../../../../shared/protocol/limits.ts';
-import { TidekeepError } from '../../../host/game-api.ts';
+import { type SaveFile, TidekeepError } from '../../../host/game-api.ts';
 
 /**
  * hjson reads a bare value again from its start at each of these marks, so long lines full of them take quadratic
@@ -19,8 +20,11 @@ function isCrowded(text: string): boolean {
   return false;
 }
 
-export const decodeText = (bytes: Uint8Array): string =>
-  new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
+export function decodeText({ path, bytes }: SaveFile): string {
+  if (!isUtf8(bytes) || bytes.includes(0))
+    throw new TidekeepError('save_foreign', `${path} is not UTF-8 text. Save it as UTF-8`);
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, '\n');
+}
 
 const isTooDeep = (value: unknown, levels: number): boolean =>
   typeof value === 'object' &&
@@ -39,7 +43,6 @@ function syntaxError(file: string, cause: unknown): TidekeepError {
 
 export function parseLibgdx(file: string, text: string): unknown {
   if (text.trim() === '') throw new TidekeepError('save_empty', `${file} is empty`);
-  if (text.includes('\0')) throw new TidekeepError('save_foreign', `${file} is not text. Save it as UTF-8`);
   try {
     const value = isCrowded(text)
       ? JSON.parse(text)
