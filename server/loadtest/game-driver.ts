@@ -1,7 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import { TidekeepClient } from '../../shared/net/client.ts';
 import { messageOf } from '../../shared/protocol/errors.ts';
-import type { Game } from '../host/define-game.ts';
+import { type Game, requireGame } from '../host/define-game.ts';
+import { gamesIn } from '../host/game-modules.ts';
 import { GameTable } from './game-table.ts';
 import { inLanes } from './lanes.ts';
 import type { Driver, GamePlan } from './plan.ts';
@@ -10,11 +11,11 @@ import type { Tally } from './tally.ts';
 const WORLD_NAME = 'Load test';
 
 async function findGame({ game, gamesModule }: GamePlan): Promise<Game> {
-  const exported = Object.values(await import(pathToFileURL(gamesModule).href)).flat() as (
-    | Game
-    | undefined
-  )[];
-  return exported.find((each) => each?.id === game && each.bot) as Game;
+  const games = await gamesIn(pathToFileURL(gamesModule).href);
+  return requireGame(
+    games.filter(({ bot }) => bot),
+    game,
+  );
 }
 
 /** The same few guests play in every room, because a guest is the one thing that no route removes. */
