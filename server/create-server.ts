@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import type { Server as HttpServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -45,6 +46,14 @@ export interface TidekeepServer {
   stop(): Promise<void>;
 }
 
+interface Parts {
+  store: Store;
+  host: Host;
+  ops: Ops;
+  http: HttpServer;
+  colyseus: ColyseusServer;
+}
+
 const DRAIN_MS = 20_000;
 const GOODBYE_MS = 1000;
 
@@ -68,26 +77,10 @@ function handleSignals(server: TidekeepServer, log: Logger): void {
   process.on('unhandledRejection', (err) => log.error({ err }, 'unhandled rejection'));
 }
 
-/** Starts a server for these games, and resolves once it is listening. One per process. */
-export async function createServer(options: ServerOptions): Promise<TidekeepServer> {
-  const { games, port = 2567, host: listenHost = '127.0.0.1', allowUnsafeRedis } = options;
-  const { store: location = 'data', log = pino(pino.destination(2)) } = options;
-  const publicUrl = options.publicUrl ? new URL(options.publicUrl) : undefined;
-  const page = options.page && resolve(options.page);
-  const store = typeof location === 'string' ? await openStore(location, { allowUnsafeRedis }) : location;
-  const host = new Host({ store, games, log, build: buildOf(page) });
-  const ops = new Ops(host, log, options);
-
-  let shareUrl: string | undefined;
-  const directHost = reachableHost(listenHost);
-  const socketHost = publicUrl?.hostname ?? (store.redisUrl && directHost);
-  const app = createApp({ ...options, page, host, ops, log, socketHost, shareUrl: () => shareUrl });
-  const http = createHttpServer(app, options);
-
-  // Colyseus never gets to listen, so its matchmaking routes and its open CORS do not exist here.
-  const backend = colyseusBackend(store);
+/** Colyseus never gets to listen, so its matchmaking routes and its open CORS do not exist here. */
+function createColyseus(http: HttpServer, store: Store, log: Logger, publicUrl?: URL): ColyseusServer {
   const colyseus = new ColyseusServer({
-    ...backend,
+    ...colyseusBackend(store),
     transport: new SeatedTransport(http),
     publicAddress: publicUrl && publicUrl.host + publicUrl.pathname.replace(/\/+$/, ''),
     selectProcessIdToCreateRoom: async () => matchMaker.processId,
@@ -97,42 +90,63 @@ export async function createServer(options: ServerOptions): Promise<TidekeepServ
   colyseus.define(ROOM_NAME, WorldRoom);
   // Leases say who is alive. Colyseus's own check would hold up a restart for two seconds for each crash.
   matchMaker.setHealthChecksEnabled(false);
+  return colyseus;
+}
 
-  async function shutDown(): Promise<void> {
-    const handedOn = await host.drain(DRAIN_MS);
-    await Promise.race([colyseus.gracefullyShutdown(false), sleep(GOODBYE_MS, undefined, { ref: false })]);
-    http.close().closeAllConnections();
-    ops.stop();
-    await store.close();
-    if (!handedOn)
-      throw new TidekeepError('store_unavailable', 'The store did not take the last saves in time');
-  }
+/** Resolves to the port that it got. */
+async function listen({ host, http }: Parts, port: number, listenHost: string): Promise<number> {
+  await matchMaker.onReady;
+  await host.enlist();
+  await matchMaker.accept();
+  await once(http.listen(port, listenHost), 'listening');
+  return (http.address() as AddressInfo).port;
+}
+
+async function shutDown({ store, host, ops, http, colyseus }: Parts): Promise<void> {
+  const handedOn = await host.drain(DRAIN_MS);
+  await Promise.race([colyseus.gracefullyShutdown(false), sleep(GOODBYE_MS, undefined, { ref: false })]);
+  http.close().closeAllConnections();
+  ops.stop();
+  await store.close();
+  if (!handedOn)
+    throw new TidekeepError('store_unavailable', 'The store did not take the last saves in time');
+}
+
+function urlsOf(listenHost: string, directUrl: string, port: number): { url: string; shareUrl?: string } {
+  const localUrl = `http://localhost:${port}`;
+  if (listensEverywhere(listenHost)) return { url: localUrl, shareUrl: directUrl };
+  return { url: listenHost === '127.0.0.1' ? localUrl : directUrl };
+}
+
+/** Starts a server for these games, and resolves once it is listening. One per process. */
+export async function createServer(options: ServerOptions): Promise<TidekeepServer> {
+  const { games, port: wantedPort = 2567, host: listenHost = '127.0.0.1', allowUnsafeRedis } = options;
+  const { store: location = 'data', log = pino(pino.destination(2)) } = options;
+  const publicUrl = options.publicUrl ? new URL(options.publicUrl) : undefined;
+  const page = options.page && resolve(options.page);
+  const store = typeof location === 'string' ? await openStore(location, { allowUnsafeRedis }) : location;
+  const host = new Host({ store, games, log, build: buildOf(page) });
+  const ops = new Ops(host, log, options);
+
+  let urls: ReturnType<typeof urlsOf> | undefined;
+  const directHost = reachableHost(listenHost);
+  const socketHost = publicUrl?.hostname ?? (store.redisUrl && directHost);
+  const app = createApp({ ...options, page, host, ops, log, socketHost, shareUrl: () => urls?.shareUrl });
+  const http = createHttpServer(app, options);
+  const colyseus = createColyseus(http, store, log, publicUrl);
+  const parts = { store, host, ops, http, colyseus };
+
   let stopping: Promise<void> | undefined;
-  const stop = () => (stopping ??= shutDown());
-
-  try {
-    await matchMaker.onReady;
-    await host.enlist();
-    await matchMaker.accept();
-    await once(http.listen(port, listenHost), 'listening');
-  } catch (error) {
+  const stop = () => (stopping ??= shutDown(parts));
+  const port = await listen(parts, wantedPort, listenHost).catch(async (error) => {
     await stop().catch(() => {});
     throw error;
-  }
-  const bound = (http.address() as AddressInfo).port;
-  const directUrl = `http://${directHost}:${bound}`;
-  if (listensEverywhere(listenHost)) shareUrl = directUrl;
-  await host.start(`${directHost}:${bound}`);
+  });
+  const address = `${directHost}:${port}`;
+  urls = urlsOf(listenHost, `http://${address}`, port);
+  await host.start(address);
 
-  const local = listensEverywhere(listenHost) || listenHost === '127.0.0.1';
-  const server = {
-    port: bound,
-    url: local ? `http://localhost:${bound}` : directUrl,
-    shareUrl,
-    host,
-    colyseus,
-    stop,
-  };
+  const server = { port, ...urls, host, colyseus, stop };
   if (options.handleSignals ?? true) handleSignals(server, log);
   return server;
 }
