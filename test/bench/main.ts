@@ -7,6 +7,7 @@ import { failover } from './failover.ts';
 import { loading } from './loading.ts';
 import { ramp } from './ramp.ts';
 import { routes } from './routes.ts';
+import { savedRoom } from './saved-room.ts';
 import { SIDES } from './sides.ts';
 import { snapshot } from './snapshot.ts';
 import { soak } from './soak.ts';
@@ -29,6 +30,7 @@ const OPTIONS = {
   seconds: () => count('--seconds <number>', 'how long to measure'),
   warmup: () => count('--warmup <seconds>', 'how long to play before that', 0),
   repeats: () => count('--repeats <number>', 'how many times'),
+  entities: () => count('--entities <number>', 'in the state'),
   worlds: () => count('--worlds <number>', 'stored worlds'),
   most: () => count('--most <rooms>', 'where the ramp ends'),
   cycle: () => count('--cycle <seconds>', 'how long a room plays before it unloads and resumes'),
@@ -88,6 +90,11 @@ add('snapshot', "a snapshot's time and size, ours against stock", snapshot, {
   players: 4,
   seed: 1,
   repeats: 300,
+});
+add('saved-room', "a SavedRoom's capture and hydrate, against JSON", savedRoom, {
+  entities: 700,
+  seed: 1,
+  repeats: 15,
 });
 add('loading', 'loading worlds with a full journal, beside rooms in play', loading, {
   ...playing,

@@ -4,17 +4,17 @@ import { expect, test } from 'vitest';
 import { launch } from '../support/processes.ts';
 
 const MAIN = fileURLToPath(new URL('../bench/main.ts', import.meta.url));
-const TINY = '--rooms 1 --seconds 2 --warmup 0 --repeats 1 --json'.split(' ');
+const TINY = '--rooms 1 --seconds 2 --warmup 0'.split(' ');
 
 async function bench(...args) {
-  const run = launch(process.execPath, ['--import', 'tsx', MAIN, ...args, ...TINY]);
+  const run = launch(process.execPath, ['--import', 'tsx', MAIN, ...args, '--repeats', '1', '--json']);
   await run.exited;
   expect(run.stdout, run.stderr).not.toBe('');
   return JSON.parse(run.stdout);
 }
 
 test("the stock room, and its rules on our host, hold a siege's entities", async () => {
-  const { runs } = await bench('--sides', 'stock,host-lmdb');
+  const { runs } = await bench('--sides', 'stock,host-lmdb', ...TINY);
   const figures = {
     enemies: 200,
     standing: 500,
@@ -28,7 +28,12 @@ test("the stock room, and its rules on our host, hold a siege's entities", async
 });
 
 test('worlds that are stored with a full journal load to its end', async () => {
-  const { sides, faults } = await bench('loading', '--sides', 'redis', '--worlds', '1');
+  const { sides, faults } = await bench('loading', '--sides', 'redis', '--worlds', '1', ...TINY);
   expect(faults).toEqual([]);
   expect(sides.redis.medianMs).toBeGreaterThan(0);
+});
+
+test('a SavedRoom and the stock way both load the state that they saved', async () => {
+  const times = { stockMs: expect.any(Number), oursMs: expect.any(Number) };
+  expect(await bench('saved-room')).toMatchObject({ capture: times, hydrate: times, faults: [] });
 });
