@@ -1,11 +1,13 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { zipSync } from 'fflate';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { TidekeepClient } from '../../client/net/index.ts';
 import { createServer, defineGame, mirror, TidekeepError } from '../../server/index.ts';
+import { limits } from '../../shared/protocol/limits.ts';
 
 const PAGE = 'http://localhost:5173';
 const World = z.object({ tick: z.int(), names: z.array(z.string()) });
@@ -106,6 +108,19 @@ test('a step that returns a new world fails its room, and the log says why', asy
   const { id } = await client.createWorld({ game: 'reducer' });
   await expect(enter(client, id)).rejects.toThrow();
   expect(logged.join()).toContain('At tick 1, step returns a new world');
+});
+
+test('with no gameModules, and so no thread, an absurd upload still meets the limits', async () => {
+  const save = (world) => Buffer.from(`{"format":"tidekeep","world":${world}`);
+  const uploads = {
+    expands: zipSync({ 'a.json': new Uint8Array(limits.expandedBytes + 1) }, { level: 1 }),
+    nested: save('['.repeat(1e6)),
+    values: save(`[${'0,'.repeat(limits.valuesPerSave)}0]}`),
+  };
+  for (const [cause, bytes] of Object.entries(uploads)) {
+    const refusal = { code: 'too_large', message: expect.stringContaining(cause) };
+    await expect(as('key-1').importWorld(bytes)).rejects.toMatchObject(refusal);
+  }
 });
 
 test('the client takes the ws:// address that a Colyseus client would', async () => {
