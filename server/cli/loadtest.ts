@@ -116,7 +116,7 @@ async function loadtest(games: readonly Game[], options: LoadtestOptions): Promi
     options.room || options.bot ? roomSubject(options) : await gameSubject(games, options);
   const [{ runLoadTest }, { printReport, progressPrinter }, { htmlReport }] = await Promise.all([
     import('../loadtest/run.ts'),
-    import('../loadtest/report-text.ts'),
+    import('./loadtest-report.ts'),
     import('../loadtest/report-html.ts'),
   ]);
   const progress = progressPrinter();

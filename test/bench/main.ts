@@ -1,7 +1,7 @@
 import { cpus } from 'node:os';
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { printTable, progressPrinter } from '../../dist/server/cli/loadtest-report.js';
 import { wholeNumber } from '../../dist/server/cli/options.js';
-import { printTable, progressPrinter } from '../../dist/server/loadtest/report-text.js';
 import { cost } from './cost.ts';
 import { failover } from './failover.ts';
 import { loading } from './loading.ts';

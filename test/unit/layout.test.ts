@@ -27,6 +27,7 @@ test.each([
   ],
   ['stores know only persistence', /^server\/stores\//, /^(@colyseus|server\/(?!persistence|stores))/],
   ['the host knows no concrete store', /^server\/host\//, /^(server\/stores\/(lmdb|redis)|lmdb|ioredis)/],
+  ['nothing imports the CLI', /^server\/(?!cli)/, /^server\/cli\//],
   ['only the CLI knows our games', /^server\/(?!games|cli)/, /^(server\/games|shared\/(island|arcade))/],
   ["games use only the host's public API", /^server\/games\//, /^server\/(?!games|host\/game-api)/],
   ['the island does not know the arcade', /\/island\//, /\/arcade\//],

@@ -1,8 +1,8 @@
-import { printable } from '../cli/printable.ts';
-import { printRows } from '../cli/table.ts';
-import type { Moment } from './load-test.ts';
-import type { Report } from './run.ts';
-import { progressOf, type Table, tablesOf, titleOf, verdictOf } from './wording.ts';
+import type { Moment } from '../loadtest/load-test.ts';
+import type { Report } from '../loadtest/run.ts';
+import { progressOf, type Table, tablesOf, titleOf, verdictOf } from '../loadtest/wording.ts';
+import { printable } from './printable.ts';
+import { printRows } from './table.ts';
 
 const LOGGED_EVERY_SECONDS = 5;
 const CLEAR_LINE = '\r\x1b[K';
