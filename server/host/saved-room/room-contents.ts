@@ -1,10 +1,11 @@
 import { type Migration, migrate } from '../../persistence/migrations.ts';
-import { captureGraph } from './capture-graph.ts';
-import type { Classes } from './classes.ts';
-import { type Graph, isObject, type Loose } from './graph.ts';
-import { Hydration } from './hydrate-graph.ts';
-import type { SavedPlayer } from './roster.ts';
-import { declaredTypeOf, type Entry, findEntries, putBack, type Scope, takeOut } from './session-ids.ts';
+import { captureGraph } from './graph/capture-graph.ts';
+import type { Classes } from './graph/classes.ts';
+import { type Graph, isObject, type Loose } from './graph/graph.ts';
+import { Hydration } from './graph/hydrate-graph.ts';
+import { declaredTypeOf, type Entry, findEntries, putBack, takeOut } from './players/entries.ts';
+import type { SavedPlayer } from './players/roster.ts';
+import type { Scope } from './players/scope.ts';
 
 /** The root of a save's graph. */
 export interface RoomContents {

@@ -1,5 +1,5 @@
 // Compares the fields that a room has with those that its `saving` lists.
-import { isObject, kindOf, type Loose, VALUES } from './graph.ts';
+import { isObject, kindOf, type Loose, VALUES } from './graph/graph.ts';
 import type { Saving } from './saving-options.ts';
 
 export interface RoomFields {

@@ -3,70 +3,13 @@ import { logger } from '@colyseus/core';
 import { limits } from '../../../shared/protocol/limits.ts';
 import { closeCodes } from '../../../shared/protocol/room.ts';
 import { checkFrame } from '../check-frame.ts';
-import type { Loose } from './graph.ts';
+import { containErrors } from './contain-errors.ts';
+import type { Loose } from './graph/graph.ts';
+import { wrap } from './internals.ts';
 
 const WITH_ERROR = 4002;
-const DISPOSING = 2;
 /** What a WebSocket's close frame has room for. A longer reason throws. */
 const CLOSE_REASON_BYTES = 123;
-
-type Method = (...args: Loose[]) => Loose;
-
-/** Replaces a method on this object alone. One that is absent does nothing. */
-export function wrap(
-  target: Loose,
-  name: string,
-  wrapper: (original: Method, ...args: Loose[]) => unknown,
-): void {
-  const original: Method = target[name]?.bind(target) ?? (() => {});
-  target[name] = (...args: unknown[]) => wrapper(original, ...args);
-}
-
-function catching(callback: Method, onError: (error: Loose, args: Loose[]) => void): Method {
-  return function (this: unknown, ...args) {
-    try {
-      const result = callback.apply(this, args);
-      return result instanceof Promise ? result.catch((error) => onError(error, args)) : result;
-    } catch (error) {
-      return onError(error, args);
-    }
-  };
-}
-
-export function reportError(room: Loose, error: unknown, method: string): void {
-  if (room.onUncaughtException) room.onUncaughtException(error, method);
-  else logger.error(`${room.constructor.name}: ${method} failed`, error);
-}
-
-export const guarded = (room: Loose, method: string, callback: Method): Method =>
-  catching(callback, (error) => reportError(room, error, method));
-
-// Defining onUncaughtException would do much of this, but it also breaks plugins and makes a failed request resolve.
-function containErrors(room: Loose): void {
-  for (const name of ['onMessage', 'onMessageBytes']) {
-    wrap(room, name, (register, type, ...rest) => {
-      const handler = catching(rest.pop(), (error, [, , context]) => {
-        const isRequest = type !== '*' && context?.id !== undefined;
-        if (isRequest) context.reject({ message: error?.message });
-        if (isRequest || room.onUncaughtException) throw error;
-        reportError(room, error, 'onMessage');
-      });
-      return register(type, ...rest, handler);
-    });
-  }
-  if (room.onBeforePatch) room.onBeforePatch = guarded(room, 'onBeforePatch', room.onBeforePatch);
-  if (room.onUncaughtException) return;
-  const schedulers = [
-    [room, 'setTimestep'],
-    [room, 'setFixedTimestep'],
-    [room.clock, 'setTimeout'],
-    [room.clock, 'setInterval'],
-  ];
-  for (const [owner, name] of schedulers)
-    wrap(owner, name, (schedule, callback, ...rest) =>
-      schedule(callback && guarded(room, name, callback), ...rest),
-    );
-}
 
 function guardClient(client: Loose): void {
   let largestBytes = 0;
@@ -137,5 +80,3 @@ export function guardRoom(room: Loose): void {
     return reconnection;
   });
 }
-
-export const isClosing = (room: Loose): boolean => room._internalState === DISPOSING;

@@ -6,19 +6,19 @@ import { TICK_MS } from '../../../shared/protocol/time.ts';
 import { type Versioned, versionOf } from '../../persistence/migrations.ts';
 import { packBody } from '../../persistence/tide-file.ts';
 import type { Capture } from '../snapshot.ts';
-import { captureGraph } from './capture-graph.ts';
-import { Classes, isSchemaClass } from './classes.ts';
-import { type Graph, kindOf } from './graph.ts';
+import { captureGraph } from './graph/capture-graph.ts';
+import { Classes, isSchemaClass } from './graph/classes.ts';
+import { type Graph, kindOf } from './graph/graph.ts';
+import { isClosing } from './internals.ts';
+import { Roster } from './players/roster.ts';
 import { hydrateContents, migrateGraph, type RoomContents } from './room-contents.ts';
 import { misspeltFields, type RoomFields } from './room-fields.ts';
-import { isClosing } from './room-guards.ts';
 import { nameOf, type RoomBody } from './room-save.ts';
-import { Roster } from './roster.ts';
-import type { SaveSlot } from './save-slot.ts';
 import type { Timers } from './saved-clock.ts';
+import type { SaveSlot } from './storage/save-slot.ts';
 import { warnOfLosses, warnOnce } from './warnings.ts';
 
-export interface Kept extends RoomFields {
+export interface RoomContext extends RoomFields {
   game: Versioned;
   slot: SaveSlot;
   timers: Timers;
@@ -33,15 +33,15 @@ export class RoomKeeper {
   begun = false;
   /** Colyseus locks every room when it shuts down, which is not the room's own doing. */
   lockedBeforeShutdown: boolean | undefined;
-  readonly #kept: Kept;
+  readonly #context: RoomContext;
   #known: { state: unknown; classes: Classes } | undefined;
   /** The room as it was before its last player left or it was closed. What happens to it after is not saved. */
   #parting: { captured?: Capture; stored: Promise<boolean> } | undefined;
   #autosaver: NodeJS.Timeout | undefined;
 
-  constructor(kept: Kept) {
-    this.#kept = kept;
-    const { room, saving } = kept;
+  constructor(context: RoomContext) {
+    this.#context = context;
+    const { room, saving } = context;
     this.roster = new Roster({
       room,
       keys: ['state', ...saving.fields],
@@ -55,16 +55,16 @@ export class RoomKeeper {
   }
 
   get locked(): boolean {
-    const { room } = this.#kept;
+    const { room } = this.#context;
     return this.lockedBeforeShutdown ?? (room.locked && room._lockedExplicitly);
   }
 
   get #classes(): Classes {
-    const state = this.#kept.room.state?.constructor;
+    const state = this.#context.room.state?.constructor;
     if (!this.#known || this.#known.state !== state) {
       const classes = new Classes(
         state && isSchemaClass(state) ? state : undefined,
-        this.#kept.saving.classes,
+        this.#context.saving.classes,
       );
       this.#known = { state, classes };
     }
@@ -72,10 +72,10 @@ export class RoomKeeper {
   }
 
   capture(): Capture {
-    const { room, saving, game, slot, timers, options } = this.#kept;
+    const { room, saving, game, slot, timers, options } = this.#context;
     const { players } = this.roster;
     // A slip that shows only in mid-game must not cost the field, nor the save. It loads once the name is corrected.
-    const keys = [...saving.fields, ...misspeltFields(this.#kept).map(({ meant }) => meant)];
+    const keys = [...saving.fields, ...misspeltFields(this.#context).map(({ meant }) => meant)];
     const fields = Object.fromEntries(keys.map((key) => [key, room[key]]));
     const contents: RoomContents = {
       room: { state: room.state, ...fields, savedClock: timers.pending },
@@ -100,7 +100,7 @@ export class RoomKeeper {
 
   /** Replaces what `onCreate` made with what was saved. */
   async restore(graph: Graph, version: number): Promise<void> {
-    const { room, saving, game, timers } = this.#kept;
+    const { room, saving, game, timers } = this.#context;
     const classes = this.#classes;
     const contents = hydrateContents(migrateGraph(graph, version, game, classes), classes, room.state);
     const { savedClock = [], ...fields } = contents.room;
@@ -126,14 +126,14 @@ export class RoomKeeper {
 
   /** Someone has come in, so the room is going on. */
   begin(): void {
-    if (!isClosing(this.#kept.room)) this.#parting = undefined;
+    if (!isClosing(this.#context.room)) this.#parting = undefined;
     this.begun = true;
-    this.#autosaver ??= setInterval(() => this.autosave(), this.#kept.saving.autosaveSeconds * 1000);
+    this.#autosaver ??= setInterval(() => this.autosave(), this.#context.saving.autosaveSeconds * 1000);
   }
 
   async save(kind: RevisionKind, name?: string): Promise<Saved> {
-    const { slot } = this.#kept;
-    warnOfLosses(this.#kept);
+    const { slot } = this.#context;
+    warnOfLosses(this.#context);
     const { revision, tick } = await slot.write(this.#parting?.captured ?? this.capture(), kind, name);
     return { revision, tick };
   }
@@ -144,10 +144,10 @@ export class RoomKeeper {
 
   /** Saves the room as it is, before `onLeave` takes its players out. */
   part({ again = false } = {}): void {
-    const { slot } = this.#kept;
+    const { slot } = this.#context;
     if (!this.begun || slot.lost || (this.#parting && !again)) return;
     try {
-      warnOfLosses(this.#kept);
+      warnOfLosses(this.#context);
       const captured = this.capture();
       const stored = slot.write(captured, 'automatic').then(Boolean, () => false);
       this.#parting = { captured, stored };
@@ -162,11 +162,11 @@ export class RoomKeeper {
     this.part();
     const { captured, stored } = this.#parting ?? {};
     if (captured && !(await stored))
-      await this.#kept.slot.writeLast(captured).catch((error) => this.#report(error));
+      await this.#context.slot.writeLast(captured).catch((error) => this.#report(error));
   }
 
   #report(cause: unknown): void {
-    const { room, slot } = this.#kept;
+    const { room, slot } = this.#context;
     if (slot.lost) return;
     const message = `Saving ${JSON.stringify(nameOf(slot.saveId))} failed: ${messageOf(cause)}`;
     const error = new TidekeepError(cause instanceof TidekeepError ? cause.code : 'internal', message, {

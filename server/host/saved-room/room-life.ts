@@ -2,18 +2,19 @@
 import { type IRoomCache, isDevMode, logger, matchMaker, ServerError } from '@colyseus/core';
 import { hasCode, messageOf, TidekeepError } from '../../../shared/protocol/errors.ts';
 import { closeCodes } from '../../../shared/protocol/room.ts';
-import { ASK_VACANCY, type Vacancy } from './claim-save.ts';
-import { Doorway } from './doorway.ts';
-import type { Loose } from './graph.ts';
+import { guarded } from './contain-errors.ts';
+import type { Loose } from './graph/graph.ts';
+import { isClosing, isShuttingDown, wrap } from './internals.ts';
+import { Doorway } from './players/doorway.ts';
+import type { Roster } from './players/roster.ts';
+import { SpareSeats } from './players/spare-seats.ts';
 import { checkFields } from './room-fields.ts';
-import { guarded, isClosing, wrap } from './room-guards.ts';
-import { type Kept, RoomKeeper } from './room-keeper.ts';
+import { type RoomContext, RoomKeeper } from './room-keeper.ts';
 import { gameOfRoom, nameOf, requireSaveId } from './room-save.ts';
-import type { Roster } from './roster.ts';
-import { isShuttingDown, SaveSlot } from './save-slot.ts';
 import type { Timers } from './saved-clock.ts';
 import { readSaving } from './saving-options.ts';
-import { SpareSeats } from './spare-seats.ts';
+import { ASK_VACANCY, type Vacancy } from './storage/claim-save.ts';
+import { SaveSlot } from './storage/save-slot.ts';
 import { inDevelopment, warnOnce } from './warnings.ts';
 
 const APPLICATION_ERROR = 526;
@@ -105,12 +106,12 @@ export class RoomLife {
     await this.#load({ room, saving, game, slot, timers, baseKeys, options: keptOptions }, saved);
   }
 
-  async #load(kept: Kept, saved: Awaited<ReturnType<SaveSlot['read']>>): Promise<void> {
-    const { room, slot } = kept;
-    const keeper = new RoomKeeper(kept);
+  async #load(context: RoomContext, saved: Awaited<ReturnType<SaveSlot['read']>>): Promise<void> {
+    const { room, slot } = context;
+    const keeper = new RoomKeeper(context);
     this.roster = keeper.roster;
-    const doorway = new Doorway(kept, keeper, this.#hooks);
-    checkFields(kept);
+    const doorway = new Doorway(context, keeper, this.#hooks);
+    checkFields(context);
     // A room that could never be saved fails now, rather than after an evening's play.
     if (!saved) keeper.capture();
     else {

@@ -8,7 +8,7 @@ import { newSecret } from '../../persistence/ids.ts';
 import type { RevisionInfo, Store } from '../../persistence/store.ts';
 import { packBody, readTide, type TideHeader, writeTide } from '../../persistence/tide-file.ts';
 import { validate } from '../../persistence/validate.ts';
-import type { Graph } from './graph.ts';
+import type { Graph } from './graph/graph.ts';
 
 /** No id of `defineGame` has a colon. */
 const PREFIX = 'room:';

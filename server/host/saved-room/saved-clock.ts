@@ -1,4 +1,4 @@
-import type { Loose } from './graph.ts';
+import type { Loose } from './graph/graph.ts';
 
 export interface SavedTimer {
   method: string;

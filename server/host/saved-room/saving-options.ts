@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Migration } from '../../persistence/migrations.ts';
 import type { Store } from '../../persistence/store.ts';
 import { validate } from '../../persistence/validate.ts';
-import type { Class } from './classes.ts';
+import type { Class } from './graph/classes.ts';
 
 export interface SavingOptions {
   /** A folder, a Redis URL, or an open store, which is then yours to close. */

@@ -1,8 +1,8 @@
 // What a room would lose in a save, said once for each class of room.
 import { logger } from '@colyseus/core';
-import type { Loose } from './graph.ts';
+import type { Loose } from './graph/graph.ts';
+import { listsIn, type Scope } from './players/scope.ts';
 import { absentFields, misspeltFields, type RoomFields, unlistedFields } from './room-fields.ts';
-import { listsIn, type Scope } from './session-ids.ts';
 
 const said = new WeakMap<object, Set<string>>();
 

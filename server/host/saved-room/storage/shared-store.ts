@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import { newId } from '../../persistence/ids.ts';
-import { keepLeases } from '../../persistence/lease.ts';
-import type { ProcessInfo, Store } from '../../persistence/store.ts';
-import { openStore } from '../../stores/open-store.ts';
-import type { Saving } from './saving-options.ts';
+import { newId } from '../../../persistence/ids.ts';
+import { keepLeases } from '../../../persistence/lease.ts';
+import type { ProcessInfo, Store } from '../../../persistence/store.ts';
+import { openStore } from '../../../stores/open-store.ts';
+import type { Saving } from '../saving-options.ts';
 
 /** A room's hold on a save. It has a fence once the save exists and the room owns it. */
 export interface Claim {

@@ -1,5 +1,7 @@
-import { type Entry, findEntries, isMissing, putBack, replaceSessionId, type Scope } from './session-ids.ts';
-import { watchForDoubles } from './warnings.ts';
+import { watchForDoubles } from '../warnings.ts';
+import { type Entry, findEntries, isMissing, putBack } from './entries.ts';
+import type { Scope } from './scope.ts';
+import { replaceSessionId } from './session-ids.ts';
 
 export interface SavedPlayer {
   /** From `onAuth`. A player without one cannot come back. */

@@ -2,9 +2,9 @@
 // and the others learn which, and send their players there.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type IRoomCache, matchMaker } from '@colyseus/core';
-import { TidekeepError } from '../../../shared/protocol/errors.ts';
-import { newId } from '../../persistence/ids.ts';
-import type { StoredWorld } from '../../persistence/store.ts';
+import { TidekeepError } from '../../../../shared/protocol/errors.ts';
+import { newId } from '../../../persistence/ids.ts';
+import type { StoredWorld } from '../../../persistence/store.ts';
 import type { Claim, RoomProcess, SharedStore } from './shared-store.ts';
 
 /** What a room says to another that was made for its save. */

@@ -1,11 +1,12 @@
-import { TidekeepError } from '../../../shared/protocol/errors.ts';
-import { limits } from '../../../shared/protocol/limits.ts';
-import { closeCodes } from '../../../shared/protocol/room.ts';
-import type { Loose } from './graph.ts';
-import { guarded, isClosing } from './room-guards.ts';
-import type { Kept, RoomKeeper } from './room-keeper.ts';
+import { TidekeepError } from '../../../../shared/protocol/errors.ts';
+import { limits } from '../../../../shared/protocol/limits.ts';
+import { closeCodes } from '../../../../shared/protocol/room.ts';
+import { guarded } from '../contain-errors.ts';
+import type { Loose } from '../graph/graph.ts';
+import { isClosing } from '../internals.ts';
+import type { RoomContext, RoomKeeper } from '../room-keeper.ts';
+import { inDevelopment, warnOnce } from '../warnings.ts';
 import type { SavedPlayer } from './roster.ts';
-import { inDevelopment, warnOnce } from './warnings.ts';
 
 const CONSENTED = 4000;
 
@@ -24,7 +25,7 @@ export class Doorway {
   #waitedMs = 0;
 
   constructor(
-    private readonly kept: Kept,
+    private readonly context: RoomContext,
     private readonly keeper: RoomKeeper,
     private readonly hooks: { onJoin: Hook; onLeave: Hook },
   ) {}
@@ -36,12 +37,12 @@ export class Doorway {
 
   advance(elapsedMs: number): void {
     this.#waitedMs += elapsedMs;
-    if (this.#awaited.size === 0 || this.#waitedMs < this.kept.saving.returnSeconds * 1000) return;
+    if (this.#awaited.size === 0 || this.#waitedMs < this.context.saving.returnSeconds * 1000) return;
     for (const player of [...this.#awaited]) void this.#giveUpOn(player);
   }
 
   async join(client: Loose, onSpareSeat: boolean, ...args: unknown[]): Promise<void> {
-    const id = this.kept.room.playerIdOf(client);
+    const id = this.context.room.playerIdOf(client);
     if (id === undefined) return this.#enter(client, id, onSpareSeat, args);
     const before = this.#joining.get(id);
     const enter = () => this.#enter(client, id, onSpareSeat, args);
@@ -56,13 +57,13 @@ export class Doorway {
 
   /** Before `onLeave`. */
   leaving(): void {
-    const { room } = this.kept;
+    const { room } = this.context;
     const isEmpty = !room.clients.some((client: Loose) => this.hasAdmitted(client));
     if (isEmpty && room.autoDispose && !isClosing(room)) this.keeper.part({ again: true });
   }
 
   async leave(client: Loose, code?: number): Promise<void> {
-    const { room } = this.kept;
+    const { room } = this.context;
     const { sessionId } = client;
     const onLeave = () => guarded(room, 'onLeave', this.hooks.onLeave)(client, code);
     const isBack = () => room.clients.some((other: Loose) => other.sessionId === sessionId);
@@ -77,7 +78,7 @@ export class Doorway {
   }
 
   async #enter(client: Loose, id: string | undefined, onSpareSeat: boolean, args: unknown[]): Promise<void> {
-    const { room, slot } = this.kept;
+    const { room, slot } = this.context;
     const { keeper } = this;
     const known = keeper.roster.withId(id);
     if (isClosing(room) || slot.lost) throw new TidekeepError('moving', 'The room is closing. Join again');
@@ -90,7 +91,7 @@ export class Doorway {
   }
 
   async #welcome(client: Loose, id: string | undefined, args: unknown[]): Promise<void> {
-    const { room, slot } = this.kept;
+    const { room, slot } = this.context;
     const { keeper } = this;
     // With no id until `onJoin` has finished, so that a save made meanwhile does not expect half a player back.
     const player: SavedPlayer = { sessionId: client.sessionId };
@@ -117,7 +118,7 @@ export class Doorway {
   }
 
   async #welcomeBack(client: Loose, player: SavedPlayer, args: unknown[]): Promise<void> {
-    const { room, timers } = this.kept;
+    const { room, timers } = this.context;
     this.#endOldSession(player.sessionId, client);
     this.#awaited.delete(player);
     this.#admitted.add(client.sessionId);
@@ -128,7 +129,7 @@ export class Doorway {
 
   /** The player is still in the room, so its hooks do not hear that this session has left. */
   #endOldSession(sessionId: string, successor: Loose): void {
-    const { room } = this.kept;
+    const { room } = this.context;
     this.#admitted.delete(sessionId);
     for (const client of [...room.clients]) {
       if (client.sessionId !== sessionId || client === successor) continue;

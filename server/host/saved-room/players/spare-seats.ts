@@ -1,5 +1,5 @@
-import type { Loose } from './graph.ts';
-import { isClosing, wrap } from './room-guards.ts';
+import type { Loose } from '../graph/graph.ts';
+import { isClosing, wrap } from '../internals.ts';
 
 /**
  * A player who reloads the page of a full room still holds their old seat, and Colyseus gives out seats before it

@@ -1,24 +1,29 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type IRoomCache, matchMaker } from '@colyseus/core';
-import { hasCode, TidekeepError } from '../../../shared/protocol/errors.ts';
-import type { RevisionKind } from '../../../shared/protocol/http.ts';
-import { checkPacked } from '../../persistence/bounded-tree.ts';
-import { HistoryWriter, openNewest } from '../../persistence/history.ts';
-import { newId } from '../../persistence/ids.ts';
-import { refuseTooNew, type Versioned } from '../../persistence/migrations.ts';
-import type { RevisionInfo, StoredWorld } from '../../persistence/store.ts';
-import { writeTide } from '../../persistence/tide-file.ts';
-import type { Capture } from '../snapshot.ts';
+import type { IRoomCache } from '@colyseus/core';
+import { hasCode, TidekeepError } from '../../../../shared/protocol/errors.ts';
+import type { RevisionKind } from '../../../../shared/protocol/http.ts';
+import { checkPacked } from '../../../persistence/bounded-tree.ts';
+import { HistoryWriter, openNewest } from '../../../persistence/history.ts';
+import { newId } from '../../../persistence/ids.ts';
+import { refuseTooNew, type Versioned } from '../../../persistence/migrations.ts';
+import type { RevisionInfo, StoredWorld } from '../../../persistence/store.ts';
+import { writeTide } from '../../../persistence/tide-file.ts';
+import type { Capture } from '../../snapshot.ts';
+import { isShuttingDown } from '../internals.ts';
+import { createRoomSave, openRoomSave, worldIdOf } from '../room-save.ts';
+import type { Saving } from '../saving-options.ts';
 import { claimSave, releaseSave } from './claim-save.ts';
-import { createRoomSave, openRoomSave, worldIdOf } from './room-save.ts';
-import type { Saving } from './saving-options.ts';
 import { type Claim, type SharedStore, useStore } from './shared-store.ts';
 
 const RETRY_MS = 500;
 /** How long a stopping server waits for a store that is away. A running one waits for as long as it takes. */
 const SHUTDOWN_PATIENCE_MS = 20_000;
 
-export const isShuttingDown = (): boolean => matchMaker.state === matchMaker.MatchMakerState.SHUTTING_DOWN;
+interface QueuedSave {
+  captured: Capture;
+  kind: RevisionKind;
+  written: Promise<RevisionInfo>;
+}
 
 /** A save over the limits would be stored and then never load. */
 async function seal({ header, packed }: Capture): Promise<Uint8Array> {
@@ -36,7 +41,7 @@ export class SaveSlot {
   #history: HistoryWriter | undefined;
   #turn: Promise<unknown> = Promise.resolve();
   /** An unnamed save that has not begun. A newer one takes its place, so that a flood of them is one write. */
-  #waiting: { captured: Capture; kind: RevisionKind; written: Promise<RevisionInfo> } | undefined;
+  #waiting: QueuedSave | undefined;
   /** The save has been taken or deleted, and nothing more may be written. */
   lost = false;
 
@@ -94,11 +99,7 @@ export class SaveSlot {
       if (this.#waiting === job) this.#waiting = undefined;
       return this.#put(job.captured, job.kind, name);
     });
-    const job: { captured: Capture; kind: RevisionKind; written: Promise<RevisionInfo> } = {
-      captured,
-      kind,
-      written,
-    };
+    const job: QueuedSave = { captured, kind, written };
     this.#waiting = name === undefined ? job : undefined;
     return written;
   }

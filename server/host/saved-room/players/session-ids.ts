@@ -1,0 +1,47 @@
+// Colyseus rooms know a player by a session id, which is new on every visit. This hands one on to the next.
+import { isKeyed, type Loose, setField, VALUES } from '../graph/graph.ts';
+import { holdersIn, isList, kindIn, reorder, type Scope } from './scope.ts';
+
+/** As long as the ids that Colyseus makes. A shorter one could be part of any text by chance. */
+const RANDOM_ID_LENGTH = 9;
+
+function replaceChildren(holder: Loose, old: [Loose, unknown][], swap: (value: unknown) => Loose): void {
+  const kind = kindIn(holder);
+  const rekeyed = old.some(([key]) => swap(key) !== key);
+  if (isList(kind) && holder.add) {
+    holder.clear();
+    for (const [, item] of old) holder.add(swap(item));
+    return;
+  }
+  for (const [key, value] of old) {
+    const [newKey, newValue] = [swap(key), swap(value)];
+    if (isKeyed(kind)) {
+      if (newKey !== key) holder.delete(key);
+      if (newKey !== key || !Object.is(newValue, value)) holder.set(newKey, newValue);
+    } else if (rekeyed && !holder[VALUES]) {
+      delete holder[key];
+      setField(holder, newKey, newValue);
+    } else if (!Object.is(newValue, value)) setField(holder, key, newValue);
+  }
+  if (rekeyed && isKeyed(kind))
+    reorder(
+      holder,
+      old.map(([key]) => swap(key)),
+    );
+}
+
+/** In every key and text, also as a part, as in the key `${sessionId}:3`. */
+export function replaceSessionId(scope: Scope, old: string, next: string): void {
+  const swap = (value: unknown) => {
+    if (value === old) return next;
+    return typeof value === 'string' && old.length >= RANDOM_ID_LENGTH ? value.split(old).join(next) : value;
+  };
+  for (const [holder, children] of holdersIn(scope)) {
+    if (
+      children.some(
+        ([key, value]) => swap(key) !== key || (typeof value === 'string' && swap(value) !== value),
+      )
+    )
+      replaceChildren(holder, children, swap);
+  }
+}
