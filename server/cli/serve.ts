@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
 import { limits } from '../../shared/protocol/limits.ts';
+import { island } from '../games/island/index.ts';
 import type { Game } from '../host/define-game.ts';
 import type { CapacityOptions } from '../ops/capacity.ts';
 import { httpUrl, setting, storeOption, wholeNumber } from './options.ts';
@@ -22,19 +23,25 @@ interface ServeOptions extends CapacityOptions {
 const PAGE = fileURLToPath(new URL('../../../dist/web', import.meta.url));
 
 async function serve(games: readonly Game[], { lan, logLevel, ...options }: ServeOptions): Promise<void> {
-  const [{ createServer }, { pino }] = await Promise.all([import('../create-server.ts'), import('pino')]);
+  const [{ createServer }, { warmUp }, { pino }] = await Promise.all([
+    import('../create-server.ts'),
+    import('../host/warm-up.ts'),
+    import('pino'),
+  ]);
   const host = options.host ?? (lan ? '0.0.0.0' : '127.0.0.1');
   const log = pino({ level: logLevel }, pino.destination(2));
-  const { url, shareUrl } = await createServer({ ...options, games, host, log, page: PAGE }).catch(
-    (error) => {
-      if (error.code !== 'EADDRINUSE') throw error;
-      throw new Error(`Port ${options.port} is in use. Stop what is on it, or choose another with --port`);
-    },
-  );
+  const server = await createServer({ ...options, games, host, log, page: PAGE }).catch((error) => {
+    if (error.code !== 'EADDRINUSE') throw error;
+    throw new Error(`Port ${options.port} is in use. Stop what is on it, or choose another with --port`);
+  });
+  const { url, shareUrl } = server;
   const lines = [`Tidekeep is running. Play at ${url}`];
   if (shareUrl) lines.push(`Friends on your network can open ${shareUrl}`);
   else if (!options.host) lines.push('To let friends on your network in, start it with: npm start -- --lan');
   console.log(lines.join('\n'));
+  const isIdle = () => server.host.worldCount === 0 && !server.host.draining;
+  // The games of `--games` come first, and whoever gives it is not here for the island.
+  if (games[0] === island) warmUp(island, 'siege', isIdle).catch((err) => log.warn({ err }, 'no warm-up'));
 }
 
 export function addServe(program: Command, games: readonly Game[], gameModules?: readonly string[]): void {

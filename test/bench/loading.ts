@@ -1,4 +1,5 @@
 // Loading worlds with a full journal: one at a time, and then many at once beside rooms that are playing.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { figure } from '../../dist/server/loadtest/wording.js';
 import { openStore } from '../../dist/server/stores/open-store.js';
 import { TidekeepClient } from '../../dist/shared/net/client.js';
@@ -9,7 +10,8 @@ import { elapsedMs, spreadOf } from './spread.ts';
 import { newOwner, played, storeCrashed } from './worlds.ts';
 
 const TITLES = {
-  firstMs: "A process's first load, ms",
+  coldMs: "A process's first load, the moment it listens, ms",
+  firstMs: "A process's first load, after 2 s idle, ms",
   medianMs: 'Later loads, median ms',
   worstMs: 'Later loads, worst ms',
   burstMs: 'All of the burst, ms',
@@ -25,18 +27,27 @@ async function prepare(kind, settings) {
   const store = await openStore(location);
   const owner = await newOwner(store);
   const run = played(settings);
-  const ids = await storeCrashed(store, run, owner, 1 + settings.repeats + settings.worlds);
+  const ids = await storeCrashed(store, run, owner, 2 + settings.repeats + settings.worlds);
   await store.close();
   return { location, token: owner.token, ids, tick: run.world.tick };
 }
 
-async function loadingOn(kind, settings) {
-  const { location, token, ids, tick } = await prepare(kind, settings);
+async function startOn(kind, settings, { location, token }) {
   const side = await startSide(kind, { ...settings, store: location });
   const client = new TidekeepClient({ url: side.plan.url, token });
   await client.me();
   // The route answers once the world is loaded, replayed and in a room.
-  const load = (id) => elapsedMs(() => client.reserveSeat(id));
+  return { side, client, load: (id) => elapsedMs(() => client.reserveSeat(id)) };
+}
+
+async function loadingOn(kind, settings) {
+  const prepared = await prepare(kind, settings);
+  const { ids, tick } = prepared;
+  const cold = await startOn(kind, settings, prepared);
+  const coldMs = await cold.load(ids.shift());
+  await cold.side.server.stop();
+  const { side, client, load } = await startOn(kind, settings, prepared);
+  await sleep(2000);
   const singles = [];
   for (const id of ids.splice(0, 1 + settings.repeats)) singles.push(await load(id));
 
@@ -57,6 +68,7 @@ async function loadingOn(kind, settings) {
   session.leave();
   const later = spreadOf(singles.slice(1));
   return {
+    coldMs,
     firstMs: singles[0],
     medianMs: later.median,
     worstMs: later.most,
