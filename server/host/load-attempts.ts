@@ -1,6 +1,6 @@
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
-import { missingWorld, requireWorld } from '../persistence/history.ts';
+import { missingWorld } from '../persistence/history.ts';
 import type { Store, StoredWorld, WorldRecord } from '../persistence/store.ts';
 
 // Rules that hang or exhaust memory take the process with them and can record nothing. So a load is counted
@@ -19,8 +19,7 @@ let lastTry: Promise<void> = Promise.resolve();
  * A world that hangs takes down those that load beside it, which would be parked with it. So a last try waits
  * for the one before. Call what this returns once the world has stored a frame, or has ended.
  */
-export async function takeTurn(store: Store, id: string): Promise<() => void> {
-  const { record, position } = await requireWorld(store, id);
+export async function takeTurn({ record, position }: StoredWorld): Promise<() => void> {
   let endTurn = () => {};
   if (fruitlessLoads(record, position) !== limits.fruitlessLoads - 1) return endTurn;
   const before = lastTry;

@@ -4,7 +4,7 @@ import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { closeCodes, type Notice } from '../../shared/protocol/room.ts';
 import { HistoryWriter, requireWorld } from '../persistence/history.ts';
 import { keepJournal } from '../persistence/kept-journal.ts';
-import type { Owner, Store } from '../persistence/store.ts';
+import type { Owner, Store, StoredWorld } from '../persistence/store.ts';
 import type { Game } from './define-game.ts';
 import { type Ending, LiveWorld } from './live-world.ts';
 import { countLoad, forgiveLoads, takeTurn } from './load-attempts.ts';
@@ -59,12 +59,12 @@ async function windUp(
 async function hydrate(
   around: Surroundings,
   game: Game,
-  id: string,
+  stored: StoredWorld,
   owner: Required<Owner>,
   endTurn: () => void,
 ): Promise<OwnedWorld> {
   const { store, loop, log } = around;
-  const stored = await requireWorld(store, id);
+  const { id } = stored.record;
   await countLoad(store, stored);
   const loaded = await loadWorld(store, game, stored);
   const history = new HistoryWriter(store, id, owner.fence, loaded.opened.base, around.isStoreBrimming);
@@ -116,8 +116,10 @@ export async function openOwned(around: Surroundings, game: Game, id: string, ow
   const log = around.log.child({ world: id });
   let endTurn = () => {};
   try {
-    endTurn = await takeTurn(around.store, id);
-    return await hydrate({ ...around, log }, game, id, owner, endTurn);
+    // Read only now: until it was acquired, its last owner could still save.
+    const stored = await requireWorld(around.store, id);
+    endTurn = await takeTurn(stored);
+    return await hydrate({ ...around, log }, game, stored, owner, endTurn);
   } catch (cause) {
     endTurn();
     const error =
