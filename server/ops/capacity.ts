@@ -52,6 +52,6 @@ export class Capacity {
   isStoreBrimming({ usedBytes, freeBytes = Infinity }: Usage): boolean {
     const { maxStoreMb = limits.storeMb } = this.options;
     const share = ((usedBytes + freeBytes) * limits.storePercentForGrowth) / 100;
-    return usedBytes >= Math.min(maxStoreMb * 2 ** 20 * limits.storeGrowthTimes, share);
+    return usedBytes >= Math.min(maxStoreMb * 1e6 * limits.storeGrowthTimes, share);
   }
 }
