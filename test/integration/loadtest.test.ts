@@ -168,8 +168,8 @@ describe('any Colyseus room', () => {
       '1',
       '--players',
       '1',
-      '--max-delay-ms',
-      '1',
+      '--min-ticks',
+      '500',
     ];
     const { status, report } = await loadtest(await servePlain(), ...args, '--seconds', '3');
     expect({ status, limit: report.limit }).toEqual({ status: 1, limit: 'bots' });
