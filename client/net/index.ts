@@ -1,7 +1,8 @@
 // `tidekeep/client`. The code is in `shared/net` because the server's bots use it too.
 export type { ApiOptions, Export } from '../../shared/net/api.ts';
 export { type SessionOf, TidekeepClient } from '../../shared/net/client.ts';
-export { type Link, RequestError, type Session, type SessionEvents } from '../../shared/net/session.ts';
+export { RequestError } from '../../shared/net/request.ts';
+export type { Link, Session, SessionEvents } from '../../shared/net/session.ts';
 export { type ErrorCode, TidekeepError } from '../../shared/protocol/errors.ts';
 export type * from '../../shared/protocol/http.ts';
 export { inviteLink } from '../../shared/protocol/invite-link.ts';

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TidekeepClient } from '../../shared/net/client.ts';
-import type { RequestError, Session } from '../../shared/net/session.ts';
+import type { RequestError } from '../../shared/net/request.ts';
+import type { Session } from '../../shared/net/session.ts';
 import type { WorldInfo } from '../../shared/protocol/http.ts';
 import { TICK_MS } from '../../shared/protocol/time.ts';
 import type { Game } from '../host/define-game.ts';

@@ -1,6 +1,6 @@
-import { Client, type Room } from '@colyseus/sdk';
+import type { Room } from '@colyseus/sdk';
 import type { z } from 'zod';
-import { errorStatus, hasCode, messageOf, TidekeepError } from '../protocol/errors.ts';
+import type { TidekeepError } from '../protocol/errors.ts';
 import {
   closeCodes,
   type Notice,
@@ -10,8 +10,13 @@ import {
   type Saved,
   type Welcome,
 } from '../protocol/room.ts';
-import { LEASE_MS, SILENCE_MS } from '../protocol/time.ts';
+import { SILENCE_MS } from '../protocol/time.ts';
 import type { Api } from './api.ts';
+import { closeQuietly, enterRoom } from './enter-room.ts';
+import { Listeners } from './listeners.ts';
+import { askRoom } from './request.ts';
+import { firstJoin, keepTrying, type RetryPolicy, rejoin, rejoinAfterSilence } from './retry.ts';
+import { Watchdog } from './watchdog.ts';
 
 export type CommandSchemas = Record<string, z.ZodType>;
 
@@ -34,32 +39,10 @@ export interface SessionEvents<View, Event> {
   upgraded: undefined;
 }
 
-/** The room said no, or was gone before it answered (`disconnected`). A command is never sent twice. */
-export class RequestError extends Error implements Refusal {
-  override readonly name = 'RequestError';
-
-  constructor(
-    readonly code: string,
-    message: string,
-  ) {
-    super(message);
-  }
-}
-
-const RETRY_MS = 100;
-const SLOWEST_RETRY_MS = 1000;
-/** Retries stay quick for as long as a failover takes, and then ease off. */
-const EAGER_MS = 6000;
-const FIRST_JOIN_MS = 15_000;
-const WATCH_MS = 250;
 const finalReasons: Record<number, Refusal> = {
   [closeCodes.replaced]: { code: 'replaced', message: 'You joined this world from somewhere else' },
   [closeCodes.removed]: { code: 'removed', message: 'You are no longer a member of this world' },
 };
-
-const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
-const isPassing = (error: unknown) =>
-  !(error instanceof TidekeepError) || errorStatus[error.code] >= 500 || error.code === 'rate_limited';
 
 /** One player's place in one world. It outlasts rooms: when one is lost, it joins the next by itself. */
 export class Session<
@@ -78,10 +61,8 @@ export class Session<
   /** The SDK's room of the moment. */
   room!: Room;
   #welcome: Welcome | undefined;
-  #silentMs = 0;
-  #looking = false;
-  #watch: ReturnType<typeof setInterval> | undefined;
-  readonly #listeners = new Map<string, Set<(value: never) => void>>();
+  #watchdog: Watchdog | undefined;
+  readonly #listeners = new Listeners<SessionEvents<View, Event>>();
 
   private constructor(
     private readonly api: Api,
@@ -96,9 +77,7 @@ export class Session<
     invite?: string,
   ) {
     const session = new Session<View, Commands, Event>(api, worldId, invite);
-    await session.#connect(
-      (error, waitedMs) => isPassing(error) && !hasCode(error, 'server_full') && waitedMs < FIRST_JOIN_MS,
-    );
+    await session.#connect(firstJoin);
     return session;
   }
 
@@ -112,9 +91,7 @@ export class Session<
     name: Name,
     listener: (value: SessionEvents<View, Event>[Name]) => void,
   ): () => void {
-    const listeners = this.#listeners.get(name) ?? new Set();
-    this.#listeners.set(name, listeners.add(listener));
-    return () => void listeners.delete(listener);
+    return this.#listeners.add(name, listener);
   }
 
   /** Sends a command and expects no answer. Dropped while the link is down. */
@@ -127,20 +104,20 @@ export class Session<
     type: Type,
     input?: z.input<Commands[Type]>,
   ): Promise<Answers[Type & keyof Answers]> {
-    return this.#request(type, input);
+    return askRoom(this.room, type, input);
   }
 
   /** A save with a name is kept until it is deleted. */
   save(name?: string): Promise<Saved> {
-    return this.#request('save', { name });
+    return askRoom(this.room, 'save', { name });
   }
 
   pause(): Promise<void> {
-    return this.#request('pause');
+    return askRoom(this.room, 'pause');
   }
 
   resume(): Promise<void> {
-    return this.#request('resume');
+    return askRoom(this.room, 'resume');
   }
 
   leave(): void {
@@ -149,67 +126,18 @@ export class Session<
     this.#setLink('closed');
   }
 
-  async #request<Answer>(type: string, input?: unknown): Promise<Answer> {
-    try {
-      return await this.room.request(type, input);
-    } catch (error) {
-      const { name, reason } = error as { name?: string; reason?: Refusal };
-      if (name === 'no_handler') throw new RequestError('bad_request', `The game has no command "${type}"`);
-      throw new RequestError(reason?.code ?? 'disconnected', reason?.message ?? messageOf(error));
-    }
-  }
-
-  #emit<Name extends keyof SessionEvents<View, Event>>(name: Name, value: SessionEvents<View, Event>[Name]) {
-    for (const listener of this.#listeners.get(name) ?? []) listener(value as never);
-  }
-
   #setLink(link: Link): void {
     this.link = link;
-    this.#emit('link', link);
+    this.#listeners.emit('link', link);
   }
 
-  async #connect(
-    shouldRetry: (error: unknown, waitedMs: number) => boolean,
-    firstTimeoutMs = SILENCE_MS,
-  ): Promise<void> {
-    const started = performance.now();
-    for (let attempt = 0; this.link !== 'closed'; attempt++) {
-      try {
-        // A frozen process never answers, so give up early at first; a slow one needs longer each time.
-        const timeoutMs = attempt === 0 ? firstTimeoutMs : SILENCE_MS * (1 + attempt / 4);
-        return await this.#enter(Math.min(timeoutMs, FIRST_JOIN_MS));
-      } catch (error) {
-        const waitedMs = performance.now() - started;
-        if (!shouldRetry(error, waitedMs)) throw error;
-        // The first to be asked is often the process that was lost, and the next need not be waited for.
-        if (attempt > 0) await sleep(waitedMs < EAGER_MS ? RETRY_MS : SLOWEST_RETRY_MS);
-      }
-    }
-  }
-
-  async #enter(timeoutMs: number): Promise<void> {
-    const seat = await this.api.reserveSeat(this.worldId, this.invite, Math.round(timeoutMs));
-    let wanted = true;
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    const lost = () => new TidekeepError('unreachable', 'The room did not let us in');
-    await new Promise<void>((resolve, reject) => {
-      timer = setTimeout(() => reject(lost()), timeoutMs * 2);
-      new Client(this.api.url).consumeSeatReservation(seat).then((room) => {
-        // The SDK would dial the same dead address for a minute. Joining again finds the new owner.
-        room.reconnection.enabled = false;
-        const close = () => closeQuietly(room);
-        if (!wanted) return close();
-        room.onLeave(() => reject(lost()));
-        room.onMessage('*', () => {});
-        room.onMessage('welcome', (welcome: Welcome) => {
-          if (wanted && this.link !== 'closed') this.#adopt(room, welcome);
-          else close();
-          resolve();
-        });
-      }, reject);
-    }).finally(() => {
-      wanted = false;
-      clearTimeout(timer);
+  #connect(policy: RetryPolicy): Promise<void> {
+    const isWanted = () => this.link !== 'closed';
+    return keepTrying(policy, isWanted, async (timeoutMs) => {
+      const seat = await this.api.reserveSeat(this.worldId, this.invite, Math.round(timeoutMs));
+      await enterRoom(this.api.url, seat, timeoutMs * 2, (room, welcome) =>
+        isWanted() ? this.#adopt(room, welcome) : closeQuietly(room),
+      );
     });
   }
 
@@ -219,86 +147,75 @@ export class Session<
     this.room = room;
     this.view = room.state;
     this.status = welcome.status;
+    this.#watchdog = this.#watch(room);
+    this.#relay(room, this.#watchdog);
+    this.#setLink('connected');
+    if (!previous) return;
+    if (previous.release !== welcome.release) this.#listeners.emit('upgraded', undefined);
+    this.#listeners.emit('status', this.status);
+    this.#listeners.emit('rejoined', this.view);
+  }
+
+  /** Passes on what the room says. */
+  #relay(room: Room, watchdog: Watchdog): void {
     const receive = <Name extends keyof RoomMessages>(
       name: Name,
       use: (message: RoomMessages<Event>[Name]) => void,
     ) =>
       room.onMessage(name as string, (message) => {
-        this.#silentMs = 0;
+        watchdog.heard();
         use(message);
       });
     receive('pulse', () => {});
-    receive('events', (events) => this.#emit('events', events));
-    receive('saved', (saved) => this.#emit('saved', saved));
+    receive('events', (events) => this.#listeners.emit('events', events));
+    receive('saved', (saved) => this.#listeners.emit('saved', saved));
     receive('status', (status) => {
       this.status = status;
-      this.#emit('status', status);
+      this.#listeners.emit('status', status);
     });
     receive('notice', (notice) => {
       this.notices.push(notice);
-      this.#emit('notice', notice);
+      this.#listeners.emit('notice', notice);
     });
     room.onStateChange(() => {
-      this.#silentMs = 0;
-      this.#emit('view', this.view);
+      watchdog.heard();
+      this.#listeners.emit('view', this.view);
     });
-    room.onLeave((code) => this.#lose(finalReasons[code]));
-    // Counting checks rather than reading a clock: a page that was itself frozen has heard nothing yet.
-    this.#silentMs = 0;
-    this.#watch = setInterval(() => {
-      this.#silentMs += WATCH_MS;
-      if (this.#silentMs > SILENCE_MS) this.#lose();
-      else if (this.status.waitingForStore) void this.#lookForNewOwner();
-    }, WATCH_MS);
-    this.#setLink('connected');
-    if (!previous) return;
-    if (previous.release !== welcome.release) this.#emit('upgraded', undefined);
-    this.#emit('status', this.status);
-    this.#emit('rejoined', this.view);
   }
 
-  /** A room that has lost its store cannot know that another process has taken its world. */
-  async #lookForNewOwner(): Promise<void> {
-    if (this.#looking) return;
-    this.#looking = true;
-    await sleep(LEASE_MS);
-    const { room } = this;
-    if (this.link === 'connected' && this.status.waitingForStore) {
-      const seat = await this.api.reserveSeat(this.worldId, undefined, SILENCE_MS).catch(() => undefined);
-      if (seat && seat.roomId !== room.roomId && room === this.room) this.#lose();
-    }
-    this.#looking = false;
+  #watch(room: Room): Watchdog {
+    room.onLeave((code) => {
+      const reason = finalReasons[code];
+      if (reason) this.#close(reason);
+      else this.#rejoin(rejoin);
+    });
+    return new Watchdog({
+      isWaitingForStore: () => this.status.waitingForStore,
+      isSuperseded: () =>
+        this.api.reserveSeat(this.worldId, undefined, SILENCE_MS).then(
+          ({ roomId }) => roomId !== room.roomId,
+          () => false,
+        ),
+      onSilent: () => this.#rejoin(rejoinAfterSilence),
+      onSuperseded: () => this.#rejoin(rejoin),
+    });
   }
 
   #abandonRoom(): void {
-    clearInterval(this.#watch);
+    this.#watchdog?.stop();
     if (this.link === 'connected') closeQuietly(this.room);
   }
 
-  #lose(reason?: Refusal): void {
+  #rejoin(policy: RetryPolicy): void {
     if (this.link !== 'connected') return;
     this.#abandonRoom();
-    const close = (closedBy: Refusal) => {
-      this.closedBy = closedBy;
-      this.#setLink('closed');
-    };
-    if (reason) {
-      close(reason);
-      return;
-    }
     this.#setLink('rejoining');
-    // In a rolling upgrade an old process refuses the world, and the next one asked may be new.
-    const shouldRetry = (error: unknown) => isPassing(error) || hasCode(error, 'save_too_new');
-    const seemsFrozen = this.#silentMs > SILENCE_MS;
-    this.#connect(shouldRetry, seemsFrozen ? SILENCE_MS / 2 : SILENCE_MS).catch((error: TidekeepError) =>
-      close({ code: error.code, message: error.message }),
-    );
+    this.#connect(policy).catch(({ code, message }: TidekeepError) => this.#close({ code, message }));
   }
-}
 
-function closeQuietly(room: Room): void {
-  room.onStateChange.clear();
-  room.onLeave.clear();
-  room.connection.events.onmessage = () => {};
-  room.connection.close();
+  #close(reason: Refusal): void {
+    if (this.link === 'closed') return;
+    this.closedBy = reason;
+    this.leave();
+  }
 }
