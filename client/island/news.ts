@@ -1,11 +1,11 @@
 import { type Signal, signal } from '@preact/signals';
-import { enemyTypes } from '../../shared/island/content.ts';
+import { enemyTypes, type Purse, resourceKinds } from '../../shared/island/content.ts';
 import type { IslandEvent } from '../../shared/island/events.ts';
 import { compassName } from '../../shared/island/facing.ts';
 import type { IslandView, PlayerView } from '../../shared/island/view.ts';
-import { playSound } from '../ui/sound.ts';
+import { playSound, playTune } from '../ui/sound.ts';
 import type { Moment } from './moment.ts';
-import { playTune, sounds, tunes } from './sounds.ts';
+import { sounds, tunes } from './sounds.ts';
 
 export interface Headline {
   title: string;
@@ -26,6 +26,13 @@ const list = new Intl.ListFormat('en');
 
 export const directionsOf = (bearings: Iterable<number>): string =>
   list.format(new Set([...bearings].map(compassName)));
+
+const amountsOf = (purse: Purse): string =>
+  list.format(
+    resourceKinds
+      .filter((resource) => purse[resource] > 0)
+      .map((resource) => `${purse[resource]} ${resource}`),
+  );
 
 /** What has just happened, for as long as it is worth showing. */
 export class News {
@@ -90,7 +97,7 @@ export class News {
         playSound(sounds.rumble);
         break;
       case 'income':
-        this.#say({ text: `Your workshops made ${event.wood} wood and ${event.stone} stone` });
+        this.#say({ text: `Your workshops made ${amountsOf(event)}` });
         break;
       case 'died':
         this.#say({

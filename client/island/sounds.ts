@@ -1,5 +1,5 @@
 import type { Resource } from '../../shared/island/content.ts';
-import { playSound, type Sound } from '../ui/sound.ts';
+import type { Sound, Tune } from '../ui/sound.ts';
 
 // biome-ignore format: a table
 export const sounds = {
@@ -38,7 +38,6 @@ export const gatherSounds: Record<Resource, Sound> = {
   stone: sounds.stone,
 };
 
-/** Each note is a number of semitones above the sound's own pitch. */
 export const tunes = {
   dawn: { sound: sounds.bell, beatMs: 170, notes: [0, 4, 7, 12] },
   dusk: { sound: sounds.horn, beatMs: 750, notes: [0, 7] },
@@ -46,10 +45,4 @@ export const tunes = {
   cleared: { sound: sounds.bell, beatMs: 110, notes: [7, 12, 16] },
   won: { sound: sounds.bell, beatMs: 160, notes: [0, 4, 7, 12, 7, 12, 16, 19] },
   lost: { sound: sounds.bell, beatMs: 420, notes: [0, -2, -4, -5, -12] },
-};
-
-export function playTune({ sound, beatMs, notes }: (typeof tunes)[keyof typeof tunes]): void {
-  notes.forEach((note, beat) => {
-    setTimeout(() => playSound(sound, { rate: 2 ** (note / 12) }), beat * beatMs);
-  });
-}
+} satisfies Record<string, Tune>;

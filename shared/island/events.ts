@@ -10,7 +10,7 @@ export type IslandEvent =
   | { type: 'cleared'; day: number }
   | { type: 'island'; change: 'grew' | 'sank'; size: number }
   /** What quarries and wood cutters paid each player at dawn. */
-  | { type: 'income'; wood: number; stone: number }
+  | { type: 'income'; gold: number; wood: number; stone: number }
   | { type: 'died'; character: string; goldLost: number }
   | { type: 'outcome'; outcome: 'won' | 'lost' }
   | { type: 'ping'; character: string; tile: number }

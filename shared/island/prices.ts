@@ -4,6 +4,7 @@ import {
   type Price,
   type Purse,
   REPAIR_SHARE,
+  type Resource,
   resourceKinds,
   SALE_SHARE,
   type StructureKind,
@@ -35,20 +36,25 @@ export function crystalPrice(level: number): Price | undefined {
   return next && { gold: next.gold };
 }
 
-export function repairPrice(structure: Built): Price {
-  const { wood = 0, stone = 0 } = structureTypes[structure.kind].price;
+const purseOf = (amountOf: (resource: Resource) => number): Purse => ({
+  gold: amountOf('gold'),
+  wood: amountOf('wood'),
+  stone: amountOf('stone'),
+});
+
+export function repairPrice(structure: Built): Purse {
+  const { price } = structureTypes[structure.kind];
   const share = REPAIR_SHARE * (1 - structure.health / levelOf(structure).health);
-  return { wood: Math.ceil(wood * share), stone: Math.ceil(stone * share) };
+  return purseOf((resource) => Math.ceil((price[resource] ?? 0) * share));
 }
 
 /** Part of all that was paid for it, and less if it is damaged. */
 export function saleValue(structure: Built): Purse {
   const { price, levels } = structureTypes[structure.kind];
-  const gold = levels.slice(0, structure.level).reduce((sum, level) => sum + (level.gold ?? 0), 0);
+  const gold = levels
+    .slice(0, structure.level)
+    .reduce((sum, level) => sum + (level.gold ?? 0), price.gold ?? 0);
+  const paid = { ...price, gold };
   const share = (SALE_SHARE * structure.health) / levelOf(structure).health;
-  return {
-    gold: Math.floor(gold * share),
-    wood: Math.floor((price.wood ?? 0) * share),
-    stone: Math.floor((price.stone ?? 0) * share),
-  };
+  return purseOf((resource) => Math.floor((paid[resource] ?? 0) * share));
 }

@@ -125,7 +125,7 @@ describe('defences', () => {
         newStructure('woodCutter', at(3, 0)),
       );
     });
-    expect(run.run(100)).toContainEqual({ type: 'income', wood: 150, stone: 300 });
+    expect(run.run(100)).toContainEqual({ type: 'income', gold: 0, wood: 150, stone: 300 });
     expect([player.wood, player.stone]).toEqual([650, 800]);
   });
 });

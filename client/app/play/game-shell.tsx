@@ -2,6 +2,7 @@ import { computed } from '@preact/signals';
 import { useEffect, useMemo } from 'preact/hooks';
 import { openDialogs } from '../../ui/dialog.tsx';
 import type { Shell } from '../../ui/game-client.ts';
+import { stopSounds } from '../../ui/sound.ts';
 import { showDialog } from '../parts/dialogs.tsx';
 import { toast, toastFailure } from '../parts/toasts.tsx';
 import { owns } from '../player/identity.ts';
@@ -43,6 +44,7 @@ export function GameShell({ visit }: VisitProps) {
     return <visit.Screen session={visit.session} shell={shell} />;
   }, [visit]);
   useEffect(() => listenForKeys(visit), [visit]);
+  useEffect(() => stopSounds, []);
   useEffect(() => {
     const before = document.title;
     document.title = `${visit.world.name} · ${before}`;

@@ -4,6 +4,7 @@ import {
   crystalRules,
   enemyStat,
   levelOf,
+  resourceKinds,
   structureTypes,
 } from '../../../../shared/island/content.ts';
 import { TICK_MS } from '../../../host/game-api.ts';
@@ -34,9 +35,9 @@ function workStructures(world: World, { cache, emit }: IslandContext): void {
     structure.firedTick = 0;
     cache.changes.structures.mark(structure.tile);
   }
-  if (income.wood + income.stone === 0) return;
+  if (resourceKinds.every((resource) => income[resource] === 0)) return;
   for (const player of world.players) earn(cache, player, income);
-  emit({ type: 'income', wood: income.wood, stone: income.stone });
+  emit({ type: 'income', ...income });
 }
 
 const agrees = (player: Player) => player.callsNight || !player.present;
