@@ -2,6 +2,7 @@ import { computed, type ReadonlySignal } from '@preact/signals';
 import { crystalLevels, type StructureKind, structureTypes } from '../../shared/island/content.ts';
 import { shortfall } from '../../shared/island/prices.ts';
 import { remembered, settings } from '../ui/settings.ts';
+import { structureKey } from './input/keys.ts';
 import type { Moment } from './moment.ts';
 
 export type Lesson = 'move' | 'fight' | 'gather' | 'wall' | 'tower' | 'upgrade' | 'shop' | 'grow';
@@ -37,14 +38,14 @@ const hints: Hint[] = [
   },
   {
     id: 'wall',
-    keys: 'Press [1] and drag on the ground to lay a wall',
+    keys: `Press [${structureKey('wall')}] and drag on the ground to lay a wall`,
     touch: 'Pick the wall, then drag on the ground',
     slot: 'wall',
     applies: affords('wall'),
   },
   {
     id: 'tower',
-    keys: 'Press [2] and put an arrow tower near the crystal',
+    keys: `Press [${structureKey('tower1')}] and put an arrow tower near the crystal`,
     touch: 'Pick the arrow tower, then tap near the crystal',
     slot: 'tower1',
     applies: affords('tower1'),

@@ -1,6 +1,7 @@
 import { decodePreview } from '../../shared/island/preview.ts';
 import type { GameClient } from '../ui/game-client.ts';
 import { drawChart } from './chart.ts';
+import { itemKeys, structureKeyRange } from './input/keys.ts';
 
 export const islandClient: GameClient = {
   id: 'island',
@@ -30,12 +31,12 @@ export const islandClient: GameClient = {
     { keys: 'W A S D', does: 'Walk' },
     { keys: 'Click', does: 'Gather, fight, build or select' },
     { keys: 'Space', does: 'Swing at what is nearest' },
-    { keys: '1–8', does: 'Pick what to build' },
+    { keys: structureKeyRange, does: 'Pick what to build' },
     { keys: 'Q', does: 'Take or change weapon' },
     { keys: 'R', does: 'Rotate' },
     { keys: 'E', does: 'Select what is nearest' },
     { keys: 'B', does: 'Shop' },
-    { keys: 'Z X C', does: 'Potion, clock, bed' },
+    { keys: Object.values(itemKeys).join(' '), does: 'Potion, clock, bed' },
     { keys: 'N', does: 'Call the night early' },
     { keys: 'G', does: 'Ping' },
     { keys: 'Enter', does: 'Chat' },

@@ -105,10 +105,10 @@ export const ObstacleView = schema(
   'IslandObstacle',
 );
 
-export const CrystalView = schema({ level: t.uint8(), health: t.number() }, 'IslandCrystal');
+const CrystalView = schema({ level: t.uint8(), health: t.number() }, 'IslandCrystal');
 
 /** The wave that was last announced. */
-export const WaveView = schema(
+const WaveView = schema(
   {
     /** 0 before the first. */
     day: t.number(),

@@ -8,7 +8,7 @@ import {
   weaponTypes,
 } from '../../../shared/island/content.ts';
 import { shortfall } from '../../../shared/island/prices.ts';
-import { itemKeys } from '../input/keyboard.ts';
+import { itemKeys, structureKey } from '../input/keys.ts';
 import type { Subject } from '../render/portraits.ts';
 import { Cost, type PlayProps, Portrait } from './parts.tsx';
 
@@ -94,7 +94,7 @@ export function Hotbar({ play }: PlayProps) {
   return (
     <div class="island-hotbar" role="toolbar" aria-label="Hotbar">
       <div class="island-slots glass">
-        {structureKinds.map((kind, index) => {
+        {structureKinds.map((kind) => {
           const { title, blurb, price } = structureTypes[kind];
           return (
             <Slot
@@ -102,7 +102,7 @@ export function Hotbar({ play }: PlayProps) {
               subject={kind}
               title={title}
               blurb={blurb}
-              shortcut={String(index + 1)}
+              shortcut={structureKey(kind)}
               held={play.tool.value === kind}
               dimmed={Boolean(shortfall(me, price))}
               suggested={play.hints.current.value?.slot === kind}

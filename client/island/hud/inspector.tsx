@@ -2,6 +2,7 @@ import { RotateCw, X } from 'lucide-static';
 import type { ComponentChildren } from 'preact';
 import {
   crystalMaxHealth,
+  isWall,
   levelOf,
   type Price,
   type Purse,
@@ -61,6 +62,20 @@ function Deed({ label, shortcut, price, purse, primary, onClick }: DeedProps) {
   );
 }
 
+function Upgrade({ play, price }: PlayProps & { price: Price }) {
+  const { me } = play.moment.value;
+  return (
+    <Deed
+      label="Upgrade"
+      shortcut="U"
+      price={price}
+      purse={me}
+      primary
+      onClick={() => play.tend('upgrade')}
+    />
+  );
+}
+
 function Rotate({ play }: PlayProps) {
   return (
     <button type="button" class="button small" onClick={() => play.rotate()}>
@@ -95,16 +110,7 @@ function StructureCard({ play, structure }: PlayProps & { structure: StructureVi
       title={levels.length > 1 ? `${title}, level ${structure.level}` : title}
       detail={facts.join(' · ')}
     >
-      {upgrade && (
-        <Deed
-          label="Upgrade"
-          shortcut="U"
-          price={upgrade}
-          purse={me}
-          primary
-          onClick={() => play.tend('upgrade')}
-        />
-      )}
+      {upgrade && <Upgrade play={play} price={upgrade} />}
       {structure.health < level.health && (
         <Deed
           label="Repair"
@@ -121,7 +127,7 @@ function StructureCard({ play, structure }: PlayProps & { structure: StructureVi
 }
 
 function CrystalCard({ play }: PlayProps) {
-  const { view, me } = play.moment.value;
+  const { view } = play.moment.value;
   const { level } = view.crystal;
   const price = crystalPrice(level);
   const detail = price
@@ -129,16 +135,7 @@ function CrystalCard({ play }: PlayProps) {
     : 'It is as strong as it can be';
   return (
     <Card play={play} subject="crystal" title={`Crystal, level ${level}`} detail={detail}>
-      {price && (
-        <Deed
-          label="Upgrade"
-          shortcut="U"
-          price={price}
-          purse={me}
-          primary
-          onClick={() => play.tend('upgrade')}
-        />
-      )}
+      {price && <Upgrade play={play} price={price} />}
     </Card>
   );
 }
@@ -146,7 +143,7 @@ function CrystalCard({ play }: PlayProps) {
 function ToolCard({ play, kind }: PlayProps & { kind: StructureKind }) {
   const { title, blurb } = structureTypes[kind];
   const touch = play.usesTouch.value;
-  const how = kind === 'wall' ? 'Drag to lay a line' : `${touch ? 'Tap' : 'Click'} to build`;
+  const how = isWall(kind) ? 'Drag to lay a line' : `${touch ? 'Tap' : 'Click'} to build`;
   return (
     <Card
       play={play}

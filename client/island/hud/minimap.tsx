@@ -1,4 +1,5 @@
 import { useEffect, useRef } from 'preact/hooks';
+import { isWall } from '../../../shared/island/content.ts';
 import { legPosition } from '../../../shared/island/legs.ts';
 import { CENTRE, type Point, tileAt } from '../../../shared/island/terrain.ts';
 import { clamp } from '../../../shared/math/clamp.ts';
@@ -17,7 +18,7 @@ function draw(context: CanvasRenderingContext2D, { view, clock }: Moment): void 
     ...[...view.obstacles.values()].map(({ tile }) => ({ tile, mark: 'nature' as const })),
     ...[...view.structures.values()].map(({ tile, kind }) => ({
       tile,
-      mark: kind === 'wall' ? kind : ('building' as const),
+      mark: isWall(kind) ? ('wall' as const) : ('building' as const),
     })),
   ];
   drawChart(context, { size: view.size, night: clock.phase === 'night', marks });

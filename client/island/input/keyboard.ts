@@ -1,15 +1,14 @@
-import { type ItemKind, itemKinds, structureKinds } from '../../../shared/island/content.ts';
+import { itemKinds, structureKinds } from '../../../shared/island/content.ts';
 import { CRYSTAL_TILE, type Point, tileAt } from '../../../shared/island/terrain.ts';
 import { settings } from '../../ui/settings.ts';
 import { walkKeys } from '../../ui/walk-keys.ts';
 import type { Play } from '../play.ts';
 import type { Controls } from './controls.ts';
+import { itemKeys, structureKey } from './keys.ts';
 import { nearestOn } from './targets.ts';
 
 const heldKeys = new Set([...Object.values(walkKeys).flat(), 'Space']);
 const SELECT_REACH = 3;
-
-export const itemKeys: Record<ItemKind, string> = { potion: 'Z', clock: 'X', bed: 'C' };
 
 export function toggleSound(): void {
   settings.value = { ...settings.peek(), muted: !settings.peek().muted };
@@ -27,7 +26,7 @@ function selectNearest(play: Play): void {
 
 const shortcuts: Record<string, (play: Play) => unknown> = {
   ...Object.fromEntries(
-    structureKinds.map((kind, slot) => [`Digit${slot + 1}`, (play: Play) => play.takeTool(kind)]),
+    structureKinds.map((kind) => [`Digit${structureKey(kind)}`, (play: Play) => play.takeTool(kind)]),
   ),
   ...Object.fromEntries(
     itemKinds.map((item) => [`Key${itemKeys[item]}`, (play: Play) => play.command('use', { item })]),

@@ -1,4 +1,4 @@
-import { playerRules, structureTypes } from '../../../shared/island/content.ts';
+import { isWall, playerRules, type StructureKind, structureTypes } from '../../../shared/island/content.ts';
 import { obstacleAt, structureAt } from '../../../shared/island/read-view.ts';
 import { distanceToTile } from '../../../shared/island/terrain.ts';
 import { clamp } from '../../../shared/math/clamp.ts';
@@ -17,11 +17,11 @@ interface Gesture {
 }
 
 /** A hand wavers, so the line turns only once the pointer is well to one side of it. */
-function layWalls({ play }: Controls, start: number): Gesture {
+function layWalls({ play }: Controls, kind: StructureKind, start: number): Gesture {
   let last = start;
   let running: 'x' | 'y' | undefined;
   const tried = new Set([start]);
-  play.build('wall', start);
+  play.build(kind, start);
   return {
     drag() {
       const { pointer } = play;
@@ -32,7 +32,7 @@ function layWalls({ play }: Controls, start: number): Gesture {
           ? end[axis]
           : pointer[axis];
       for (const tile of tilesBetween(last, tileOn({ x: follow('x'), y: follow('y') }) ?? last)) {
-        if (!tried.has(tile) && !play.refusalToBuild('wall', tile)) play.build('wall', tile);
+        if (!tried.has(tile) && !play.refusalToBuild(kind, tile)) play.build(kind, tile);
         tried.add(tile);
         running = Math.abs(tile - last) === 1 ? 'x' : 'y';
         last = tile;
@@ -70,8 +70,8 @@ function begin(controls: Controls): Gesture {
   const { play } = controls;
   const { hover, view } = play;
   const tool = play.tool.peek();
-  if (tool === 'wall' && hover !== undefined && (structureAt(view, hover)?.kind ?? tool) === tool)
-    return layWalls(controls, hover);
+  if (tool && isWall(tool) && hover !== undefined && (structureAt(view, hover)?.kind ?? tool) === tool)
+    return layWalls(controls, tool, hover);
   // In a fight at a wall, a click is meant for the enemy.
   const fighting = !tool && nearestEnemy(view, play.motion.own, controls.weaponReach + 1);
   if (!play.isSelectable(hover) || fighting) return tool ? placeOne(controls) : swing(controls);

@@ -1,4 +1,5 @@
 import { phaseAt, readClock } from '../../../shared/island/clock.ts';
+import { isWall } from '../../../shared/island/content.ts';
 import { encodePreview } from '../../../shared/island/preview.ts';
 import type { Summary } from '../../../shared/protocol/http.ts';
 import type { World } from './world.ts';
@@ -33,6 +34,6 @@ export function summarise(world: World): Summary {
 export const previewOf = (world: World): string =>
   encodePreview(world.size, phaseAt(world.clock, world.tick) === 'night', {
     nature: world.obstacles,
-    wall: world.structures.filter(({ kind }) => kind === 'wall'),
-    building: world.structures.filter(({ kind }) => kind !== 'wall'),
+    wall: world.structures.filter(({ kind }) => isWall(kind)),
+    building: world.structures.filter(({ kind }) => !isWall(kind)),
   });

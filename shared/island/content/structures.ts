@@ -117,6 +117,8 @@ export type StructureKind = keyof typeof table;
 export const structureTypes: Record<StructureKind, StructureType> = table;
 export const structureKinds = kindsOf(table);
 
+export const isWall = (kind: StructureKind): boolean => structureTypes[kind].role === 'wall';
+
 export const TOWER_RELOAD_TICKS = 20;
 /** The share of its price that an undamaged structure sells for. */
 export const SALE_SHARE = 0.8;

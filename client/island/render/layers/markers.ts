@@ -82,7 +82,7 @@ function drawGhost(brush: Brush, labels: Labels, play: Play): void {
   };
   brush.model(look.body, pose, true);
   if (look.head) brush.model(look.head, { ...pose, height: look.headHeight }, true);
-  if (look.arm) drawWallArms(brush, play.view, { tile, level: 1, rotation: play.rotation }, pose, true);
+  if (look.arm) drawWallArms(brush, play.view, { kind, tile, level: 1, rotation: play.rotation }, pose, true);
   const { range = 0 } = structureTypes[kind];
   if (range > 1) brush.rings.add(x, y, range, colour, { alpha: 0.8, fill: 0.22 });
   if (refusal)

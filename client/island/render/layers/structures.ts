@@ -31,11 +31,11 @@ const NEIGHBOURS = [1, MAP_SIZE, -1, -MAP_SIZE];
 export function drawWallArms(
   brush: Brush,
   view: IslandView,
-  wall: Pick<StructureView, 'tile' | 'level' | 'rotation'>,
+  wall: Pick<StructureView, 'kind' | 'tile' | 'level' | 'rotation'>,
   pose: Pose,
   faded = false,
 ): void {
-  const { arm } = structureLook('wall', wall.level);
+  const { arm } = structureLook(wall.kind, wall.level);
   const joined = [0, 1, 2, 3].filter((side) => {
     const neighbour = structureAt(view, wall.tile + (NEIGHBOURS[side] as number));
     return neighbour && structureTypes[neighbour.kind].role !== 'trap';

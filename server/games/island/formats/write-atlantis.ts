@@ -13,14 +13,7 @@ import { bareWorld } from '../entities.ts';
 import { weaponOf } from '../players.ts';
 import type { Enemy, Obstacle, Player, Structure, World } from '../world.ts';
 import type { Part } from './folder.ts';
-import {
-  armourNames,
-  enemySpellings,
-  itemNames,
-  obstacleSpellings,
-  structureSpellings,
-  weaponNames,
-} from './kinds.ts';
+import { armourNames, itemNames, type Kind, spellingOf, weaponNames } from './kinds.ts';
 import { printLibgdx } from './libgdx-json.ts';
 import { pointOf, toScreen, toScreenCorner } from './places.ts';
 import { unnamedPlayer } from './read-player.ts';
@@ -48,17 +41,17 @@ function record(tile: number, name: string, method: string | undefined, project 
 
 // The game keeps its entities by name, so each name must differ.
 function obstacleRecord({ kind, tile, swings }: Obstacle) {
-  const { name, method, texture } = obstacleSpellings[kind];
+  const { name, method, texture, tag = '' } = spellingOf({ group: 'obstacles', kind });
   const health = unless(obstacleTypes[kind].swings, swings);
-  return { class: TUPLE, texture, ...record(tile, `${name}@${tile}`, method), health };
+  return { class: TUPLE, texture, ...record(tile, `${name}@${tile}${tag}`, method), health };
 }
 
 function structureRecord(structure: Structure) {
-  const { name, method } = structureSpellings[structure.kind];
+  const { name, method, tag = '' } = spellingOf({ group: 'structures', kind: structure.kind });
   const { x, y } = pointOf(structure.tile);
   return {
     class: TUPLE,
-    ...record(structure.tile, `${name}(${x}, ${y})`, method, method ? toScreenCorner : toScreen),
+    ...record(structure.tile, `${name}(${x}, ${y})${tag}`, method, method ? toScreenCorner : toScreen),
     rotation: unless(0, structure.rotation),
     level: unless(1, structure.level),
     health: unless(levelOf(structure).health, structure.health),
@@ -66,11 +59,11 @@ function structureRecord(structure: Structure) {
 }
 
 function enemyRecord(world: World, enemy: Enemy) {
-  const { name, method } = enemySpellings[enemy.kind];
+  const { name, method, tag = '' } = spellingOf({ group: 'enemies', kind: enemy.kind });
   const { x, y } = legPosition(enemy, world.tick, { x: 0, y: 0 });
   return {
     class: TUPLE,
-    ...record(tileAt(x, y), `${name}@${enemy.id}`, method),
+    ...record(tileAt(x, y), `${name}@${enemy.id}${tag}`, method),
     level: unless(usualTier(world), enemy.tier),
     health: unless(enemyStat(enemy, 'health'), enemy.health),
   };
@@ -127,10 +120,21 @@ function gameDataRecord({ clock, tick, days }: World) {
   };
 }
 
+/** Each kind in the world that Atlantis Sinks lacks, with what is written in its place. */
+function standIns(world: World): string[] {
+  return (['obstacles', 'structures', 'enemies'] as const).flatMap((group) =>
+    [...new Set(world[group].map(({ kind }) => kind))].flatMap((kind) => {
+      const { name, tag } = spellingOf({ group, kind } as Kind);
+      return tag ? [`${kind} as ${name}`] : [];
+    }),
+  );
+}
+
 function losses(world: World, hasOwnFields: boolean): string[] {
   const { players, wave, enemies, shots, blows } = world;
   const others = players.slice(1).map(({ name }) => name);
   const toCome = wave.left + Math.sign(wave.bossTier);
+  const replaced = standIns(world);
   return [
     players.length === 0 && 'The world has no player, so a new one was written.',
     others.length > 0 && `The folder holds one player, so these were left out: ${others.join(', ')}.`,
@@ -142,6 +146,8 @@ function losses(world: World, hasOwnFields: boolean): string[] {
     toCome > 0 && `Enemies of tonight's wave that have yet to land were left out: ${toCome}.`,
     shots.length + blows.length > 0 && `Attacks in flight were left out: ${shots.length + blows.length}.`,
     enemies.length > 0 && 'Each enemy was put on its nearest tile, standing still.',
+    replaced.length > 0 &&
+      `Atlantis Sinks lacks some kinds, and will see ${replaced.join(', ')}. Tidekeep reads them back.`,
     hasOwnFields &&
       'Atlantis Sinks ignores the levels and health of structures, obstacles and enemies. Tidekeep reads them back.',
     "The tick count, random numbers, scores, timers, sprung traps and the player's colour were left out.",
