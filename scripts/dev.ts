@@ -1,6 +1,7 @@
 // `npm run dev [-- options of serve]`. A change to the server restarts it, which saves every world, and open
 // pages rejoin by themselves. A change to the page reloads it, back into the same character.
 import { spawn } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { createServer } from 'vite';
 
@@ -22,7 +23,10 @@ const page = await createServer({
   },
 });
 await page.listen();
-page.printUrls();
 
 for (const signal of ['SIGINT', 'SIGTERM'] as const)
   process.prependListener(signal, () => server.kill(signal));
+
+// The server takes seconds longer than Vite to start, and a page opened before then shows an error.
+while (!(await fetch(`${target}/healthz`).catch(() => undefined))) await sleep(200);
+page.printUrls();
