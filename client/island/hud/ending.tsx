@@ -1,8 +1,7 @@
 import { useEffect, useState } from 'preact/hooks';
 import { messageOf } from '../../../shared/protocol/errors.ts';
-import { TICK_MS } from '../../../shared/protocol/time.ts';
 import { colourOfPlayer } from '../player-colour.ts';
-import { formatDuration, type PlayProps, Portrait } from './parts.tsx';
+import { type PlayProps, Portrait } from './parts.tsx';
 
 const tallies = { kills: 'Kills', gathered: 'Gathered', built: 'Built', deaths: 'Falls' } as const;
 const tallyKeys = Object.keys(tallies) as (keyof typeof tallies)[];
@@ -24,11 +23,11 @@ function Scores({ play }: PlayProps) {
       <tbody>
         {[...view.players.entries()].map(([id, player]) => (
           <tr key={id}>
-            <th>
+            <th title={player.name}>
               <i style={{ background: colourOfPlayer(player) }} /> {player.name}
             </th>
             {tallyKeys.map((key) => (
-              <td key={key}>{player[key]}</td>
+              <td key={key}>{player[key].toLocaleString('en')}</td>
             ))}
           </tr>
         ))}
@@ -58,14 +57,18 @@ export function Ending({ play }: PlayProps) {
   const when = `${clock.phase === 'night' ? 'night' : 'day'} ${clock.day}`;
   return (
     <section class={`island-ending panel ${view.outcome}`} aria-label={won ? 'Victory' : 'Defeat'}>
-      <Portrait of={won ? 'crystal' : 'crab'} />
-      <h2>{won ? 'The island is safe' : 'The crystal has fallen'}</h2>
-      <p>
-        {won ? 'Won' : 'Lost'} on {when}, on {view.difficulty}, after {formatDuration(view.tick * TICK_MS)}.
-        <br />
-        Enemies beaten: {view.kills}. Structures lost: {view.losses}.
-      </p>
-      <Scores play={play} />
+      <header>
+        <Portrait of={won ? 'crystal' : 'crab'} />
+        <h2>{won ? 'The island is safe!' : 'The crystal has fallen'}</h2>
+        <p>
+          {won ? 'Won' : 'Lost'} on {when}, on {view.difficulty}.
+          <br />
+          Enemies beaten: {view.kills}. Structures lost: {view.losses}.
+        </p>
+      </header>
+      <div class="island-scores">
+        <Scores play={play} />
+      </div>
       {!won && !shell.isOwner && (
         <p class="muted">The owner of this world can take everyone back to the last dawn.</p>
       )}

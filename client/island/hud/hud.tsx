@@ -21,7 +21,8 @@ import './labels.css';
 import './standing.css';
 import './hotbar.css';
 import './notices.css';
-import './sheets.css';
+import './shop.css';
+import './ending.css';
 
 const WIDE_ZOOM = 1.6;
 
