@@ -11,12 +11,15 @@ export const ownShip = ({ view, character }: ArcadeSession) => view.players.get(
 export const secondsUntil = (view: ArcadeView, tick: number): number =>
   Math.max(0, Math.ceil((tick - view.tick) / TICKS_PER_SECOND));
 
-/** Only wrecks are here, and the level waits for a survivor to come back. */
-export const isStranded = ({ clock, players }: ArcadeView): boolean =>
+const isHalted = ({ clock, players }: ArcadeView): boolean =>
   clock.phase === 'playing' && ![...players.values()].some(({ present, health }) => present && health > 0);
+
+/** Only wrecks are here, and the level waits for a survivor. A room that is closing shows nobody as here. */
+export const isStranded = (view: ArcadeView): boolean =>
+  isHalted(view) && [...view.players.values()].some(({ present }) => present);
 
 /** Whether ships and enemies are moving on the server. */
 export function isRunning({ view, link, status }: ArcadeSession): boolean {
   const isLive = link === 'connected' && !status.paused && !status.waitingForStore;
-  return isLive && (view.clock.phase === 'countdown' || view.clock.phase === 'playing') && !isStranded(view);
+  return isLive && (view.clock.phase === 'countdown' || view.clock.phase === 'playing') && !isHalted(view);
 }
