@@ -78,6 +78,8 @@ function fuzz(seed) {
     stone: seed * 2000,
   }));
   if (seed === 1) world.outcome = 'won';
+  // Or whether anything is ever repaired would hang on where the enemies happen to go.
+  world.structures.push(...[-1, 0, 1].map((dx) => ({ ...newStructure('wall', at(dx, -2)), health: 60 })));
   const run = runGame(island, { state: { world, characters: [], paused: false } });
   const make = inputs(dice, world);
   const room = broadcast(run);

@@ -6,14 +6,14 @@ function addRow(types, kinds, kind, like, changes = {}) {
   types[kind] = { ...types[like], ...changes };
   kinds.push(kind);
 }
-addRow(content.enemyTypes, content.enemyKinds, 'urchin', 'eel');
-addRow(content.obstacleTypes, content.obstacleKinds, 'coral', 'tree');
-addRow(content.structureTypes, content.structureKinds, 'mortar', 'tower2');
-addRow(content.structureTypes, content.structureKinds, 'mint', 'quarry', {
+addRow(content.enemyTypes, content.enemyKinds, 'testUrchin', 'eel');
+addRow(content.obstacleTypes, content.obstacleKinds, 'testCoral', 'tree');
+addRow(content.structureTypes, content.structureKinds, 'testMortar', 'tower2');
+addRow(content.structureTypes, content.structureKinds, 'testMint', 'quarry', {
   produces: 'gold',
   price: { gold: 100 },
 });
-addRow(content.structureTypes, content.structureKinds, 'gate', 'wall');
+addRow(content.structureTypes, content.structureKinds, 'testGate', 'wall');
 
 const { structureKey, structureKeyRange } = await import('../../client/island/input/keys.ts');
 const { bareWorld, newEnemy, newObstacle, newPlayer, newStructure } = await import(
@@ -26,9 +26,11 @@ const { at, stage } = await import('../support/island.ts');
 function exportNewKinds() {
   const world = bareWorld(1);
   world.players.push(newPlayer('p1', 'Ada'));
-  world.obstacles.push(newObstacle('coral', at(5, 5)));
-  world.structures.push(...['mortar', 'mint', 'gate'].map((kind, dx) => newStructure(kind, at(dx, 4))));
-  world.enemies.push(newEnemy(world, 'urchin', at(8, 0)), newEnemy(world, 'urchin', at(8, 1)));
+  world.obstacles.push(newObstacle('testCoral', at(5, 5)));
+  world.structures.push(
+    ...['testMortar', 'testMint', 'testGate'].map((kind, dx) => newStructure(kind, at(dx, 4))),
+  );
+  world.enemies.push(newEnemy(world, 'testUrchin', at(8, 0)), newEnemy(world, 'testUrchin', at(8, 1)));
   const { files, notes } = writeAtlantis(world);
   const texts = Object.fromEntries(files.map(({ path, bytes }) => [path, Buffer.from(bytes).toString()]));
   return { world, texts, notes: notes.join('\n') };
@@ -37,7 +39,7 @@ function exportNewKinds() {
 test('a kind that Atlantis Sinks lacks is exported as the nearest that it has, with a note', () => {
   const { texts, notes } = exportNewKinds();
   expect(notes).toContain(
-    'coral as Rock, mortar as tower1, mint as stoneQuarry, gate as wall, urchin as Mr. Crabs.',
+    'testCoral as Rock, testMortar as tower1, testMint as stoneQuarry, testGate as wall, testUrchin as Mr. Crabs.',
   );
   expect(texts['Structures.json']).toContain('creationMethod: createTower1');
   expect(texts['Enemies.json']).toContain('creationMethod: createPirateCrabEnemy');
@@ -50,13 +52,13 @@ test('it is imported as itself', async () => {
 
 test('where its kind is unknown, it is imported as its stand-in', async () => {
   const { texts } = exportNewKinds();
-  const renamed = { ...texts, 'Enemies.json': texts['Enemies.json'].replaceAll('urchin', 'squid') };
+  const renamed = { ...texts, 'Enemies.json': texts['Enemies.json'].replaceAll('testUrchin', 'squid') };
   expect((await importTexts(renamed)).world.enemies.map(({ kind }) => kind)).toEqual(['crab', 'crab']);
 });
 
 test('structures take the number keys in order, as far as those go', () => {
   expect(content.structureKinds.map(structureKey).join('')).toBe('1234567890');
-  expect(structureKey('gate')).toBe('');
+  expect(structureKey('testGate')).toBe('');
   expect(structureKeyRange).toBe('1–0');
 });
 
@@ -65,7 +67,7 @@ test('a structure may cost gold, and produce it', () => {
   const { run, world, player, ask } = stage((world) => {
     world.clock.offsetMs = 119_000;
   });
-  expect(ask('build', { kind: 'mint', tile })).toBe('done');
+  expect(ask('build', { kind: 'testMint', tile })).toBe('done');
   expect(player.gold).toBe(400);
   run.run(40);
   expect(player.gold).toBe(550);
