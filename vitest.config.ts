@@ -7,6 +7,7 @@ export default defineConfig({
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
-    maxWorkers: 2,
+    // Many tests spend their time waiting for a lease, a night or a restart.
+    maxWorkers: 4,
   },
 });

@@ -20,6 +20,8 @@ import {
 import { startLink } from '../support/link.ts';
 import { ADMIN_TOKEN, guest, serve } from '../support/serve.ts';
 
+const EVERY_FRAME = { viewport: { width: 400, height: 300 }, deviceScaleFactor: 0.5, frameGapMs: 0 };
+
 /** The draw calls of one frame, and how many instances they drew. */
 const countDraws = (page) =>
   page.evaluate(async () => {
@@ -93,7 +95,7 @@ test('auto starts on the high tier, and drops to the low one when frames stay sl
   const { url } = await serve();
   const owner = await guest(url);
   const world = await owner.createWorld({ game: 'island', options: LONG_DAY });
-  const page = await openPage(url, { viewport: { width: 400, height: 300 }, settings: { quality: 'auto' } });
+  const page = await openPage(url, { ...EVERY_FRAME, settings: { quality: 'auto' } });
   await page.addInitScript(poseAsWeakCard);
   await page.goto('about:blank');
   await page.goto(inviteLink(url, world.id, world.invite));
@@ -136,7 +138,7 @@ test('with 150 ms of round trip, a key answers in the same frame, nothing snaps 
   });
   const friend = await joinHeadless(finn, world);
   const link = await startLink(server.port);
-  const options = { viewport: { width: 400, height: 300 }, allowErrors: /ERR_|WebSocket/ };
+  const options = { ...EVERY_FRAME, allowErrors: /ERR_|WebSocket/ };
   const page = await joinByInvite(`http://127.0.0.1:${link.port}`, world, options);
   await page.addInitScript(filmPins);
   await page.reload();

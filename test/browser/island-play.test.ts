@@ -97,7 +97,9 @@ test('a newcomer walks, gathers and builds, led by one hint at a time, on a ligh
   await page.reload();
   await expect.poll(() => hintOf(page)).toContain('upgrade');
   await page.setViewportSize({ width: 500, height: 400 });
-  await expect.poll(() => page.locator('.island-canvas').getAttribute('width')).toBe('500');
+  await expect
+    .poll(() => page.locator('.island-canvas').getAttribute('width'))
+    .toBe(String(500 * QUICK.deviceScaleFactor));
 });
 
 test('a player buys a sword, upgrades and sells a tower, grows the island, chats and pings', async () => {

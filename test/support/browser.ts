@@ -21,11 +21,29 @@ function launchChromium() {
   });
 }
 
+/** Runs in the page. With no GPU, a game that draws as often as it can takes every core from the other tests. */
+function spaceFrames(gapMs) {
+  const nextFrame = requestAnimationFrame;
+  const waiting = new Map();
+  let lastId = 0;
+  function runWaiting(nowMs) {
+    setTimeout(nextFrame, gapMs, runWaiting);
+    for (const id of [...waiting.keys()]) {
+      const callback = waiting.get(id);
+      if (waiting.delete(id)) callback(nowMs);
+    }
+  }
+  nextFrame(runWaiting);
+  window.requestAnimationFrame = (callback) => waiting.set(++lastId, callback) && lastId;
+  window.cancelAnimationFrame = (id) => void waiting.delete(id);
+}
+
 /**
  * A page in a browser of its own, on the low quality tier because there is no GPU. The test fails on a
  * console error that `allowErrors` does not match, and on a request to another origin.
  */
-export async function openPage(url, { allowErrors = /$^/, settings = {}, ...contextOptions } = {}) {
+export async function openPage(url, options = {}) {
+  const { allowErrors = /$^/, settings = {}, frameGapMs = 80, ...contextOptions } = options;
   const browser = await launchChromium();
   const context = await browser.newContext({
     viewport: { width: 800, height: 500 },
@@ -38,6 +56,7 @@ export async function openPage(url, { allowErrors = /$^/, settings = {}, ...cont
     },
     { quality: 'low', muted: true, ...settings },
   );
+  if (frameGapMs > 0) await context.addInitScript(spaceFrames, frameGapMs);
   const page = await context.newPage();
   page.setDefaultTimeout(60_000);
   const problems = [];

@@ -10,7 +10,11 @@ import { openPage } from './browser.ts';
 /** A day that outlasts any test. */
 export const LONG_DAY = { dayMs: 3_000_000 };
 /** Small, because every pixel is drawn in software. Under reduced motion the camera neither swoops nor shakes. */
-export const QUICK = { viewport: { width: 760, height: 540 }, settings: { reducedMotion: true } };
+export const QUICK = {
+  viewport: { width: 760, height: 540 },
+  deviceScaleFactor: 0.5,
+  settings: { reducedMotion: true },
+};
 
 /** The tile at an offset from the crystal. */
 export const near = (dx, dy) => tileAt(CENTRE + dx, CENTRE + dy);
