@@ -8,6 +8,7 @@ import { type Logger, pino } from 'pino';
 import { TidekeepError } from '../shared/protocol/errors.ts';
 import { colyseusBackend } from './host/cluster.ts';
 import type { Game } from './host/define-game.ts';
+import { modulesForThread } from './host/game-modules.ts';
 import { Host } from './host/host.ts';
 import { SeatedTransport } from './host/socket-transport.ts';
 import { ROOM_NAME, WorldRoom } from './host/world-room.ts';
@@ -78,9 +79,9 @@ function handleSignals(server: TidekeepServer, log: Logger): void {
 }
 
 /** Colyseus never gets to listen, so its matchmaking routes and its open CORS do not exist here. */
-function createColyseus(http: HttpServer, store: Store, log: Logger, publicUrl?: URL): ColyseusServer {
+async function createColyseus(http: HttpServer, store: Store, log: Logger, publicUrl?: URL) {
   const colyseus = new ColyseusServer({
-    ...colyseusBackend(store),
+    ...(await colyseusBackend(store)),
     transport: new SeatedTransport(http),
     publicAddress: publicUrl && publicUrl.host + publicUrl.pathname.replace(/\/+$/, ''),
     selectProcessIdToCreateRoom: async () => matchMaker.processId,
@@ -124,6 +125,7 @@ export async function createServer(options: ServerOptions): Promise<TidekeepServ
   const { store: location = 'data', log = pino(pino.destination(2)) } = options;
   const publicUrl = options.publicUrl ? new URL(options.publicUrl) : undefined;
   const page = options.page && resolve(options.page);
+  const gameModules = options.gameModules && (await modulesForThread(options.gameModules, games, log));
   const store = typeof location === 'string' ? await openStore(location, { allowUnsafeRedis }) : location;
   const host = new Host({ store, games, log, build: buildOf(page) });
   const ops = new Ops(host, log, options);
@@ -131,9 +133,10 @@ export async function createServer(options: ServerOptions): Promise<TidekeepServ
   let urls: ReturnType<typeof urlsOf> | undefined;
   const directHost = reachableHost(listenHost);
   const socketHost = publicUrl?.hostname ?? (store.redisUrl && directHost);
-  const app = createApp({ ...options, page, host, ops, log, socketHost, shareUrl: () => urls?.shareUrl });
+  const shareUrl = () => urls?.shareUrl;
+  const app = createApp({ ...options, page, gameModules, host, ops, log, socketHost, shareUrl });
   const http = createHttpServer(app, options);
-  const colyseus = createColyseus(http, store, log, publicUrl);
+  const colyseus = await createColyseus(http, store, log, publicUrl);
   const parts = { store, host, ops, http, colyseus };
 
   let stopping: Promise<void> | undefined;

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { resolve } from 'node:path';
+import { extname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Command } from 'commander';
 import { messageOf } from '../../shared/protocol/errors.ts';
@@ -17,7 +17,7 @@ import { addVerify } from './verify.ts';
 import { addWorlds } from './worlds.ts';
 
 const games = [...ownGames];
-const gameModules = [new URL('../games/index.js', import.meta.url).href];
+const gameModules = [new URL(`../games/index${extname(import.meta.url)}`, import.meta.url).href];
 
 /** A module's games take the place of ours with the same id. */
 async function addGamesOf(path: string): Promise<void> {
@@ -41,8 +41,7 @@ const program = new Command('tidekeep')
     if (path) await addGamesOf(path);
   });
 
-// A thread does not get the loader with which `npm run dev` runs TypeScript.
-addServe(program, games, import.meta.url.endsWith('.js') ? gameModules : undefined);
+addServe(program, games, gameModules);
 addWorlds(program, games);
 addBackup(program);
 addInspect(program, games);

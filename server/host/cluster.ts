@@ -1,14 +1,17 @@
 import { LocalDriver, LocalPresence, matchMaker, requestFromIPC, subscribeIPC } from '@colyseus/core';
-import { RedisDriver } from '@colyseus/redis-driver';
-import { RedisPresence } from '@colyseus/redis-presence';
 import { type ErrorCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Seat } from '../../shared/protocol/http.ts';
 import type { Store } from '../persistence/store.ts';
 import { ROOM_NAME, type Ticket } from './world-room.ts';
 
 /** Colyseus's presence and driver: on the store's Redis when it has one, or else for this process alone. */
-export function colyseusBackend({ redisUrl }: Pick<Store, 'redisUrl'>) {
+export async function colyseusBackend({ redisUrl }: Pick<Store, 'redisUrl'>) {
   if (!redisUrl) return { presence: new LocalPresence(), driver: new LocalDriver() };
+  // Each brings its own copy of ioredis, which a server without Redis need not wait for.
+  const [{ RedisDriver }, { RedisPresence }] = await Promise.all([
+    import('@colyseus/redis-driver'),
+    import('@colyseus/redis-presence'),
+  ]);
   const url = new URL(redisUrl);
   const options = {
     host: url.hostname.replace(/^\[|\]$/g, ''),

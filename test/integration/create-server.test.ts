@@ -137,3 +137,11 @@ test('a request for a command that the game lacks is a bad request, and the link
   });
   expect(await session.save()).toHaveProperty('revision');
 });
+
+test.each([
+  ['./absent.js', /names file:.*absent\.js, and there is no such file/],
+  ['../support/ledger-game.mjs', 'None of gameModules exports the game "roll"'],
+])('gameModules with %s keeps the server from starting', async (path, cause) => {
+  const gameModules = [new URL(path, import.meta.url)];
+  await expect(createServer({ games: [game], gameModules })).rejects.toThrow(cause);
+});

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { withStore } from '../../server/cli/options.ts';
 import { against, botFile, loadtest } from '../support/loadtest.ts';
 import { freePort, launch, scratchFolder } from '../support/processes.ts';
-import { ADMIN_TOKEN, CLI, serve } from '../support/serve.ts';
+import { ADMIN_TOKEN, CLI, guest, serve } from '../support/serve.ts';
 
 const example = (path) => fileURLToPath(new URL(`../../examples/${path}`, import.meta.url));
 const CLIENT = new URL('../../dist/client/net/index.js', import.meta.url);
@@ -73,4 +73,9 @@ test("the coins game's own bot plays it, from TypeScript", async () => {
   expect(report).toMatchObject({ subject: 'coins', errors: [] });
   expect(report.timingsMs.command.count).toBeGreaterThan(0);
   expect(run.stdout + run.stderr).not.toContain(ADMIN_TOKEN);
+
+  // No thread can run that game, and yet its saves can be uploaded.
+  const player = await guest(server.url);
+  const { bytes } = await player.exportWorld((await player.createWorld({ game: 'coins' })).id);
+  expect(await player.importWorld(bytes)).toMatchObject({ game: 'coins' });
 });
