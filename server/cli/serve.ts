@@ -17,10 +17,12 @@ interface ServeOptions extends CapacityOptions {
   createKey?: string;
   allowUnsafeRedis?: boolean;
   logLevel: string;
-  gameModules?: readonly string[];
+  gameModules: readonly string[];
 }
 
 const PAGE = fileURLToPath(new URL('../../../dist/web', import.meta.url));
+/** Players who were waiting for a restart are back by then, and need the CPU more. */
+const WARM_UP_AFTER_MS = 1000;
 
 async function serve(games: readonly Game[], { lan, logLevel, ...options }: ServeOptions): Promise<void> {
   const [{ createServer }, { warmUp }, { pino }] = await Promise.all([
@@ -36,15 +38,19 @@ async function serve(games: readonly Game[], { lan, logLevel, ...options }: Serv
   });
   const { url, shareUrl } = server;
   const lines = [`Tidekeep is running. Play at ${url}`];
+  if (options.publicUrl) lines.push(`Players are sent to it at ${options.publicUrl}`);
   if (shareUrl) lines.push(`Friends on your network can open ${shareUrl}`);
-  else if (!options.host) lines.push('To let friends on your network in, start it with: npm start -- --lan');
+  else if (!options.host && !options.publicUrl)
+    lines.push('To let friends on your network in, start it with: npm start -- --lan');
   console.log(lines.join('\n'));
   const isIdle = () => server.host.worldCount === 0 && !server.host.draining;
   // The games of `--games` come first, and whoever gives it is not here for the island.
-  if (games[0] === island) warmUp(island, 'siege', isIdle).catch((err) => log.warn({ err }, 'no warm-up'));
+  if (games[0] !== island) return;
+  const warm = () => warmUp(island, 'siege', isIdle).catch((err) => log.warn({ err }, 'no warm-up'));
+  setTimeout(warm, WARM_UP_AFTER_MS).unref();
 }
 
-export function addServe(program: Command, games: readonly Game[], gameModules?: readonly string[]): void {
+export function addServe(program: Command, games: readonly Game[], gameModules: readonly string[]): void {
   program
     .command('serve')
     .description('run the game server and its page on one port')

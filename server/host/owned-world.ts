@@ -50,7 +50,7 @@ async function windUp(
     );
   }
   if (ending.reason === 'closed') await forgiveLoads(store, id);
-  if (ending.reason === 'fenced') log.info('the world was taken or deleted');
+  if (ending.reason === 'fenced') log.info('room closed: its world was moved, rolled back or deleted');
   // Released first, so that the clients' next join finds it free.
   await store.release(id, world.fence).catch(() => {});
   void room.disconnect(closeCodes.moved);

@@ -16,6 +16,7 @@ const PLAYERS = 4;
  * Only for rules that are known to end: nothing here would park a world that hangs.
  */
 export async function warmUp(game: Game, scenario: string, isIdle: () => boolean): Promise<void> {
+  if (!isIdle()) return;
   const characters = characterIds(game).slice(0, PLAYERS);
   const bots = characters.map((character, seed) => ({ character, play: game.bot?.({ character, seed }) }));
   let state = createState(game, { seed: 1, scenario });

@@ -11,7 +11,7 @@ import { newOwner, played, storeCrashed } from './worlds.ts';
 
 const TITLES = {
   coldMs: "A process's first load, the moment it listens, ms",
-  firstMs: "A process's first load, after 2 s idle, ms",
+  firstMs: "A process's first load, after 3 s idle, ms",
   medianMs: 'Later loads, median ms',
   worstMs: 'Later loads, worst ms',
   burstMs: 'All of the burst, ms',
@@ -47,7 +47,7 @@ async function loadingOn(kind, settings) {
   const coldMs = await cold.load(ids.shift());
   await cold.side.server.stop();
   const { side, client, load } = await startOn(kind, settings, prepared);
-  await sleep(2000);
+  await sleep(3000);
   const singles = [];
   for (const id of ids.splice(0, 1 + settings.repeats)) singles.push(await load(id));
 

@@ -32,7 +32,8 @@ test('options come from variables, an empty or false one is off, and with no adm
     Object.entries(variables).map(([name, value]) => [`TIDEKEEP_${name}`, value]),
   );
   const server = launch(process.execPath, [CLI, 'serve'], { env: { ...process.env, ...env } });
-  const [, port] = await server.printed(/localhost:(\d+)[\s\S]*--lan/);
+  const [, port] = await server.printed(/localhost:(\d+)\n.* at https:\/\/play.example\/one/);
+  expect(server.stdout).not.toContain('Friends on your network');
   const url = `http://127.0.0.1:${port}`;
   const owner = await guest(url);
   const world = await owner.createWorld({ game: 'arcade' });
