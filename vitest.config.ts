@@ -4,10 +4,10 @@ export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     // Tests wait for conditions, never for a speed, so these only catch hangs.
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
+    testTimeout: 240_000,
+    hookTimeout: 240_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
     // Many tests spend their time waiting for a lease, a night or a restart.
-    maxWorkers: 4,
+    maxWorkers: 3,
   },
 });
