@@ -96,6 +96,15 @@ test('a wrecked player sees the game over, and tries the level again', async () 
     [40, 3, 'hard', 1, 'ace;SHIP1;0;0;300;450;0;0', 4, ...enemies, 'ENDL#'].join('\n'),
   );
   await page.getByRole('heading', { name: 'Game over' }).waitFor();
+  const takesPressesUnseen = await page.getByRole('region', { name: 'Game over' }).evaluate((panel) => {
+    // Starts its entrance again.
+    for (const value of ['none', '']) {
+      panel.style.animationName = value;
+      panel.getAnimations();
+    }
+    return getComputedStyle(panel.querySelector('button')).pointerEvents !== 'none';
+  });
+  expect(takesPressesUnseen).toBe(false);
   await button(page, 'Try on medium').click();
   await page.getByText('The Hunt, medium').waitFor();
 });
