@@ -1,5 +1,7 @@
 import type { ArcadeCommands, ArcadeEvent } from '../../shared/arcade/commands.ts';
-import type { ArcadeView, PlayerView } from '../../shared/arcade/view.ts';
+import type { EffectKind } from '../../shared/arcade/content.ts';
+import { isFlying } from '../../shared/arcade/movement.ts';
+import type { ArcadeView, EnemyView, PlayerView } from '../../shared/arcade/view.ts';
 import { TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
 import type { Session } from '../net/index.ts';
 
@@ -11,8 +13,12 @@ export const ownShip = ({ view, character }: ArcadeSession) => view.players.get(
 export const secondsUntil = (view: ArcadeView, tick: number): number =>
   Math.max(0, Math.ceil((tick - view.tick) / TICKS_PER_SECOND));
 
+/** 0 if it has no effect of this kind. */
+export const endTickOf = ({ effects }: PlayerView | EnemyView, kind: EffectKind): number =>
+  Math.max(0, ...effects.filter((effect) => effect.kind === kind).map(({ endTick }) => endTick));
+
 const isHalted = ({ clock, players }: ArcadeView): boolean =>
-  clock.phase === 'playing' && ![...players.values()].some(({ present, health }) => present && health > 0);
+  clock.phase === 'playing' && ![...players.values()].some(isFlying);
 
 /** Only wrecks are here, and the level waits for a survivor. A room that is closing shows nobody as here. */
 export const isStranded = (view: ArcadeView): boolean =>

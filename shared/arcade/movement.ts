@@ -31,6 +31,9 @@ interface Affected {
   effects: Iterable<{ kind: EffectKind; magnitude: number }>;
 }
 
+export const isFlying = ({ present, health }: { present: boolean; health: number }): boolean =>
+  present && health > 0;
+
 export const hasEffect = ({ effects }: Affected, kind: EffectKind): boolean =>
   [...effects].some((effect) => effect.kind === kind);
 

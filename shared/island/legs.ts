@@ -19,12 +19,12 @@ export function legPosition(leg: Leg, tick: number, out: Point): Point {
   return out;
 }
 
-/**
- * Where to draw an enemy at the playhead's tick. A leg is known from its start, so this looks ahead to about
- * the newest patch; and it is a little to one side by id, so that a crowd on one tile is drawn as a crowd.
- */
+/** A leg is known from its start, so enemies and shots are drawn ahead of the playhead, at about the newest patch. */
+export const LEAD_TICKS = 1.5;
+
+/** Where to draw an enemy at the playhead's tick: a little to one side by id, so that those on one tile do not merge. */
 export function drawnPosition(enemy: Leg & { id: number }, tick: number, out: Point): Point {
-  legPosition(enemy, tick + 1.5, out);
+  legPosition(enemy, tick + LEAD_TICKS, out);
   out.x += (((enemy.id * 0.7548777) % 1) - 0.5) * 0.6;
   out.y += (((enemy.id * 0.5698403) % 1) - 0.5) * 0.6;
   return out;

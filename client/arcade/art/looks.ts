@@ -5,6 +5,9 @@ export const INK = '#07122b';
 export const HURT = '#ff5470';
 export const ICE = '#a8ecff';
 
+/** At or below it, health is shown as a warning. */
+export const LOW_HEALTH = 30;
+
 export const colourOf = (index: number): string => (playerColours[index] ?? playerColours[0]).css;
 
 /** The hue of each level's water. */

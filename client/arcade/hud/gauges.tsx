@@ -11,11 +11,10 @@ import { levels } from '../../../shared/arcade/levels.ts';
 import type { ArcadeView, PlayerView } from '../../../shared/arcade/view.ts';
 import { secondsToTicks } from '../../../shared/protocol/time.ts';
 import { Icon } from '../../ui/icon.tsx';
-import { enemyLooks, powerUpLooks } from '../art/looks.ts';
-import { secondsUntil } from '../session.ts';
+import { enemyLooks, LOW_HEALTH, powerUpLooks } from '../art/looks.ts';
+import { endTickOf, secondsUntil } from '../session.ts';
 import { EnemyPicture, PowerUpPicture, ShipPicture } from './pictures.tsx';
 
-const LOW_HEALTH = 30;
 const HURRY_SECONDS = 10;
 
 const Bar = ({ share, colour }: { share: number; colour?: string }) => (
@@ -52,13 +51,11 @@ export function Clock({ view }: { view: ArcadeView }) {
 }
 
 export function ShipStatus({ view, ship }: { view: ArcadeView; ship: PlayerView }) {
-  // A Freeze is on the enemies, but it is the player who wants to know when it ends.
-  const onEnemies = [...view.enemies.values()].flatMap((enemy) => [...enemy.effects]);
-  const lasting = [...ship.effects, ...onEnemies.filter(({ kind }) => kind === 'Freeze')];
   const timers = kindsOf(effects)
     .map((kind) => {
-      const ends = lasting.filter((effect) => effect.kind === kind).map((effect) => effect.endTick);
-      return { kind, endTick: Math.max(0, ...ends) };
+      // A Freeze is on the enemies, but it is the player who wants to know when it ends.
+      const holders = kind === 'Freeze' ? [ship, ...view.enemies.values()] : [ship];
+      return { kind, endTick: Math.max(...holders.map((holder) => endTickOf(holder, kind))) };
     })
     .filter(({ endTick }) => endTick > view.tick);
   return (

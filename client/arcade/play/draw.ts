@@ -6,12 +6,13 @@ import {
   POWER_UP_SIZE,
   WARNING_SECONDS,
 } from '../../../shared/arcade/content.ts';
-import { hasEffect } from '../../../shared/arcade/movement.ts';
+import { hasEffect, isFlying } from '../../../shared/arcade/movement.ts';
 import type { EnemyView, ObstacleView, PlayerView, PowerUpView } from '../../../shared/arcade/view.ts';
 import { clamp } from '../../../shared/math/clamp.ts';
 import { secondsToTicks } from '../../../shared/protocol/time.ts';
-import { colourOf, enemyLooks, HURT, powerUpLooks } from '../art/looks.ts';
+import { colourOf, enemyLooks, HURT, LOW_HEALTH, powerUpLooks } from '../art/looks.ts';
 import { type Pen, paintEnemy, paintObstacle, paintPowerUp, paintShip } from '../art/paint.ts';
+import { endTickOf } from '../session.ts';
 import { type Figure, middleOf } from './figure.ts';
 import type { Surface } from './surface.ts';
 
@@ -26,10 +27,8 @@ export interface Frame {
 }
 
 /** 1 while an effect lasts, and falling to 0 through its last second and a half, as a warning. */
-function strengthOf({ effects }: PlayerView | EnemyView, kind: EffectKind, tick: number): number {
-  const endTick = Math.max(0, ...effects.filter((each) => each.kind === kind).map((each) => each.endTick));
-  return clamp((endTick - tick) / WARNING_TICKS, 0, 1);
-}
+const strengthOf = (holder: PlayerView | EnemyView, kind: EffectKind, tick: number): number =>
+  clamp((endTickOf(holder, kind) - tick) / WARNING_TICKS, 0, 1);
 
 export function drawMotes({ surface: { pen }, seconds }: Frame): void {
   pen.fillStyle = '#bfeaff30';
@@ -102,10 +101,10 @@ export function drawShip(frame: Frame, ship: PlayerView, figure: Figure, label: 
   const { surface, tick, seconds } = frame;
   const { skin, present, health } = ship;
   const colour = colourOf(ship.colour);
-  const isFlying = present && health > 0;
-  if (isFlying) figure.drawTrail(surface.pen, colour, 26);
-  if (isFlying && figure.isMoving) drawFlame(frame, figure, hasEffect(ship, 'Faster'));
-  const pose = { angle: figure.angle, alpha: isFlying ? 1 : present ? 0.45 : 0.15 };
+  const flies = isFlying(ship);
+  if (flies) figure.drawTrail(surface.pen, colour, 26);
+  if (flies && figure.isMoving) drawFlame(frame, figure, hasEffect(ship, 'Faster'));
+  const pose = { angle: figure.angle, alpha: flies ? 1 : present ? 0.45 : 0.15 };
   surface.sprite(`${skin} ${colour}`, (pen) => paintShip(pen, skin, colour), figure, pose);
   if (label) surface.label(label, figure, colour, { rise: -52, alpha: present ? 1 : 0.35 });
   if (!present) return;
@@ -113,7 +112,7 @@ export function drawShip(frame: Frame, ship: PlayerView, figure: Figure, label: 
     surface.ring(figure, 38 + Math.sin(seconds * 6) * 4, colour);
     surface.label('SOS', figure, '#ffffff', { size: 20 });
   } else if (health < FULL_HEALTH) {
-    surface.ring(figure, 35, health > 30 ? '#6dffa8' : HURT, {
+    surface.ring(figure, 35, health > LOW_HEALTH ? '#6dffa8' : HURT, {
       share: health / FULL_HEALTH,
       alpha: 0.8,
     });

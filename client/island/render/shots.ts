@@ -1,3 +1,4 @@
+import { LEAD_TICKS } from '../../../shared/island/legs.ts';
 import type { Point } from '../../../shared/island/terrain.ts';
 import type { Sound } from '../../ui/sound.ts';
 import { sounds } from '../sounds.ts';
@@ -31,8 +32,6 @@ interface ShotLook {
 const MOST = 400;
 const TARGET_HEIGHT = 0.35;
 const DANGER = 0xff4060;
-/** Enemies are drawn this far ahead of the playhead, and shots must meet them. */
-const LEAD_TICKS = 1.5;
 
 function along({ from, to, height }: Shot, share: number, arc: number) {
   return {

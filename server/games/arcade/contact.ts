@@ -10,10 +10,10 @@ import {
   REVIVED_HEALTH,
   SHIP_SIZE,
 } from '../../../shared/arcade/content.ts';
-import { distance, hasEffect, type Point } from '../../../shared/arcade/movement.ts';
+import { distance, hasEffect, isFlying, type Point } from '../../../shared/arcade/movement.ts';
 import { type Context, TICKS_PER_SECOND } from '../../host/game-api.ts';
 import { nearest } from './motion.ts';
-import { addEffect, addPoints, hasAppeared, isFlying, type Player, type World } from './world.ts';
+import { addEffect, addPoints, hasAppeared, type Player, type World } from './world.ts';
 
 export type ArcadeContext = Context<undefined, ArcadeEvent>;
 

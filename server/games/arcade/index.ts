@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { commands, difficulty } from '../../../shared/arcade/commands.ts';
 import { GRACE_SECONDS, SKIN_PRICE } from '../../../shared/arcade/content.ts';
+import { isFlying } from '../../../shared/arcade/movement.ts';
 import { ArcadeView } from '../../../shared/arcade/view.ts';
 import { defineGame, refuse } from '../../host/game-api.ts';
 import { bot } from './bot.ts';
@@ -11,7 +12,6 @@ import { regroup, startLevel, step } from './step.ts';
 import {
   addEffect,
   check,
-  isFlying,
   MAX_PLAYERS,
   newPlayer,
   newWorld,

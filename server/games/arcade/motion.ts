@@ -3,12 +3,13 @@ import {
   distance,
   hasEffect,
   heading,
+  isFlying,
   moveEnemy,
   moveShip,
   type Point,
   speedOf,
 } from '../../../shared/arcade/movement.ts';
-import { type Enemy, hasAppeared, isFlying, type World } from './world.ts';
+import { type Enemy, hasAppeared, type World } from './world.ts';
 
 /** How much of the way to its wanted velocity a tracker gets in a tick. It turns wide, so it can be dodged. */
 const TRACKER_GRIP = 0.1;

@@ -8,11 +8,12 @@ import {
   SHOP_SECONDS,
 } from '../../../shared/arcade/content.ts';
 import { levels } from '../../../shared/arcade/levels.ts';
+import { isFlying } from '../../../shared/arcade/movement.ts';
 import { secondsToTicks, TICKS_PER_SECOND } from '../../host/game-api.ts';
 import { type ArcadeContext, collectPowerUps, hurtShips, reviveFriends } from './contact.ts';
 import { moveEnemies, moveShips } from './motion.ts';
 import { placeObstacles, spawn } from './spawning.ts';
-import { addPoints, fieldObjects, hasAppeared, isFlying, startingPlace, type World } from './world.ts';
+import { addPoints, fieldObjects, hasAppeared, startingPlace, type World } from './world.ts';
 
 function enter(world: World, phase: Phase, seconds: number): void {
   world.phase = phase;

@@ -158,7 +158,6 @@ export function addPoints(player: Player, tally: 'score' | 'totalScore' | 'coins
   player[tally] = Math.min(player[tally] + points, limits.arcadePoints);
 }
 
-export const isFlying = (player: Player): boolean => player.present && player.health > 0;
 export const hasAppeared = (object: FieldObject): boolean => object.appearsInTicks === 0;
 export const fieldObjects = (world: World): FieldObject[] => [
   ...world.enemies,

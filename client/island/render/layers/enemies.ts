@@ -1,5 +1,5 @@
 import { enemyTypes, rage } from '../../../../shared/island/content.ts';
-import { drawnPosition } from '../../../../shared/island/legs.ts';
+import { drawnPosition, LEAD_TICKS } from '../../../../shared/island/legs.ts';
 import { type Point, TILE_COUNT, tileAt } from '../../../../shared/island/terrain.ts';
 import type { EnemyView, IslandView } from '../../../../shared/island/view.ts';
 import { clamp } from '../../../../shared/math/clamp.ts';
@@ -131,7 +131,7 @@ function drawEnemy(brush: Brush, enemy: EnemyView, figure: Figure): void {
     const [from, to] = [placeOf(enemy.from), placeOf(enemy.aim || enemy.to)];
     figure.heading = turnToward(figure.heading, Math.atan2(to.y - from.y, to.x - from.x), 10, brush.elapsed);
   }
-  const attack = (brush.tick + 1.5 - enemy.startTick) / (enemyTypes[enemy.kind].flightTicks + 3);
+  const attack = (brush.tick + LEAD_TICKS - enemy.startTick) / (enemyTypes[enemy.kind].flightTicks + 3);
   const lunge = enemy.aim === 0 ? 0 : Math.sin(clamp(attack, 0, 1) * Math.PI);
   const struck = brush.seconds - figure.struckAt;
   const depth = brush.depthAt(x, y);

@@ -10,9 +10,8 @@ import { colourOfPlayer } from '../../player-colour.ts';
 import type { Brush } from '../brush.ts';
 import type { Labels } from '../labels.ts';
 import { obstacleLooks, structureLook } from '../looks.ts';
-import { QUARTER } from '../models/kit.ts';
 import { placeOf } from './layer.ts';
-import { drawWallArms } from './structures.ts';
+import { drawWallArms, headingOf } from './structures.ts';
 
 const ALLOWED = 0xe4ffec;
 const REFUSED = 0xff5a4a;
@@ -77,7 +76,7 @@ function drawGhost(brush: Brush, labels: Labels, play: Play): void {
   const pose = {
     x,
     y,
-    heading: look.arm || look.shot ? 0 : play.rotation * QUARTER,
+    heading: headingOf(look, play.rotation),
     flash: refusal ? 0 : 0.08,
   };
   brush.model(look.body, pose, true);

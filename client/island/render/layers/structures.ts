@@ -6,7 +6,7 @@ import { sounds } from '../../sounds.ts';
 import type { Brush } from '../brush.ts';
 import { fading, LONG_AGO, popIn, scatter, turnToward, wobble } from '../easing.ts';
 import type { Effects } from '../effects.ts';
-import { structureLook } from '../looks.ts';
+import { type StructureLook, structureLook } from '../looks.ts';
 import type { Pose } from '../model-batch.ts';
 import { QUARTER } from '../models/kit.ts';
 import { paint } from '../models/paint.ts';
@@ -26,6 +26,10 @@ interface Figure extends Point {
 
 /** By quarter turns from east. */
 const NEIGHBOURS = [1, MAP_SIZE, -1, -MAP_SIZE];
+
+/** Of a wall only the arms turn, and of a tower only the head. */
+export const headingOf = ({ arm, shot }: StructureLook, rotation: number): number =>
+  arm || shot ? 0 : rotation * QUARTER;
 
 /** A wall reaches out to what stands beside it. Its rotation shows only when it stands alone. */
 export function drawWallArms(
@@ -99,7 +103,7 @@ export class Structures implements Layer {
       const pose = {
         x,
         y,
-        heading: look.arm || look.shot ? 0 : structure.rotation * QUARTER,
+        heading: headingOf(look, structure.rotation),
         scale: 0.3 + popIn(built) * 0.7,
         stretch: 1 + wobble(built - 0.15) * 0.15 - wobble(struck) * 0.1,
         flash: fading(struck, 0.15) * 0.25,
