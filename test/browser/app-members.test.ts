@@ -44,9 +44,10 @@ test('an identity link carries a player over, and asks before it replaces anothe
 test('a token that the server does not know leads to a fresh start, and is kept', async () => {
   const { page, server } = await openAsOwner({ allowErrors: /status of 401/ });
   const { store, port } = server;
+  await page.goto('about:blank');
   await server.stop();
   const onEmptyStore = await serve({ port });
-  await page.reload();
+  await page.goto(server.url);
   await page.getByText('does not know you any more').waitFor();
   await press(page, 'New world');
   await page.getByRole('radio', { name: /arcade/i }).check();

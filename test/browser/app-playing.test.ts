@@ -12,13 +12,12 @@ import {
   presentIn,
   press,
 } from '../support/app-page.ts';
+import { SERVER_AWAY } from '../support/browser.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { startRedis } from '../support/redis.ts';
 import { guest, serve } from '../support/serve.ts';
 import { openForTest } from '../support/stored-worlds.ts';
 import { flipBit, tamper } from '../support/tamper.ts';
-
-const WHILE_AWAY = /ERR_CONNECTION|ERR_EMPTY_RESPONSE|WebSocket|status of 503/;
 
 const saveStatus = (page) =>
   page.getByRole('navigation', { name: 'World' }).getByRole('status').textContent();
@@ -87,7 +86,7 @@ test('Save and quit pauses, and Continue shows who is back; a refresh does not p
 });
 
 test('the page rejoins a killed server with no click, and reloads for another release', async () => {
-  const { page, server, world } = await playAsOwner({ allowErrors: WHILE_AWAY });
+  const { page, server, world } = await playAsOwner({ allowErrors: SERVER_AWAY });
   const ben = await joinFriend(server, world);
   const banner = page.getByText('Reconnecting');
   const { store, port } = server;
@@ -116,7 +115,7 @@ test('the page rejoins a killed server with no click, and reloads for another re
 
 test('a banner shows while the store is away', async () => {
   const redis = await startRedis();
-  const { page } = await playAsOwner({ server: await serve({ store: redis.url }), allowErrors: WHILE_AWAY });
+  const { page } = await playAsOwner({ server: await serve({ store: redis.url }), allowErrors: SERVER_AWAY });
   const banner = page.getByText('The server cannot save right now');
   redis.process.signal('SIGSTOP');
   await banner.waitFor();

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { readClock } from '../../shared/island/clock.ts';
+import { SERVER_AWAY } from '../support/browser.ts';
 import {
   clickTile,
   inWorld,
@@ -15,7 +16,6 @@ import {
 import { emptyStore, guest, STORE_KINDS, serve } from '../support/serve.ts';
 
 /** A browser reports each try to reach a stopped server. */
-const SERVER_AWAY = /ERR_CONNECTION|ERR_EMPTY_RESPONSE|WebSocket|503/;
 
 /** A person cannot press Pause within the third of a second that a shot flies, so the owner's client does. */
 async function pauseWithShotInFlight(owner, session, world) {

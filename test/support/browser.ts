@@ -1,9 +1,21 @@
 import { execFileSync } from 'node:child_process';
 import { chromium } from 'playwright-core';
-import { expect, onTestFinished } from 'vitest';
+import { afterEach, expect } from 'vitest';
 
 /** A name that is not localhost, so not a secure context, and that leads to this machine. */
 export const LAN_NAME = 'tidekeep.test';
+
+/** What Chromium logs of a server that is stopped, killed or draining under a page. */
+export const SERVER_AWAY = /net::ERR_|WebSocket|status of 503/;
+
+const opened = [];
+
+// Before any `onTestFinished`, which would stop the servers under pages that are still loading from them.
+afterEach(async () => {
+  const pages = opened.splice(0);
+  for (const { browser } of pages) await browser.close();
+  expect(pages.flatMap(({ problems }) => problems)).toEqual([]);
+});
 
 function launchChromium() {
   return chromium.launch({
@@ -45,6 +57,8 @@ function spaceFrames(gapMs) {
 export async function openPage(url, options = {}) {
   const { allowErrors = /$^/, settings = {}, frameGapMs = 80, ...contextOptions } = options;
   const browser = await launchChromium();
+  const problems = [];
+  opened.push({ browser, problems });
   const context = await browser.newContext({
     viewport: { width: 800, height: 500 },
     ignoreHTTPSErrors: true,
@@ -59,7 +73,6 @@ export async function openPage(url, options = {}) {
   if (frameGapMs > 0) await context.addInitScript(spaceFrames, frameGapMs);
   const page = await context.newPage();
   page.setDefaultTimeout(60_000);
-  const problems = [];
   page.on('pageerror', (error) => problems.push(error.stack));
   page.on('console', (message) => {
     if (message.type() === 'error' && !allowErrors.test(message.text())) problems.push(message.text());
@@ -68,10 +81,6 @@ export async function openPage(url, options = {}) {
     const { origin, protocol } = new URL(request.url());
     if (protocol.startsWith('http') && origin !== new URL(url).origin)
       problems.push(`Fetched ${request.url()}`);
-  });
-  onTestFinished(async () => {
-    await browser.close();
-    expect(problems).toEqual([]);
   });
   await page.goto(url);
   return page;
