@@ -1,4 +1,4 @@
-import { useEffect, useMemo, useReducer, useRef } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useReducer, useRef } from 'preact/hooks';
 import { LEVEL_SECONDS } from '../../shared/arcade/content.ts';
 import { levels } from '../../shared/arcade/levels.ts';
 import type { Point } from '../../shared/arcade/movement.ts';
@@ -54,9 +54,9 @@ export function ArcadeScreen({ session, shell }: ScreenProps<ArcadeSession>) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const steering = useMemo(() => new Steering(), []);
   const [, redraw] = useReducer<number, unknown>((count) => count + 1, 0);
-  useEffect(() => session.on('view', redraw), [session]);
-  useEffect(() => session.on('rejoined', redraw), [session]);
-  useEffect(() => {
+  useLayoutEffect(() => session.on('view', redraw), [session]);
+  useLayoutEffect(() => session.on('rejoined', redraw), [session]);
+  useLayoutEffect(() => {
     if (!screen.current || !canvas.current) return;
     const stage = new Stage({
       session,

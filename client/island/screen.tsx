@@ -1,4 +1,4 @@
-import { useCallback, useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useCallback, useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { ScreenProps } from '../ui/game-client.ts';
 import { settings } from '../ui/settings.ts';
 import { playSound } from '../ui/sound.ts';
@@ -58,7 +58,7 @@ export function IslandScreen({ session, shell }: ScreenProps<IslandSession>) {
     return { play, world, controls: new Controls(play, world.brush.camera) };
   });
   const surface = useRef<HTMLDivElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const element = surface.current as HTMLDivElement;
     const listening = new AbortController();
     element.after(world.effects.labels.element);

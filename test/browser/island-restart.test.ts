@@ -15,8 +15,6 @@ import {
 } from '../support/island-page.ts';
 import { emptyStore, guest, STORE_KINDS, serve } from '../support/serve.ts';
 
-/** A browser reports each try to reach a stopped server. */
-
 /** A person cannot press Pause within the third of a second that a shot flies, so the owner's client does. */
 async function pauseWithShotInFlight(owner, session, world) {
   for (;;) {

@@ -1,5 +1,5 @@
 import { computed } from '@preact/signals';
-import { useEffect, useMemo } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo } from 'preact/hooks';
 import { openDialogs } from '../../ui/dialog.tsx';
 import type { Shell } from '../../ui/game-client.ts';
 import { stopSounds } from '../../ui/sound.ts';
@@ -43,7 +43,7 @@ export function GameShell({ visit }: VisitProps) {
     };
     return <visit.Screen session={visit.session} shell={shell} />;
   }, [visit]);
-  useEffect(() => listenForKeys(visit), [visit]);
+  useLayoutEffect(() => listenForKeys(visit), [visit]);
   useEffect(() => stopSounds, []);
   useEffect(() => {
     const before = document.title;

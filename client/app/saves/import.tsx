@@ -1,5 +1,5 @@
 import { FileUp, FolderUp, Play, Upload } from 'lucide-static';
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Icon } from '../../ui/icon.tsx';
 import { Button, Spinner } from '../parts/button.tsx';
@@ -87,7 +87,7 @@ export function PickSaveDialog() {
 /** While this is on the page, the whole window takes dropped saves. */
 export function DropTarget() {
   const [hovering, setHovering] = useState(false);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listening = new AbortController();
     const onDrag = (event: DragEvent) => {
       if (!event.dataTransfer?.types.includes('Files')) return;

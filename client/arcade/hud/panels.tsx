@@ -1,6 +1,6 @@
 import { Check } from 'lucide-static';
 import type { ComponentChildren } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import {
   type Difficulty,
   difficulties,
@@ -32,7 +32,7 @@ interface PanelProps {
 /** Not a dialog, because saving and inviting should stay in reach. */
 function Panel({ title, note, buttons, children }: PanelProps) {
   const footer = useRef<HTMLElement>(null);
-  useEffect(() => footer.current?.querySelector<HTMLElement>('.primary')?.focus(), []);
+  useLayoutEffect(() => footer.current?.querySelector<HTMLElement>('.primary')?.focus(), []);
   return (
     <section class="arcade-panel" aria-label={title}>
       <h2>{title}</h2>
