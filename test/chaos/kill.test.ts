@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { games } from '../../server/games/index.ts';
 import { openSnapshot } from '../../server/host/snapshot.ts';
 import { firstDifference } from '../../server/persistence/canonical.ts';
+import { readClock } from '../../shared/island/clock.ts';
 import { random, randomInt } from '../../shared/math/random.ts';
 import { enter, lookInto, ticksPass } from '../support/ledger.ts';
 import { ADMIN_TOKEN, emptyStore, guest, STORE_KINDS, serve } from '../support/serve.ts';
@@ -10,17 +11,22 @@ import { witness } from '../support/witness.ts';
 
 const KILLS = Number(process.env.TIDEKEEP_CHAOS_KILLS ?? 4);
 const SEED = Number(process.env.TIDEKEEP_CHAOS_SEED ?? 1);
+const NEAR_TICKS = 40;
 
 const setups = {
   island: {
     world: { scenario: 'siege' },
     purchases: ['buy', 'build', 'upgrade', 'sell'],
     extra: (dice) => ['buy', { ware: ['bed', 'shield', 'bow', 'clock'][randomInt(dice, 0, 3)] }],
+    isCheckpointNear: ({ clock, tick, checkpointDue }) =>
+      checkpointDue || readClock(clock, tick + NEAR_TICKS).day > readClock(clock, tick).day,
   },
   arcade: {
     world: {},
     purchases: ['paint', 'wear'],
     extra: (dice) => ['paint', { colour: randomInt(dice, 0, 7) }],
+    isCheckpointNear: ({ phase, ticksLeft }) =>
+      phase === 'playing' ? ticksLeft < NEAR_TICKS : phase !== 'countdown',
   },
 };
 
@@ -50,7 +56,7 @@ test.each(cases)(
   `${KILLS} SIGKILLs of a server playing %s on %s lose nothing that a player saw (seed ${SEED})`,
   { timeout: 60_000 + KILLS * 20_000 },
   async (_id, kind, game) => {
-    const { world: setup, purchases, extra } = setups[game.id];
+    const { world: setup, purchases, extra, isCheckpointNear } = setups[game.id];
     const dice = { rng: SEED };
     let server = await serve({ store: await emptyStore(kind) });
     const guests = await Promise.all(
@@ -71,8 +77,8 @@ test.each(cases)(
       }
       await ticksPass(sessions[0], randomInt(dice, 15, 40));
       await truth.catchUp();
-      // Half of the kills fall in or near a save.
-      if (random(dice) < 0.5) sessions[0].save().catch(() => {});
+      // Half of the kills fall in or near a save. Two saves in a row would prune frames that the witness has yet to read.
+      if (random(dice) < 0.5 && !isCheckpointNear(truth.world)) sessions[0].save().catch(() => {});
       await sleep(randomInt(dice, 0, 100));
       await server.stop('SIGKILL');
       await expect.poll(() => sessions.every(({ link }) => link === 'rejoining')).toBe(true);
