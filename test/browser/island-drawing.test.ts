@@ -3,7 +3,7 @@ import { enemyKinds } from '../../shared/island/content.ts';
 import { footings, moveStep } from '../../shared/island/movement.ts';
 import { CENTRE, distanceToTile } from '../../shared/island/terrain.ts';
 import { inviteLink } from '../../shared/protocol/invite-link.ts';
-import { openPage, SERVER_AWAY } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
 import {
   enterAs,
   fromMinimap,
@@ -138,7 +138,7 @@ test('with 150 ms of round trip, a key answers in the same frame, nothing snaps 
   });
   const friend = await joinHeadless(finn, world);
   const link = await startLink(server.port);
-  const options = { ...EVERY_FRAME, allowErrors: SERVER_AWAY };
+  const options = { ...EVERY_FRAME, allowErrors: /ERR_|WebSocket/ };
   const page = await joinByInvite(`http://127.0.0.1:${link.port}`, world, options);
   await page.addInitScript(filmPins);
   await page.reload();

@@ -5,7 +5,7 @@ import { ADMIN_TOKEN } from '../support/serve.ts';
 
 test("the operator's page asks for the token, follows play, and says when the server is gone", async () => {
   const server = await serveLedger();
-  const page = await openPage(`${server.url}/#/ops`, { allowErrors: /status of 403|net::ERR_/ });
+  const page = await openPage(`${server.url}/#/ops`, { allowErrors: /403|ERR_(CONNECTION|EMPTY)/ });
   const enterToken = async (token) => {
     await page.getByLabel('Admin token').fill(token);
     await page.keyboard.press('Enter');

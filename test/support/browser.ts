@@ -6,7 +6,7 @@ import { afterEach, expect } from 'vitest';
 export const LAN_NAME = 'tidekeep.test';
 
 /** What Chromium logs of a server that is stopped, killed or draining under a page. */
-export const SERVER_AWAY = /net::ERR_|WebSocket|status of 503/;
+export const SERVER_AWAY = /ERR_CONNECTION|ERR_EMPTY_RESPONSE|WebSocket|status of 503/;
 
 const opened = [];
 
