@@ -2,8 +2,8 @@
 // With --restart it first forgets all that was recorded, which is only right while no player has such a save.
 import { rmSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+import type { Game } from '../server/define-game/game-api.ts';
 import { games } from '../server/games/index.ts';
-import type { Game } from '../server/host/game-api.ts';
 import { recordSaves, runGame } from '../server/testing/index.ts';
 import { messageOf } from '../shared/protocol/errors.ts';
 

@@ -6,20 +6,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Server as ColyseusServer, matchMaker } from '@colyseus/core';
 import { type Logger, pino } from 'pino';
 import { TidekeepError } from '../shared/protocol/errors.ts';
-import { colyseusBackend } from './host/cluster.ts';
-import type { Game } from './host/define-game.ts';
-import { modulesForThread } from './host/game-modules.ts';
-import { Host } from './host/host.ts';
-import { SeatedTransport } from './host/socket-transport.ts';
-import { ROOM_NAME, WorldRoom } from './host/world-room.ts';
+import { SeatedTransport } from './colyseus/socket-transport.ts';
+import { colyseusBackend } from './define-game/cluster.ts';
+import type { Game } from './define-game/define-game.ts';
+import { modulesForThread } from './define-game/game-modules.ts';
+import { Host } from './define-game/host.ts';
+import { ROOM_NAME, WorldRoom } from './define-game/world-room.ts';
 import { listensEverywhere, reachableHost } from './http/addresses.ts';
 import { type AppOptions, createApp } from './http/app.ts';
 import { createHttpServer } from './http/http-server.ts';
 import { buildOf } from './http/page.ts';
 import type { CapacityOptions } from './ops/capacity.ts';
 import { Ops } from './ops/ops.ts';
-import type { Store } from './persistence/store.ts';
-import { openStore } from './stores/open-store.ts';
+import type { Store } from './storage/store.ts';
+import { openStore } from './storage/stores/open-store.ts';
 
 export interface ServerOptions extends AppOptions, CapacityOptions {
   games: readonly Game[];

@@ -1,16 +1,16 @@
 import './require-peers.ts';
 import type { ServerOptions as HostOptions, TidekeepServer } from './create-server.ts';
-import { checkGames } from './host/check-definition.ts';
-import { withSaveChecks } from './host/plain-data.ts';
+import { checkGames } from './define-game/check-definition.ts';
+import { withSaveChecks } from './define-game/plain-data.ts';
 
 export type { Saved } from '../shared/protocol/room.ts';
-export * from './host/game-api.ts';
-export type { SavedClock } from './host/saved-room/saved-clock.ts';
-export { SavedRoom } from './host/saved-room/saved-room.ts';
-export type { SavingOptions } from './host/saved-room/saving-options.ts';
+export * from './define-game/game-api.ts';
 export type { Identify } from './http/callers.ts';
-export type { Store } from './persistence/store.ts';
-export { openStore, type StoreOptions } from './stores/open-store.ts';
+export type { SavedClock } from './saved-room/saved-clock.ts';
+export { SavedRoom } from './saved-room/saved-room.ts';
+export type { SavingOptions } from './saved-room/saving-options.ts';
+export type { Store } from './storage/store.ts';
+export { openStore, type StoreOptions } from './storage/stores/open-store.ts';
 export type { TidekeepServer };
 
 export interface ServerOptions extends HostOptions {

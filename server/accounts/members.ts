@@ -1,6 +1,6 @@
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import { hashSecret, matchesHash } from '../persistence/ids.ts';
-import type { Member, WorldRecord } from '../persistence/store.ts';
+import { hashSecret, matchesHash } from '../storage/ids.ts';
+import type { Member, WorldRecord } from '../storage/store.ts';
 import type { Player } from './players.ts';
 
 // Each change here is a pure function of a world's record, which the store applies atomically.

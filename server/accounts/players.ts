@@ -1,6 +1,6 @@
 import type { Identity } from '../../shared/protocol/http.ts';
-import { hashSecret, isId, matchesHash, newId, newSecret } from '../persistence/ids.ts';
-import type { PlayerRecord, Store } from '../persistence/store.ts';
+import { hashSecret, isId, matchesHash, newId, newSecret } from '../storage/ids.ts';
+import type { PlayerRecord, Store } from '../storage/store.ts';
 
 /** Whoever is making a request. */
 export type Player = Pick<PlayerRecord, 'id' | 'name' | 'unlimited'>;

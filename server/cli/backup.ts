@@ -2,9 +2,9 @@ import { existsSync, statSync } from 'node:fs';
 import { type FileHandle, mkdir, open, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
-import { checkBackup, describeCounts, restoreBackup, writeBackup } from '../persistence/backup.ts';
-import { newId } from '../persistence/ids.ts';
-import type { Store } from '../persistence/store.ts';
+import { checkBackup, describeCounts, restoreBackup, writeBackup } from '../storage/backup.ts';
+import { newId } from '../storage/ids.ts';
+import type { Store } from '../storage/store.ts';
 import { storeOption, withStore } from './options.ts';
 
 /** It holds every invite, so a file made here is for its owner's eyes only. */

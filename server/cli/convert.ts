@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Game } from '../host/define-game.ts';
+import type { Game } from '../define-game/define-game.ts';
 import { openSave } from '../saves/open-save.ts';
 import { readSaveFiles } from '../saves/read-path.ts';
 import { saveToPath, type WriteOptions } from '../saves/write-path.ts';

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import type { Json, Summary } from '../../shared/protocol/http.ts';
-import type { Game } from '../host/define-game.ts';
-import { headerOf } from '../host/snapshot.ts';
-import { canonicalHash } from '../persistence/canonical.ts';
-import type { TideHeader } from '../persistence/tide-file.ts';
+import type { Game } from '../define-game/define-game.ts';
+import { headerOf } from '../define-game/snapshot.ts';
 import { openSave, UnknownGameError } from '../saves/open-save.ts';
 import { readSaveFiles } from '../saves/read-path.ts';
+import { canonicalHash } from '../storage/canonical.ts';
+import type { TideHeader } from '../storage/tide-file.ts';
 import { printable } from './printable.ts';
 
 type Description = Summary & { notes: string[] };

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
-import type { Store } from '../persistence/store.ts';
+import type { Store } from '../storage/store.ts';
 
 /** An option that a `TIDEKEEP_*` variable can also set. */
 export function setting(flags: string, description: string): Option {
@@ -39,7 +39,7 @@ export async function withStore<Result>(
   use: (store: Store) => Promise<Result>,
   { mustExist = true } = {},
 ): Promise<Result> {
-  const { openStore } = await import('../stores/open-store.ts');
+  const { openStore } = await import('../storage/stores/open-store.ts');
   const store = await openStore(location, { mustExist });
   try {
     return await use(store);

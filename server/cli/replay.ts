@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
-import { type Game, requireGame } from '../host/define-game.ts';
-import { hasSameRules, replay } from '../host/replay.ts';
-import { Simulation } from '../host/simulation.ts';
-import { openSnapshot } from '../host/snapshot.ts';
-import { canonicalHash } from '../persistence/canonical.ts';
-import { requireRevision, requireWorld } from '../persistence/history.ts';
-import { type JournalSpan, readSpan } from '../persistence/journal.ts';
-import { journalIn } from '../persistence/kept-journal.ts';
-import type { Store } from '../persistence/store.ts';
-import { readTideHeader } from '../persistence/tide-file.ts';
+import { type Game, requireGame } from '../define-game/define-game.ts';
+import { hasSameRules, replay } from '../define-game/replay.ts';
+import { Simulation } from '../define-game/simulation.ts';
+import { openSnapshot } from '../define-game/snapshot.ts';
+import { canonicalHash } from '../storage/canonical.ts';
+import { requireRevision, requireWorld } from '../storage/history.ts';
+import { type JournalSpan, readSpan } from '../storage/journal.ts';
+import { journalIn } from '../storage/kept-journal.ts';
+import type { Store } from '../storage/store.ts';
+import { readTideHeader } from '../storage/tide-file.ts';
 import { storeOption, wholeNumber, withStore } from './options.ts';
 import { printJson } from './table.ts';
 

@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
 import { limits } from '../../shared/protocol/limits.ts';
+import type { Game } from '../define-game/define-game.ts';
 import { island } from '../games/island/index.ts';
-import type { Game } from '../host/define-game.ts';
 import type { CapacityOptions } from '../ops/capacity.ts';
 import { httpUrl, setting, storeOption, wholeNumber } from './options.ts';
 
@@ -27,7 +27,7 @@ const WARM_UP_AFTER_MS = 1000;
 async function serve(games: readonly Game[], { lan, logLevel, ...options }: ServeOptions): Promise<void> {
   const [{ createServer }, { warmUp }, { pino }] = await Promise.all([
     import('../create-server.ts'),
-    import('../host/warm-up.ts'),
+    import('../define-game/warm-up.ts'),
     import('pino'),
   ]);
   const host = options.host ?? (lan ? '0.0.0.0' : '127.0.0.1');

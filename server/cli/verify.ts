@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { hasCode, messageOf } from '../../shared/protocol/errors.ts';
-import type { Game } from '../host/define-game.ts';
-import { loadWorld } from '../host/load-world.ts';
-import { openSnapshot } from '../host/snapshot.ts';
-import { requireWorld } from '../persistence/history.ts';
-import type { Store } from '../persistence/store.ts';
-import { readTide } from '../persistence/tide-file.ts';
+import type { Game } from '../define-game/define-game.ts';
+import { loadWorld } from '../define-game/load-world.ts';
+import { openSnapshot } from '../define-game/snapshot.ts';
+import { requireWorld } from '../storage/history.ts';
+import type { Store } from '../storage/store.ts';
+import { readTide } from '../storage/tide-file.ts';
 import { storeOption, withStore } from './options.ts';
 import { printRows } from './table.ts';
 

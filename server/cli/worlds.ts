@@ -12,16 +12,16 @@ import {
   draftImport,
   listWorlds,
 } from '../accounts/worlds.ts';
-import { type Game, requireGame } from '../host/define-game.ts';
-import { loadWorld } from '../host/load-world.ts';
-import { rollBack } from '../host/rollback.ts';
-import { importRoomSave, isRoomSave } from '../host/saved-room/room-save.ts';
-import { requireRevision, requireWorld } from '../persistence/history.ts';
-import { newId, newSecret } from '../persistence/ids.ts';
-import type { Store, StoredWorld } from '../persistence/store.ts';
+import { type Game, requireGame } from '../define-game/define-game.ts';
+import { loadWorld } from '../define-game/load-world.ts';
+import { rollBack } from '../define-game/rollback.ts';
+import { importRoomSave, isRoomSave } from '../saved-room/room-save.ts';
 import { UnknownGameError } from '../saves/open-save.ts';
 import { readSaveFiles } from '../saves/read-path.ts';
 import { saveToPath } from '../saves/write-path.ts';
+import { requireRevision, requireWorld } from '../storage/history.ts';
+import { newId, newSecret } from '../storage/ids.ts';
+import type { Store, StoredWorld } from '../storage/store.ts';
 import { httpUrl, setting, storeOption, wholeNumber, withStore } from './options.ts';
 import { printNotes } from './printable.ts';
 import { printJson, printRows } from './table.ts';

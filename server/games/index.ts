@@ -1,4 +1,4 @@
-import type { Game } from '../host/game-api.ts';
+import type { Game } from '../define-game/game-api.ts';
 import { arcade } from './arcade/index.ts';
 import { island } from './island/index.ts';
 

@@ -3,7 +3,7 @@ import helmet from 'helmet';
 import type { Logger } from 'pino';
 import { errorStatus, TidekeepError } from '../../shared/protocol/errors.ts';
 import { ADMIN_HEADER, type ServerInfo } from '../../shared/protocol/http.ts';
-import type { Host } from '../host/host.ts';
+import type { Host } from '../define-game/host.ts';
 import type { Ops } from '../ops/ops.ts';
 import { formatsOf } from '../saves/write-save.ts';
 import { Callers, type Identify } from './callers.ts';

@@ -3,7 +3,7 @@ import express, { type Request } from 'express';
 import type { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
-import { validate } from '../persistence/validate.ts';
+import { validate } from '../storage/validate.ts';
 
 // Routes read their own bodies, so that nothing is read for a caller who is about to be refused.
 

@@ -6,10 +6,10 @@ import { ADMIN_HEADER, CREATE_KEY_HEADER } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { typedText } from '../../shared/protocol/text.ts';
 import { findGuest, outsidePlayer, type Player } from '../accounts/players.ts';
-import type { Spender } from '../host/quotas.ts';
-import { hashSecret, matchesHash } from '../persistence/ids.ts';
-import type { Store } from '../persistence/store.ts';
-import { validate } from '../persistence/validate.ts';
+import type { Spender } from '../define-game/quotas.ts';
+import { hashSecret, matchesHash } from '../storage/ids.ts';
+import type { Store } from '../storage/store.ts';
+import { validate } from '../storage/validate.ts';
 import { quotaAddress } from './addresses.ts';
 
 type Known = { id: string | number; name: string } | null | undefined;

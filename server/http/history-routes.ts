@@ -1,10 +1,10 @@
 import { Router } from 'express';
 import { z } from 'zod';
 import { describeRevision } from '../accounts/worlds.ts';
-import type { Host } from '../host/host.ts';
-import { rollBack } from '../host/rollback.ts';
-import { deleteRevision } from '../persistence/history.ts';
-import { validate } from '../persistence/validate.ts';
+import type { Host } from '../define-game/host.ts';
+import { rollBack } from '../define-game/rollback.ts';
+import { deleteRevision } from '../storage/history.ts';
+import { validate } from '../storage/validate.ts';
 import { jsonBody } from './body.ts';
 import type { Callers } from './callers.ts';
 import { worldAccess } from './world-access.ts';

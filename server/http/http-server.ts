@@ -1,7 +1,7 @@
 import { createServer, type RequestListener, type Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { limits } from '../../shared/protocol/limits.ts';
-import { Holdings } from '../host/quotas.ts';
+import { Holdings } from '../define-game/quotas.ts';
 import { quotaAddress } from './addresses.ts';
 
 function limitConnections(server: Server): void {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { PlayerInfo } from '../../shared/protocol/http.ts';
 import { createGuest } from '../accounts/players.ts';
-import type { Host } from '../host/host.ts';
+import type { Host } from '../define-game/host.ts';
 import { jsonBody } from './body.ts';
 import { type Callers, playerName } from './callers.ts';
 

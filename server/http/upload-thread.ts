@@ -2,9 +2,9 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { draftImport } from '../accounts/worlds.ts';
-import { requireGame } from '../host/define-game.ts';
-import { gamesIn } from '../host/game-modules.ts';
-import type { SaveFile } from '../host/save-format.ts';
+import { requireGame } from '../define-game/define-game.ts';
+import { gamesIn } from '../define-game/game-modules.ts';
+import type { SaveFile } from '../define-game/save-format.ts';
 import type { ThreadReply, ThreadSetup } from './uploads.ts';
 
 const { modules, gameIds } = workerData as ThreadSetup;

@@ -3,9 +3,9 @@ import { Worker } from 'node:worker_threads';
 import { type ErrorCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { draftImport, type ImportDraft } from '../accounts/worlds.ts';
-import type { Game } from '../host/define-game.ts';
-import { Holdings, type Spender } from '../host/quotas.ts';
-import type { SaveFile } from '../host/save-format.ts';
+import type { Game } from '../define-game/define-game.ts';
+import { Holdings, type Spender } from '../define-game/quotas.ts';
+import type { SaveFile } from '../define-game/save-format.ts';
 
 export interface ThreadSetup {
   modules: string[];

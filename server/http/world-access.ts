@@ -1,9 +1,9 @@
 import type { Request } from 'express';
 import { requireMember, requireOwner } from '../accounts/members.ts';
 import { changeWorld } from '../accounts/worlds.ts';
-import type { Host } from '../host/host.ts';
-import { requireWorld } from '../persistence/history.ts';
-import type { WorldRecord } from '../persistence/store.ts';
+import type { Host } from '../define-game/host.ts';
+import { requireWorld } from '../storage/history.ts';
+import type { WorldRecord } from '../storage/store.ts';
 import { type Callers, spenderOf } from './callers.ts';
 
 const checks = { anyone: () => {}, member: requireMember, owner: requireOwner };

@@ -1,8 +1,8 @@
 import { pathToFileURL } from 'node:url';
 import { TidekeepClient } from '../../shared/net/client.ts';
 import { messageOf } from '../../shared/protocol/errors.ts';
-import { type Game, requireGame } from '../host/define-game.ts';
-import { gamesIn } from '../host/game-modules.ts';
+import { type Game, requireGame } from '../define-game/define-game.ts';
+import { gamesIn } from '../define-game/game-modules.ts';
 import { GameTable } from './game-table.ts';
 import { inLanes } from './lanes.ts';
 import type { Driver, GamePlan } from './plan.ts';

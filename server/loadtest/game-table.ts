@@ -4,7 +4,7 @@ import type { RequestError } from '../../shared/net/request.ts';
 import type { Session } from '../../shared/net/session.ts';
 import type { WorldInfo } from '../../shared/protocol/http.ts';
 import { TICK_MS } from '../../shared/protocol/time.ts';
-import type { Game } from '../host/define-game.ts';
+import type { Game } from '../define-game/define-game.ts';
 import type { RoomMeter, Tally } from './tally.ts';
 
 type View = { tick?: number };

@@ -1,6 +1,6 @@
 import { limits } from '../../shared/protocol/limits.ts';
 import type { Second } from '../../shared/protocol/ops.ts';
-import type { Usage } from '../persistence/store.ts';
+import type { Usage } from '../storage/store.ts';
 
 export interface CapacityOptions {
   /** The most rooms that this process runs. By default only its load limits them. */

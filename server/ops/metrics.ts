@@ -1,6 +1,6 @@
 import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
 import type { ProcessReport, StoreSize } from '../../shared/protocol/ops.ts';
-import type { Host } from '../host/host.ts';
+import type { Host } from '../define-game/host.ts';
 
 interface Sources {
   report(): ProcessReport;

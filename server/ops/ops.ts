@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import type { Registry } from 'prom-client';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { OpsInfo, ProcessReport, StoreSize } from '../../shared/protocol/ops.ts';
-import type { Host } from '../host/host.ts';
+import type { Host } from '../define-game/host.ts';
 import { Capacity, type CapacityOptions } from './capacity.ts';
 import { createMetrics } from './metrics.ts';
 import { Seconds } from './seconds.ts';

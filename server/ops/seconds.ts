@@ -1,5 +1,5 @@
 import type { Second } from '../../shared/protocol/ops.ts';
-import type { Turn } from '../host/loop.ts';
+import type { Turn } from '../core/loop.ts';
 
 const hundredths = (value: number) => Math.round(value * 100) / 100;
 const thousandths = (value: number) => Math.round(value * 1000) / 1000;

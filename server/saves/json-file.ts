@@ -1,14 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import { parseJson } from '../persistence/bounded-tree.ts';
-import {
-  FORMAT_VERSION,
-  headerSchema,
-  refuseNewerFormat,
-  type TideHeader,
-} from '../persistence/tide-file.ts';
-import { validate } from '../persistence/validate.ts';
+import { parseJson } from '../storage/bounded-tree.ts';
+import { FORMAT_VERSION, headerSchema, refuseNewerFormat, type TideHeader } from '../storage/tide-file.ts';
+import { validate } from '../storage/validate.ts';
 
 const markSchema = z.looseObject({ format: z.literal('tidekeep'), formatVersion: z.int().min(1) });
 

@@ -4,7 +4,7 @@ import { basename, join, posix } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
-import type { SaveFile } from '../host/save-format.ts';
+import type { SaveFile } from '../define-game/save-format.ts';
 import { isLitter } from './file-names.ts';
 
 /** Reads at most one byte too many, since a pipe or a growing file has no size to check first. */

@@ -1,7 +1,7 @@
 import { mkdir, mkdtemp, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import type { SaveFile } from '../host/save-format.ts';
+import type { SaveFile } from '../define-game/save-format.ts';
 import { isLitter } from './file-names.ts';
 
 export const statIfThere = (path: string) =>

@@ -1,6 +1,6 @@
 import { extname, join } from 'node:path';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import type { Game } from '../host/define-game.ts';
+import type { Game } from '../define-game/define-game.ts';
 import { listPaths } from './file-names.ts';
 import type { OpenedSave } from './open-save.ts';
 import { statIfThere, writeSaveFile, writeSaveFolder } from './replace-files.ts';

@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { FormatInfo } from '../../shared/protocol/http.ts';
-import type { Game } from '../host/define-game.ts';
-import type { SaveFile } from '../host/save-format.ts';
-import type { State } from '../host/simulation.ts';
-import { capture, reopen, seal } from '../host/snapshot.ts';
+import type { Game } from '../define-game/define-game.ts';
+import type { SaveFile } from '../define-game/save-format.ts';
+import type { State } from '../define-game/simulation.ts';
+import { capture, reopen, seal } from '../define-game/snapshot.ts';
 import { safeFileName } from './file-names.ts';
 import { writeJsonSave } from './json-file.ts';
 import { writeZip } from './zip.ts';

@@ -4,8 +4,8 @@ import { zipSync } from 'fflate';
 import { type Entry, fromBufferPromise, type ZipFile } from 'yauzl';
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
-import type { SaveFile } from '../host/save-format.ts';
-import { asBuffer } from '../persistence/bytes.ts';
+import type { SaveFile } from '../define-game/save-format.ts';
+import { asBuffer } from '../storage/bytes.ts';
 import { isLitter, shownPath } from './file-names.ts';
 
 const FIRST_ENTRY = Buffer.from('PK\x03\x04', 'latin1');

@@ -1,10 +1,10 @@
 import { inspect, isDeepStrictEqual } from 'node:util';
-import type { Game, Ticking } from '../host/define-game.ts';
-import { loadCopy } from '../host/plain-data.ts';
-import { Simulation, type State } from '../host/simulation.ts';
-import { type Capture, reopen } from '../host/snapshot.ts';
-import { firstDifference } from '../persistence/canonical.ts';
-import { asJournalled, type Command } from '../persistence/journal.ts';
+import type { Game, Ticking } from '../define-game/define-game.ts';
+import { loadCopy } from '../define-game/plain-data.ts';
+import { Simulation, type State } from '../define-game/simulation.ts';
+import { type Capture, reopen } from '../define-game/snapshot.ts';
+import { firstDifference } from '../storage/canonical.ts';
+import { asJournalled, type Command } from '../storage/journal.ts';
 import type { Frame } from './run-game.ts';
 
 export interface ResumeCheck<World> {

@@ -2,10 +2,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { join } from 'node:path';
 import { z } from 'zod';
 import { messageOf } from '../../shared/protocol/errors.ts';
-import type { Game } from '../host/define-game.ts';
-import { openSnapshot } from '../host/snapshot.ts';
-import { canonicalHash } from '../persistence/canonical.ts';
-import { versionOf } from '../persistence/migrations.ts';
+import type { Game } from '../define-game/define-game.ts';
+import { openSnapshot } from '../define-game/snapshot.ts';
+import { canonicalHash } from '../storage/canonical.ts';
+import { versionOf } from '../storage/migrations.ts';
 import { checkResume } from './check-resume.ts';
 import { type JsonSchema, narrowings } from './narrowings.ts';
 import { runGame } from './run-game.ts';

@@ -1,12 +1,12 @@
 import type { Schema } from '@colyseus/schema';
 import type { z } from 'zod';
 import { messageOf } from '../../shared/protocol/errors.ts';
-import type { Bot, CommandSchemas, Game, Refused, Ticking } from '../host/define-game.ts';
-import { loadCopy } from '../host/plain-data.ts';
-import { hostCommand, Simulation, type State } from '../host/simulation.ts';
-import { capture, createState, seal } from '../host/snapshot.ts';
-import { asJournalled, type Command } from '../persistence/journal.ts';
-import { validate } from '../persistence/validate.ts';
+import type { Bot, CommandSchemas, Game, Refused, Ticking } from '../define-game/define-game.ts';
+import { loadCopy } from '../define-game/plain-data.ts';
+import { hostCommand, Simulation, type State } from '../define-game/simulation.ts';
+import { capture, createState, seal } from '../define-game/snapshot.ts';
+import { asJournalled, type Command } from '../storage/journal.ts';
+import { validate } from '../storage/validate.ts';
 import { watchRules } from './traps.ts';
 
 export interface RunSetup<World extends Ticking = Ticking> {

@@ -1,9 +1,9 @@
 // This is the one file here that imports zod, so the page takes only its types.
 import { z } from 'zod';
-import { limits } from '../protocol/limits.ts';
 import { typedText } from '../protocol/text.ts';
 import { itemKinds, playerRules, structureKinds, wareKinds, weaponKinds } from './content.ts';
 import { FACINGS } from './facing.ts';
+import { islandLimits } from './limits.ts';
 import { LAST_SEQ } from './movement.ts';
 import { TILE_COUNT } from './terrain.ts';
 
@@ -55,7 +55,7 @@ export const islandCommands = {
       .max(playerRules.colours - 1),
   }),
   ping: onTile,
-  chat: z.strictObject({ text: typedText(limits.chatLength) }),
+  chat: z.strictObject({ text: typedText(islandLimits.chatLength) }),
   /** By day. Once everyone present has called for it, dusk falls at once. */
   callNight: nothing,
   /** After a victory, goes on with the same island. */

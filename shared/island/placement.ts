@@ -1,5 +1,5 @@
-import { limits } from '../protocol/limits.ts';
 import { type Purse, playerRules, type StructureKind, structureTypes } from './content.ts';
+import { islandLimits } from './limits.ts';
 import { PLAYER_RADIUS } from './movement.ts';
 import { shortfall } from './prices.ts';
 import type { RefusalCode } from './refusals.ts';
@@ -39,7 +39,7 @@ export function placementRefusal(
   if (!isLand(site.size, tile)) return 'sea';
   if (tile === CRYSTAL_TILE || site.isOccupied(tile)) return 'occupied';
   if (!isInBuildReach(builder, tile)) return 'too_far';
-  if (site.structureCount >= limits.islandStructures) return 'too_many';
+  if (site.structureCount >= islandLimits.structures) return 'too_many';
   if (role !== 'trap' && hasPlayerAt(site, tile)) return 'player_in_way';
   return shortfall(builder, price) ?? (site.hasEnemyAt(tile) ? 'enemy_in_way' : undefined);
 }

@@ -8,6 +8,7 @@ export const errorStatus = {
   world_full: 409,
   conflict: 409,
   parked: 409,
+  replaced: 409,
   too_large: 413,
   save_empty: 422,
   save_foreign: 422,

@@ -1,7 +1,7 @@
-const KIB = 1024;
-const MIB = 1024 * KIB;
+export const KIB = 1024;
+export const MIB = 1024 * KIB;
 
-/** Every limit on size, number and rate. Each is set above what real play needs. */
+/** The engine's limits on size, number and rate. Each is set above what real play needs. A game keeps its own. */
 export const limits = {
   jsonBodyBytes: 16 * KIB,
   notesHeaderBytes: 6 * KIB,
@@ -9,14 +9,11 @@ export const limits = {
   /** What a snapshot or a zip may expand to. */
   expandedBytes: 16 * MIB,
   nesting: 32,
-  /** Numbers, strings, lists and objects in one snapshot. An island of 2,000 enemies has under a tenth of this. */
+  /** Numbers, strings, lists and objects in one snapshot. A world of 2,000 enemies has under a tenth of this. */
   valuesPerSave: 400_000,
   fieldNameBytes: 256,
   /** Files and folders in a zip or a folder that is opened as a save. */
   filesPerSave: 1000,
-  /** All the files of an Atlantis Sinks folder. A real one has about 20 KiB, and the fullest island 2 MiB. */
-  atlantisBytes: 3 * MIB,
-  atlantisLines: 250_000,
 
   messageBytes: 4 * KIB,
   valuesPerMessage: 1000,
@@ -35,7 +32,6 @@ export const limits = {
   playerNameLength: 32,
   worldNameLength: 60,
   saveNameLength: 60,
-  chatLength: 140,
   uploadNameLength: 255,
 
   /** The most that a game's `maxPlayers` can be. */
@@ -76,30 +72,6 @@ export const limits = {
   saveIdLength: 256,
   /** Everyone whose entry a `SavedRoom` keeps, present or not. */
   playersPerSavedRoom: 2000,
-
-  islandEnemies: 4000,
-  islandStructures: 2000,
-  islandObstacles: 4000,
-  islandShots: 4000,
-  islandDays: 1000,
-  islandShortestPhaseMs: 1000,
-  islandLongestPhaseMs: 3_600_000,
-  /** Of each resource, and the ceiling of every other count in an island. */
-  islandAmount: 999_999_999,
-  islandItemsOfAKind: 99,
-  /** Changes of direction that wait for a player's character to catch up. */
-  islandQueuedTurns: 16,
-  /** Chat lines and pings: so many at once, then one more every so many ticks. */
-  islandTalkBurst: 5,
-  islandTalkEveryTicks: 30,
-
-  /** Of enemies, of obstacles and of power-ups. A tick tries each enemy against each obstacle. */
-  arcadeObjectsPerType: 100,
-  arcadeEffectsPerObject: 16,
-  arcadeTimerSeconds: 3600,
-  /** Coins or score. It is the most that the Java `int` of a `.dat` file holds. */
-  arcadePoints: 2 ** 31 - 1,
-  datFileBytes: 1 * MIB,
 
   /** Defaults of `--max-load` and `--max-store-mb`. */
   loadPercent: 80,

@@ -1,7 +1,7 @@
 // Loading worlds with a full journal: one at a time, and then many at once beside rooms that are playing.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { figure } from '../../dist/server/loadtest/wording.js';
-import { openStore } from '../../dist/server/stores/open-store.js';
+import { openStore } from '../../dist/server/storage/stores/open-store.js';
 import { TidekeepClient } from '../../dist/shared/net/client.js';
 import { withCleanUp } from '../support/clean-up.ts';
 import { emptyStore } from '../support/serve.ts';

@@ -1,10 +1,10 @@
 // Every route and command: at the usual size, at ten times it, and beside many other players' worlds.
 import { join } from 'node:path';
+import { createState } from '../../dist/server/define-game/snapshot.js';
 import { newEnemy, newObstacle, newStructure } from '../../dist/server/games/island/entities.js';
 import { island } from '../../dist/server/games/island/index.js';
-import { createState } from '../../dist/server/host/snapshot.js';
 import { figure } from '../../dist/server/loadtest/wording.js';
-import { openStore } from '../../dist/server/stores/open-store.js';
+import { openStore } from '../../dist/server/storage/stores/open-store.js';
 import { TidekeepClient } from '../../dist/shared/net/client.js';
 import { withCleanUp } from '../support/clean-up.ts';
 import { scratchFolder } from '../support/processes.ts';

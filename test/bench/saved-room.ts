@@ -1,11 +1,11 @@
 // SavedRoom's capture and hydrate against the stock way, in CPU time.
 import { isDeepStrictEqual } from 'node:util';
 import { Encoder, schema, t } from '@colyseus/schema';
-import { captureGraph } from '../../dist/server/host/saved-room/graph/capture-graph.js';
-import { Classes } from '../../dist/server/host/saved-room/graph/classes.js';
-import { Hydration } from '../../dist/server/host/saved-room/graph/hydrate-graph.js';
 import { figure } from '../../dist/server/loadtest/wording.js';
-import { packBody, unpackBody } from '../../dist/server/persistence/tide-file.js';
+import { captureGraph } from '../../dist/server/saved-room/graph/capture-graph.js';
+import { Classes } from '../../dist/server/saved-room/graph/classes.js';
+import { Hydration } from '../../dist/server/saved-room/graph/hydrate-graph.js';
+import { packBody, unpackBody } from '../../dist/server/storage/tide-file.js';
 import { random, randomInt } from '../../dist/shared/math/random.js';
 import { spreadOf } from './spread.ts';
 

@@ -1,6 +1,7 @@
 // What a snapshot costs the tick, and how large it is, against the stock room's JSON.
+
+import { capture, requireSavable, seal } from '../../dist/server/define-game/snapshot.js';
 import { island } from '../../dist/server/games/island/index.js';
-import { capture, requireSavable, seal } from '../../dist/server/host/snapshot.js';
 import { figure } from '../../dist/server/loadtest/wording.js';
 import { random } from '../../dist/shared/math/random.js';
 import { spreadOf } from './spread.ts';

@@ -3,8 +3,8 @@ import { createGuest } from '../../dist/server/accounts/players.js';
 import { createWorld, draftWorld } from '../../dist/server/accounts/worlds.js';
 import { island } from '../../dist/server/games/island/index.js';
 import { inLanes } from '../../dist/server/loadtest/lanes.js';
-import { canonicalHash } from '../../dist/server/persistence/canonical.js';
-import { encodeChunk } from '../../dist/server/persistence/journal.js';
+import { canonicalHash } from '../../dist/server/storage/canonical.js';
+import { encodeChunk } from '../../dist/server/storage/journal.js';
 import { runGame } from '../../dist/server/testing/index.js';
 import { secondsToTicks } from '../../dist/shared/protocol/time.js';
 

@@ -1,9 +1,9 @@
 // BAD_INPUTS=100000 npx vitest run bad-input is the long run, and BAD_INPUT_SEED gives another stream.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { capture, seal } from '../../server/define-game/snapshot.ts';
 import { games } from '../../server/games/index.ts';
-import { capture, seal } from '../../server/host/snapshot.ts';
-import { writeTide } from '../../server/persistence/tide-file.ts';
+import { writeTide } from '../../server/storage/tide-file.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { badFrames, badRequests } from '../support/bad-input.ts';
 import { bareSocket } from '../support/frames.ts';

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
+import { openSnapshot } from '../../server/define-game/snapshot.ts';
 import { games } from '../../server/games/index.ts';
-import { openSnapshot } from '../../server/host/snapshot.ts';
-import { firstDifference } from '../../server/persistence/canonical.ts';
+import { firstDifference } from '../../server/storage/canonical.ts';
 import { readClock } from '../../shared/island/clock.ts';
 import { random, randomInt } from '../../shared/math/random.ts';
 import { enter, lookInto, ticksPass } from '../support/ledger.ts';

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { arcade } from '../../server/games/arcade/index.ts';
 import { fieldObjects } from '../../server/games/arcade/world.ts';
-import { firstDifference } from '../../server/persistence/canonical.ts';
+import { firstDifference } from '../../server/storage/canonical.ts';
 import { checkResume, runGame } from '../../server/testing/index.ts';
 import { effects, enemySpeeds, obstacleSizes, powerUps, skins } from '../../shared/arcade/content.ts';
 import { runUntil } from '../support/run-until.ts';

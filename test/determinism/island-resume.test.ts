@@ -3,7 +3,7 @@ import { createWorld } from '../../server/games/island/create.ts';
 import { newObstacle, newPlayer, newStructure } from '../../server/games/island/entities.ts';
 import { island } from '../../server/games/island/index.ts';
 import { offsetsWithin } from '../../server/games/island/nearby.ts';
-import { canonicalHash } from '../../server/persistence/canonical.ts';
+import { canonicalHash } from '../../server/storage/canonical.ts';
 import { checkResume, runGame } from '../../server/testing/index.ts';
 import { phaseAt } from '../../shared/island/clock.ts';
 import {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { openSnapshot } from '../../server/define-game/snapshot.ts';
 import { newObstacle, newPlayer } from '../../server/games/island/entities.ts';
 import { island } from '../../server/games/island/index.ts';
-import { openSnapshot } from '../../server/host/snapshot.ts';
 import { runGame } from '../../server/testing/index.ts';
 import { at, NIGHT_MS, stage } from '../support/island.ts';
 import { runUntil } from '../support/run-until.ts';

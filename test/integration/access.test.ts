@@ -1,7 +1,7 @@
 import { pack } from 'msgpackr';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { TidekeepClient } from '../../client/net/index.ts';
-import { LiveWorld } from '../../dist/server/host/live-world.js';
+import { LiveWorld } from '../../dist/server/define-game/live-world.js';
 import { limits } from '../../shared/protocol/limits.ts';
 import { closeCodes } from '../../shared/protocol/room.ts';
 import { bareSocket, requestFrame } from '../support/frames.ts';

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { openSnapshot } from '../../server/define-game/snapshot.ts';
 import { arcade } from '../../server/games/arcade/index.ts';
-import { openSnapshot } from '../../server/host/snapshot.ts';
 import { runGame } from '../../server/testing/index.ts';
 import { datFixture } from '../support/arcade.ts';
 import { emptyStore, guest, STORE_KINDS, serve } from '../support/serve.ts';

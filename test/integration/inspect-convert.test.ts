@@ -1,7 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { canonicalHash } from '../../server/persistence/canonical.ts';
+import { canonicalHash } from '../../server/storage/canonical.ts';
 import { runGame } from '../../server/testing/index.ts';
 import { fixturePath, importTexts, textsOf } from '../support/atlantis.ts';
 import { garden } from '../support/garden-game.ts';

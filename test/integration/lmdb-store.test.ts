@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { openStore } from '../../server/stores/open-store.ts';
+import { openStore } from '../../server/storage/stores/open-store.ts';
 import { launch, scratchFolder } from '../support/processes.ts';
 import { serve, tidekeep } from '../support/serve.ts';
 import {

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, test } from 'vitest';
-import { openStore } from '../../server/stores/open-store.ts';
+import { openStore } from '../../server/storage/stores/open-store.ts';
 import { selfSignedCertificate } from '../support/certificate.ts';
 import { enter, serveLedger, startPlaying, ticksPass } from '../support/ledger.ts';
 import { startLink } from '../support/link.ts';

@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { TidekeepError } from '../../server/define-game/game-api.ts';
 import { island } from '../../server/games/island/index.ts';
-import { TidekeepError } from '../../server/host/game-api.ts';
 import { openSave } from '../../server/saves/open-save.ts';
 
 export const fixturePath = (name) => fileURLToPath(new URL(`../fixtures/atlantis/${name}`, import.meta.url));

@@ -7,9 +7,10 @@ import {
   newStructure,
 } from '../../server/games/island/entities.ts';
 import { enemySpeeds, kindsOf, obstacleSizes, powerUps } from '../../shared/arcade/content.ts';
+import { arcadeLimits } from '../../shared/arcade/limits.ts';
 import { enemyKinds, obstacleKinds, structureKinds } from '../../shared/island/content.ts';
+import { islandLimits } from '../../shared/island/limits.ts';
 import { CRYSTAL_TILE, TILE_COUNT } from '../../shared/island/terrain.ts';
-import { limits } from '../../shared/protocol/limits.ts';
 
 const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
 const inTurn = (kinds, index) => kinds[index % kinds.length];
@@ -28,22 +29,22 @@ export function fullIsland(most = Number.POSITIVE_INFINITY) {
     (tile) => tile !== CRYSTAL_TILE,
   );
   world.players = upTo(8, (index) => newPlayer(`p${index + 1}`, 'Ada'));
-  world.structures = upTo(limits.islandStructures, (index) =>
+  world.structures = upTo(islandLimits.structures, (index) =>
     newStructure(inTurn(structureKinds, index), tiles.pop()),
   );
-  world.obstacles = upTo(limits.islandObstacles, (index) =>
+  world.obstacles = upTo(islandLimits.obstacles, (index) =>
     newObstacle(inTurn(obstacleKinds, index), tiles.pop()),
   );
-  world.enemies = upTo(limits.islandEnemies, (index) =>
+  world.enemies = upTo(islandLimits.enemies, (index) =>
     newEnemy(world, inTurn(enemyKinds, index), tiles.pop()),
   );
-  world.shots = upTo(limits.islandShots, (index) => ({
+  world.shots = upTo(islandLimits.shots, (index) => ({
     target: index + 1,
     damage: 1,
     hitTick: 1e6 + index,
     by: 'p1',
   }));
-  world.blows = upTo(limits.islandShots, (index) => ({
+  world.blows = upTo(islandLimits.shots, (index) => ({
     kind: 'boss',
     tile: inTurn(tiles, index),
     damage: 1,
@@ -56,9 +57,9 @@ export function fullIsland(most = Number.POSITIVE_INFINITY) {
 export function fullArcade(most = Number.POSITIVE_INFINITY) {
   const world = { ...newWorld(1, 'easy'), phase: 'playing', ticksLeft: 600 };
   const objects = (table) =>
-    times(Math.min(limits.arcadeObjectsPerType, most), (index) => ({
+    times(Math.min(arcadeLimits.objectsPerType, most), (index) => ({
       ...newObject(world, inTurn(kindsOf(table), index), { x: (index * 37) % 300, y: (index * 53) % 200 }),
-      effects: times(Math.min(limits.arcadeEffectsPerObject, most - 1), () => ({
+      effects: times(Math.min(arcadeLimits.effectsPerObject, most - 1), () => ({
         kind: 'Faster',
         magnitude: 1,
         ticksLeft: 1000,

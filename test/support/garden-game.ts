@@ -1,6 +1,6 @@
 import { schema, t } from '@colyseus/schema';
 import { z } from 'zod';
-import { defineGame, random } from '../../server/host/game-api.ts';
+import { defineGame, random } from '../../server/define-game/game-api.ts';
 
 const View = schema({ tick: t.uint32() }, 'GardenView');
 

@@ -1,8 +1,8 @@
 import { expect, onTestFinished } from 'vitest';
 import { chartReach } from '../../client/island/chart.ts';
 import { Camera } from '../../client/island/render/camera.ts';
+import { capture, createState, openSnapshot, seal } from '../../server/define-game/snapshot.ts';
 import { island } from '../../server/games/island/index.ts';
-import { capture, createState, openSnapshot, seal } from '../../server/host/snapshot.ts';
 import { CENTRE, tileAt, tileX, tileY } from '../../shared/island/terrain.ts';
 import { inviteLink } from '../../shared/protocol/invite-link.ts';
 import { openPage } from './browser.ts';

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { expect, onTestFinished } from 'vitest';
-import { openStore } from '../../server/stores/open-store.ts';
+import { openStore } from '../../server/storage/stores/open-store.ts';
 import { guest, serve } from './serve.ts';
 
 export const LEDGER = fileURLToPath(new URL('./ledger-game.mjs', import.meta.url));

@@ -1,7 +1,7 @@
 // A stand-in for a server, in a process of its own: `store-writer.mjs FOLDER idle|busy`. It owns the world
 // `w` as the process `one`, and prints each position once it is stored.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { openStore } from '../../dist/server/stores/open-store.js';
+import { openStore } from '../../dist/server/storage/stores/open-store.js';
 
 const [location, pace] = process.argv.slice(2);
 const store = await openStore(location);

@@ -1,5 +1,5 @@
 import { onTestFinished } from 'vitest';
-import { openStore } from '../../server/stores/open-store.ts';
+import { openStore } from '../../server/storage/stores/open-store.ts';
 
 /** A store that is closed when the test ends. */
 export async function openForTest(location, options = {}) {

@@ -1,9 +1,9 @@
 import { expect } from 'vitest';
-import { Refused } from '../../server/host/define-game.ts';
-import { Simulation } from '../../server/host/simulation.ts';
-import { openSnapshot } from '../../server/host/snapshot.ts';
-import { canonicalHash } from '../../server/persistence/canonical.ts';
-import { asJournalled, readSpan } from '../../server/persistence/journal.ts';
+import { Refused } from '../../server/define-game/define-game.ts';
+import { Simulation } from '../../server/define-game/simulation.ts';
+import { openSnapshot } from '../../server/define-game/snapshot.ts';
+import { canonicalHash } from '../../server/storage/canonical.ts';
+import { asJournalled, readSpan } from '../../server/storage/journal.ts';
 
 /**
  * Follows a world's journal from its first revision in one simulation that is never saved or loaded, and so

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { draftImport } from '../../server/accounts/worlds.ts';
+import { capture, openState, reopen, seal } from '../../server/define-game/snapshot.ts';
 import { games } from '../../server/games/index.ts';
-import { capture, openState, reopen, seal } from '../../server/host/snapshot.ts';
 import { runGame } from '../../server/testing/run-game.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { fullArcade, fullIsland } from '../support/fullest.ts';

@@ -8,7 +8,7 @@ import { openSave } from '../../server/saves/open-save.ts';
 import { writeSave } from '../../server/saves/write-save.ts';
 import { checkResume, runGame } from '../../server/testing/index.ts';
 import { effects, enemySpeeds, powerUps, skins } from '../../shared/arcade/content.ts';
-import { limits } from '../../shared/protocol/limits.ts';
+import { arcadeLimits } from '../../shared/arcade/limits.ts';
 import { datFixture } from '../support/arcade.ts';
 import { damage, SEEDED } from '../support/damage.ts';
 import { runUntil } from '../support/run-until.ts';
@@ -259,7 +259,7 @@ describe('unsound files', () => {
 
   test('too many bytes or objects are refused', async () => {
     const crowd = `\n507\n${'PowerUp;Freeze;1;1;0;0\n'.repeat(500)}`;
-    for (const text of [midLevel + ' '.repeat(limits.datFileBytes), midLevel.replace('\n7\n', crowd)]) {
+    for (const text of [midLevel + ' '.repeat(arcadeLimits.datFileBytes), midLevel.replace('\n7\n', crowd)]) {
       await expect(open(text)).rejects.toMatchObject({ code: 'too_large' });
     }
   });

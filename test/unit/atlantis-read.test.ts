@@ -5,8 +5,8 @@ import { describe, expect, it } from 'vitest';
 import { island } from '../../server/games/island/index.ts';
 import { writeSave } from '../../server/saves/write-save.ts';
 import { runGame } from '../../server/testing/index.ts';
+import { islandLimits } from '../../shared/island/limits.ts';
 import { tileX, tileY } from '../../shared/island/terrain.ts';
-import { limits } from '../../shared/protocol/limits.ts';
 import { fixturePath, importTexts, refusalOf, textsOf } from '../support/atlantis.ts';
 import { damage, SEEDED } from '../support/damage.ts';
 
@@ -213,9 +213,9 @@ describe('an unsound folder', () => {
     [/^save_invalid: .*both/, { ...late, 'player.json': late['Player.json'] }],
     [/^too_large: Enemies\.json is nested/, { 'Enemies.json': '[\n'.repeat(200_000) }],
     [/^too_large: Enemies\.json is nested/, { 'Enemies.json': `${'['.repeat(99)}${']'.repeat(99)}` }],
-    [/^too_large: .*bytes/, { ...late, 'Enemies.json': `[${' '.repeat(limits.atlantisBytes)}]` }],
-    [/^too_large: .*lines/, { 'Enemies.json': `[${'{}\n'.repeat(limits.atlantisLines)}]` }],
-    [/^too_large: .*structures/, listOf(Array(limits.islandStructures + 1).fill({ name: 'wall(1, 1)' }))],
+    [/^too_large: .*bytes/, { ...late, 'Enemies.json': `[${' '.repeat(islandLimits.atlantisBytes)}]` }],
+    [/^too_large: .*lines/, { 'Enemies.json': `[${'{}\n'.repeat(islandLimits.atlantisLines)}]` }],
+    [/^too_large: .*structures/, listOf(Array(islandLimits.structures + 1).fill({ name: 'wall(1, 1)' }))],
     [
       /^save_damaged: Enemies\.json/,
       { 'Enemies.json': `[1${'0'.repeat(500_000)}x${','.repeat(500_000)}\n]` },

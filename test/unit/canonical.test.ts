@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { canonicalHash, firstDifference } from '../../server/persistence/canonical.ts';
+import { canonicalHash, firstDifference } from '../../server/storage/canonical.ts';
 
 test('key order, the sign of zero and undefined fields do not count', () => {
   const [one, other] = [

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
+import { Simulation } from '../../server/define-game/simulation.ts';
 import { newEnemy, newObstacle, newPlayer, newStructure } from '../../server/games/island/entities.ts';
 import { island } from '../../server/games/island/index.ts';
 import { waveSize } from '../../server/games/island/systems/waves.ts';
-import { Simulation } from '../../server/host/simulation.ts';
 import { runGame } from '../../server/testing/index.ts';
 import { enemyKinds } from '../../shared/island/content.ts';
 import { facingVector } from '../../shared/island/facing.ts';

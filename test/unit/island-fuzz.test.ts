@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
+import { capture, openState, reopen } from '../../server/define-game/snapshot.ts';
 import { createWorld } from '../../server/games/island/create.ts';
 import { newEnemy, newObstacle, newPlayer, newStructure } from '../../server/games/island/entities.ts';
 import { island } from '../../server/games/island/index.ts';
-import { capture, openState, reopen } from '../../server/host/snapshot.ts';
-import { firstDifference } from '../../server/persistence/canonical.ts';
+import { firstDifference } from '../../server/storage/canonical.ts';
 import { runGame } from '../../server/testing/index.ts';
 import {
   enemyKinds,
@@ -12,10 +12,10 @@ import {
   wareKinds,
   weaponKinds,
 } from '../../shared/island/content.ts';
+import { islandLimits } from '../../shared/island/limits.ts';
 import { TOP_SPEED } from '../../shared/island/movement.ts';
 import { isLand, tileAt } from '../../shared/island/terrain.ts';
 import { pick, random, randomInt } from '../../shared/math/random.ts';
-import { limits } from '../../shared/protocol/limits.ts';
 import { at, broadcast, freshView, stage } from '../support/island.ts';
 
 function inputs(dice, world) {
@@ -155,7 +155,7 @@ describe('a world from outside', () => {
     [
       'world.enemies',
       (world) =>
-        Object.assign(world, { enemies: Array(limits.islandEnemies + 1).fill(newEnemy(world, 'eel', 0)) }),
+        Object.assign(world, { enemies: Array(islandLimits.enemies + 1).fill(newEnemy(world, 'eel', 0)) }),
     ],
   ])('is refused with "%s"', (message, spoil) => {
     const { run, world } = stage();
@@ -168,7 +168,7 @@ describe('a world from outside', () => {
       'the last id',
       (world) => {
         world.enemies.push(newEnemy(world, 'crab', 0));
-        world.nextId = limits.islandAmount;
+        world.nextId = islandLimits.amount;
         Object.assign(world.wave, { size: 5, left: 5 });
       },
     ],
@@ -176,14 +176,14 @@ describe('a world from outside', () => {
       'the longest walk, off the edge of the map',
       (_, player) => {
         Object.assign(player, { x: -0.5, y: -0.5 });
-        Object.assign(player.walk, { dx: -1, dy: -1, steps: limits.islandAmount });
+        Object.assign(player.walk, { dx: -1, dy: -1, steps: islandLimits.amount });
       },
     ],
     [
       'the earliest clock, held still',
       (world) => {
         world.outcome = 'won';
-        world.clock.offsetMs = -limits.islandAmount * 50;
+        world.clock.offsetMs = -islandLimits.amount * 50;
       },
     ],
   ])('still saves after playing on from %s', (_, arrange) => {
@@ -198,23 +198,23 @@ describe('a world from outside', () => {
         size: 3,
         crystal: { level: 3, health: 1500 },
         days: 0,
-        kills: limits.islandAmount,
+        kills: islandLimits.amount,
       });
       world.clock.offsetMs = 5000 * 120_000 - 1000;
       Object.assign(player, {
-        gold: limits.islandAmount,
-        stone: limits.islandAmount,
-        attack: limits.islandAmount,
+        gold: islandLimits.amount,
+        stone: islandLimits.amount,
+        attack: islandLimits.amount,
         acting: 'held',
       });
-      for (let index = 0; index < limits.islandStructures; index++) {
+      for (let index = 0; index < islandLimits.structures; index++) {
         world.structures.push(
           newStructure(structureKinds[index % 8], at((index % 50) - 25, 1 + Math.floor(index / 50))),
         );
       }
-      for (let tile = 0; tile < limits.islandObstacles; tile++)
+      for (let tile = 0; tile < islandLimits.obstacles; tile++)
         world.obstacles.push(newObstacle('rock', tile));
-      while (world.enemies.length < limits.islandEnemies) {
+      while (world.enemies.length < islandLimits.enemies) {
         world.enemies.push(newEnemy(world, pick(world, enemyKinds), randomInt(world, 0, 14_399)));
       }
     });

@@ -3,8 +3,8 @@ import { newEnemy, newObstacle, newPlayer, newStructure } from '../../server/gam
 import { island } from '../../server/games/island/index.ts';
 import { runGame } from '../../server/testing/index.ts';
 import { obstacleKinds, obstacleTypes, wareKinds, wareTypes } from '../../shared/island/content.ts';
+import { islandLimits } from '../../shared/island/limits.ts';
 import { isLand, tileAt } from '../../shared/island/terrain.ts';
-import { limits } from '../../shared/protocol/limits.ts';
 import { at, NIGHT_MS, stage } from '../support/island.ts';
 import { runUntil } from '../support/run-until.ts';
 
@@ -267,15 +267,15 @@ describe('company', () => {
     run.send('p1', 'ping', { tile: 7 });
     for (let line = 0; line < 9; line++) run.send('p1', 'chat', { text: ` <b>${line}</b> ` });
     const { events, answers } = run.step();
-    expect(events).toHaveLength(limits.islandTalkBurst);
+    expect(events).toHaveLength(islandLimits.talkBurst);
     expect(events.slice(0, 2)).toEqual([
       { type: 'ping', character: 'p1', tile: 7 },
       { type: 'chat', character: 'p1', text: '<b>0</b>' },
     ]);
     expect(answers.at(-1).code).toBe('too_fast');
-    run.run(limits.islandTalkEveryTicks);
+    run.run(islandLimits.talkEveryTicks);
     expect(ask('chat', { text: 'again' })).toBe('done');
-    expect(() => ask('chat', { text: 'x'.repeat(limits.chatLength + 1) })).toThrow('at most 140');
+    expect(() => ask('chat', { text: 'x'.repeat(islandLimits.chatLength + 1) })).toThrow('at most 140');
   });
 
   test('a pause allows talk and letting go of a key, and nothing else', () => {

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { capture, reopen } from '../../server/define-game/snapshot.ts';
 import { island } from '../../server/games/island/index.ts';
-import { capture, reopen } from '../../server/host/snapshot.ts';
 import { runGame } from '../../server/testing/index.ts';
 import { structureTypes } from '../../shared/island/content.ts';
 import { at, broadcast, freshView } from '../support/island.ts';

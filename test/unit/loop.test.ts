@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { Loop } from '../../server/host/loop.ts';
+import { Loop } from '../../server/core/loop.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 
 vi.mock('node:timers/promises', () => ({

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { headOf, planPruning } from '../../server/persistence/retention.ts';
+import { headOf, planPruning } from '../../server/storage/retention.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 
 const MINUTE = 60_000;

@@ -2,10 +2,10 @@ import { createRequire } from 'node:module';
 import { Decoder, Encoder, MapSchema, Schema, StateView, schema, t, type } from '@colyseus/schema';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { captureGraph } from '../../server/host/saved-room/graph/capture-graph.ts';
-import { Classes } from '../../server/host/saved-room/graph/classes.ts';
-import { hydrateContents, migrateGraph } from '../../server/host/saved-room/room-contents.ts';
-import { packBody, unpackBody } from '../../server/persistence/tide-file.ts';
+import { captureGraph } from '../../server/saved-room/graph/capture-graph.ts';
+import { Classes } from '../../server/saved-room/graph/classes.ts';
+import { hydrateContents, migrateGraph } from '../../server/saved-room/room-contents.ts';
+import { packBody, unpackBody } from '../../server/storage/tide-file.ts';
 import { Item, Point, State, spellOut, stateMaker, Unit } from '../support/schema-states.ts';
 
 function save(room, { listed, ...options } = {}) {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { tabulate, untabulate } from '../../server/persistence/tables.ts';
+import { tabulate, untabulate } from '../../server/storage/tables.ts';
 
 const many = (make) => Array.from({ length: 40 }, (_, index) => make(index));
 

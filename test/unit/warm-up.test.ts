@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
+import { warmUp } from '../../server/define-game/warm-up.ts';
 import { island } from '../../server/games/island/index.ts';
-import { warmUp } from '../../server/host/warm-up.ts';
 
 const watched = () => ({
   ...island,

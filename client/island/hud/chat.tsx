@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { limits } from '../../../shared/protocol/limits.ts';
+import { islandLimits } from '../../../shared/island/limits.ts';
 import { colourOfPlayer } from '../player-colour.ts';
 import type { PlayProps } from './parts.tsx';
 
@@ -23,7 +23,7 @@ function ChatField({ play }: PlayProps) {
       aria-label="Message"
       placeholder="Say something"
       enterKeyHint="send"
-      maxLength={limits.chatLength}
+      maxLength={islandLimits.chatLength}
       onKeyDown={onKeyDown}
       onBlur={close}
     />

@@ -2,7 +2,7 @@ import type { ArcadeCommands } from '../../../shared/arcade/commands.ts';
 import { FIELD, SHIP_SIZE, SHIP_SPEED, SKIN_PRICE, skins } from '../../../shared/arcade/content.ts';
 import { distance, moveEnemy, moveShip, type Point, speedOf } from '../../../shared/arcade/movement.ts';
 import type { ArcadeView, PlayerView } from '../../../shared/arcade/view.ts';
-import { type Bot, pick, randomInt } from '../../host/game-api.ts';
+import { type Bot, pick, randomInt } from '../../define-game/game-api.ts';
 import { nearest } from './motion.ts';
 
 const FORESIGHT_TICKS = 8;

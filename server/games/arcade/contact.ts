@@ -11,7 +11,7 @@ import {
   SHIP_SIZE,
 } from '../../../shared/arcade/content.ts';
 import { distance, hasEffect, isFlying, type Point } from '../../../shared/arcade/movement.ts';
-import { type Context, TICKS_PER_SECOND } from '../../host/game-api.ts';
+import { type Context, TICKS_PER_SECOND } from '../../define-game/game-api.ts';
 import { nearest } from './motion.ts';
 import { addEffect, addPoints, hasAppeared, type Player, type World } from './world.ts';
 

@@ -3,7 +3,7 @@ import { commands, difficulty } from '../../../shared/arcade/commands.ts';
 import { GRACE_SECONDS, SKIN_PRICE } from '../../../shared/arcade/content.ts';
 import { isFlying } from '../../../shared/arcade/movement.ts';
 import { ArcadeView } from '../../../shared/arcade/view.ts';
-import { defineGame, refuse } from '../../host/game-api.ts';
+import { defineGame, refuse } from '../../define-game/game-api.ts';
 import { bot } from './bot.ts';
 import { preview, summary } from './card.ts';
 import { formats } from './formats/index.ts';

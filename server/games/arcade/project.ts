@@ -7,7 +7,7 @@ import {
   PlayerView,
   PowerUpView,
 } from '../../../shared/arcade/view.ts';
-import { syncMap } from '../../host/game-api.ts';
+import { syncMap } from '../../define-game/game-api.ts';
 import { type Enemy, type FieldObject, hasAppeared, type Player, type World } from './world.ts';
 
 // Timers are shown as deadlines, which do not change from tick to tick and so cost no bytes.

@@ -10,9 +10,9 @@ import {
   WARNING_SECONDS,
 } from '../../../shared/arcade/content.ts';
 import { type Level, levels } from '../../../shared/arcade/levels.ts';
+import { arcadeLimits } from '../../../shared/arcade/limits.ts';
 import { distance, heading, overlaps, type Point } from '../../../shared/arcade/movement.ts';
-import { limits } from '../../../shared/protocol/limits.ts';
-import { pick, randomInt, secondsToTicks } from '../../host/game-api.ts';
+import { pick, randomInt, secondsToTicks } from '../../define-game/game-api.ts';
 import { newObject, type World } from './world.ts';
 
 const PLACES_TRIED = 20;
@@ -45,7 +45,7 @@ function spawnEnemies(world: World, elapsedTicks: number): void {
   for (const kind of kindsOf(enemySpeeds)) {
     for (const second of [...levelOf(world).enemies[kind], ...difficulties[world.difficulty].moreEnemies]) {
       if (secondsToTicks(second) !== elapsedTicks) continue;
-      if (world.enemies.length >= limits.arcadeObjectsPerType) return;
+      if (world.enemies.length >= arcadeLimits.objectsPerType) return;
       const slant = () => pick(world, [-1, 1]) * randomInt(world, 4, 10);
       world.enemies.push({
         ...newObject(world, kind, openPlace(world, 250)),

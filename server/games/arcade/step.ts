@@ -9,7 +9,7 @@ import {
 } from '../../../shared/arcade/content.ts';
 import { levels } from '../../../shared/arcade/levels.ts';
 import { isFlying } from '../../../shared/arcade/movement.ts';
-import { secondsToTicks, TICKS_PER_SECOND } from '../../host/game-api.ts';
+import { secondsToTicks, TICKS_PER_SECOND } from '../../define-game/game-api.ts';
 import { type ArcadeContext, collectPowerUps, hurtShips, reviveFriends } from './contact.ts';
 import { moveEnemies, moveShips } from './motion.ts';
 import { placeObstacles, spawn } from './spawning.ts';

@@ -19,16 +19,17 @@ import {
   skins,
 } from '../../../shared/arcade/content.ts';
 import { levels } from '../../../shared/arcade/levels.ts';
+import { arcadeLimits } from '../../../shared/arcade/limits.ts';
 import type { Point } from '../../../shared/arcade/movement.ts';
 import { limits } from '../../../shared/protocol/limits.ts';
-import { secondsToTicks, TICKS_PER_SECOND, typedText } from '../../host/game-api.ts';
+import { secondsToTicks, TICKS_PER_SECOND, typedText } from '../../define-game/game-api.ts';
 
 export const MAX_PLAYERS = 8;
 
-const count = z.int().min(0).max(limits.arcadePoints);
+const count = z.int().min(0).max(arcadeLimits.points);
 const tick = z.int().min(0).max(0xffff_ffff);
 // Timers count down, since all but the phase's own stand still between levels.
-const timer = z.int().min(0).max(secondsToTicks(limits.arcadeTimerSeconds));
+const timer = z.int().min(0).max(secondsToTicks(arcadeLimits.timerSeconds));
 const speed = z.number().min(-MAX_SPEED).max(MAX_SPEED);
 
 const effect = z.strictObject({ kind: z.enum(kindsOf(effects)), magnitude: speed, ticksLeft: timer });
@@ -38,13 +39,13 @@ const body = {
   y: z.number().min(0).max(FIELD.height),
   dx: speed,
   dy: speed,
-  effects: z.array(effect).max(limits.arcadeEffectsPerObject),
+  effects: z.array(effect).max(arcadeLimits.effectsPerObject),
 };
 
 const objectsOf = <Kind extends string>(table: Record<Kind, unknown>) =>
   z
     .array(z.strictObject({ id: count, kind: z.enum(kindsOf(table)), ...body, appearsInTicks: timer }))
-    .max(limits.arcadeObjectsPerType);
+    .max(arcadeLimits.objectsPerType);
 
 const player = z.strictObject({
   id: z.string().regex(/^p[1-8]$/),
@@ -131,7 +132,7 @@ function takeId(world: World): number {
   const objects = fieldObjects(world);
   for (;;) {
     const id = world.nextId;
-    world.nextId = (id % limits.arcadePoints) + 1;
+    world.nextId = (id % arcadeLimits.points) + 1;
     if (objects.every((object) => object.id !== id)) return id;
   }
 }
@@ -151,11 +152,11 @@ export const newObject = <Kind extends string>(world: World, kind: Kind, { x, y 
 export function addEffect(target: Player | Enemy, kind: EffectKind, seconds: number = effects[kind].seconds) {
   const others = target.effects.filter((other) => other.kind !== kind);
   const added = { kind, magnitude: effects[kind].magnitude, ticksLeft: secondsToTicks(seconds) };
-  target.effects = [...others, added].slice(-limits.arcadeEffectsPerObject);
+  target.effects = [...others, added].slice(-arcadeLimits.effectsPerObject);
 }
 
 export function addPoints(player: Player, tally: 'score' | 'totalScore' | 'coins', points: number): void {
-  player[tally] = Math.min(player[tally] + points, limits.arcadePoints);
+  player[tally] = Math.min(player[tally] + points, arcadeLimits.points);
 }
 
 export const hasAppeared = (object: FieldObject): boolean => object.appearsInTicks === 0;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { difficulties } from '../../../shared/island/content.ts';
+import { islandLimits } from '../../../shared/island/limits.ts';
 import { MAX_ISLAND_SIZE } from '../../../shared/island/terrain.ts';
-import { limits } from '../../../shared/protocol/limits.ts';
 import { buildCache } from './cache/cache.ts';
 import { bareWorld } from './entities.ts';
 import { plant } from './nature.ts';
@@ -14,13 +14,13 @@ export const optionsSchema = z
     difficulty: z.enum(difficulties),
     /** Outweighs `days`. */
     endless: z.boolean(),
-    days: z.int().min(1).max(limits.islandDays),
+    days: z.int().min(1).max(islandLimits.days),
     dawnMs: phaseMs,
     dayMs: phaseMs,
     duskMs: phaseMs,
     nightMs: phaseMs,
     /** How long after the first dawn the world begins. */
-    offsetMs: z.int().min(0).max(limits.islandAmount),
+    offsetMs: z.int().min(0).max(islandLimits.amount),
   })
   .partial();
 

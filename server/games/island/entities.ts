@@ -11,9 +11,9 @@ import {
   type StructureKind,
 } from '../../../shared/island/content.ts';
 import { FACINGS } from '../../../shared/island/facing.ts';
+import { islandLimits } from '../../../shared/island/limits.ts';
 import { GRAIN } from '../../../shared/island/movement.ts';
 import { CENTRE, type Point } from '../../../shared/island/terrain.ts';
-import { limits } from '../../../shared/protocol/limits.ts';
 import type { Enemy, Obstacle, Player, Structure, World } from './world.ts';
 
 const CAMPAIGN_DAYS = 4;
@@ -81,7 +81,7 @@ export const newPlayer = (id: string, name: string, { x, y }: Point = HOME): Pla
 
 export function takeId(world: World): number {
   const id = world.nextId;
-  world.nextId = (id % limits.islandAmount) + 1;
+  world.nextId = (id % islandLimits.amount) + 1;
   return id;
 }
 

@@ -1,6 +1,6 @@
 import { islandCommands } from '../../../shared/island/commands.ts';
 import { IslandView } from '../../../shared/island/view.ts';
-import { defineGame } from '../../host/game-api.ts';
+import { defineGame } from '../../define-game/game-api.ts';
 import { islandBot } from './bot/bot.ts';
 import { buildCache } from './cache/cache.ts';
 import { checkWorld } from './check.ts';

@@ -5,6 +5,7 @@ import {
   obstacleKinds,
   obstacleTypes,
 } from '../../../shared/island/content.ts';
+import { islandLimits } from '../../../shared/island/limits.ts';
 import {
   CENTRE,
   distanceToTile,
@@ -17,8 +18,7 @@ import {
   tileX,
   tileY,
 } from '../../../shared/island/terrain.ts';
-import { limits } from '../../../shared/protocol/limits.ts';
-import { pick } from '../../host/game-api.ts';
+import { pick } from '../../define-game/game-api.ts';
 import { addObstacle, hasEnemyAt, removeObstacle, removeStructure } from './board.ts';
 import type { Cache } from './cache/cache.ts';
 import { directions } from './cache/flow-field.ts';
@@ -55,7 +55,7 @@ function hasRoom(world: World, cache: Cache, kind: ObstacleKind, tile: number): 
 }
 
 function growOne(world: World, cache: Cache, kinds: ObstacleKind[], tiles: number[]): boolean {
-  for (let tries = 0; tries < TRIES && world.obstacles.length < limits.islandObstacles; tries++) {
+  for (let tries = 0; tries < TRIES && world.obstacles.length < islandLimits.obstacles; tries++) {
     const kind = pick(world, kinds);
     const tile = pick(world, tiles);
     if (!hasRoom(world, cache, kind, tile)) continue;

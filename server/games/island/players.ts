@@ -10,16 +10,16 @@ import {
   type WeaponType,
   weaponTypes,
 } from '../../../shared/island/content.ts';
+import { islandLimits } from '../../../shared/island/limits.ts';
 import { footings } from '../../../shared/island/movement.ts';
 import { islandRadii, tileAt, tileX, tileY } from '../../../shared/island/terrain.ts';
-import { limits } from '../../../shared/protocol/limits.ts';
 import type { Cache, IslandContext } from './cache/cache.ts';
 import { atRest, HOME, newPlayer } from './entities.ts';
 import { offsetsWithin } from './nearby.ts';
 import type { Player, World } from './world.ts';
 
 /** Counts stop at the most that a save holds. */
-export const capped = (amount: number): number => Math.min(amount, limits.islandAmount);
+export const capped = (amount: number): number => Math.min(amount, islandLimits.amount);
 
 export const playerOf = (world: World, id: string): Player | undefined =>
   world.players.find((player) => player.id === id);

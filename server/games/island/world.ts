@@ -12,10 +12,11 @@ import {
 } from '../../../shared/island/content.ts';
 import { outcomes } from '../../../shared/island/events.ts';
 import { FACINGS } from '../../../shared/island/facing.ts';
+import { islandLimits } from '../../../shared/island/limits.ts';
 import { HASTE_STEPS, LAST_SEQ, TRAIL_TICKS } from '../../../shared/island/movement.ts';
 import { MAP_SIZE, MAX_ISLAND_SIZE, TILE_COUNT } from '../../../shared/island/terrain.ts';
 import { limits } from '../../../shared/protocol/limits.ts';
-import { TICK_MS, typedText } from '../../host/game-api.ts';
+import { TICK_MS, typedText } from '../../define-game/game-api.ts';
 
 export const MAX_PLAYERS = 8;
 export const MAX_BEARINGS = 4;
@@ -23,8 +24,8 @@ export const scenarios = ['siege', 'horde', 'calm'] as const;
 export type Scenario = (typeof scenarios)[number];
 
 const whole = (min: number, max: number) => z.int().min(min).max(max);
-const amount = whole(0, limits.islandAmount);
-const deadline = whole(0, 2 * limits.islandAmount);
+const amount = whole(0, islandLimits.amount);
+const deadline = whole(0, 2 * islandLimits.amount);
 const tile = whole(0, TILE_COUNT - 1);
 const axis = whole(-1, 1);
 const facing = whole(0, FACINGS - 1);
@@ -32,9 +33,9 @@ const coordinate = z
   .number()
   .min(-0.5)
   .lt(MAP_SIZE - 0.5);
-const itemCount = whole(0, limits.islandItemsOfAKind);
+const itemCount = whole(0, islandLimits.itemsOfAKind);
 const characterId = z.string().regex(/^p[1-8]$/);
-export const phaseMs = whole(limits.islandShortestPhaseMs, limits.islandLongestPhaseMs);
+export const phaseMs = whole(islandLimits.shortestPhaseMs, islandLimits.longestPhaseMs);
 
 const place = { x: coordinate, y: coordinate, hasteSteps: whole(0, HASTE_STEPS) };
 const direction = { seq: whole(0, LAST_SEQ), dx: axis, dy: axis };
@@ -48,7 +49,7 @@ const walk = z.strictObject({
   /** Each follows `after` steps of the direction before it, or, from rest, on `dueTick`. */
   turns: z
     .array(z.strictObject({ ...direction, after: z.int32().min(0), dueTick: deadline }))
-    .max(limits.islandQueuedTurns),
+    .max(islandLimits.queuedTurns),
 });
 
 const player = z.strictObject({
@@ -88,10 +89,10 @@ const player = z.strictObject({
 });
 
 const enemy = z.strictObject({
-  id: whole(1, limits.islandAmount),
+  id: whole(1, islandLimits.amount),
   kind: z.enum(enemyKinds),
   tier: whole(1, MAX_TIER),
-  health: whole(1, limits.islandAmount),
+  health: whole(1, islandLimits.amount),
   enraged: z.boolean(),
   /** Its leg. It decides what to do next only when that ends. */
   from: tile,
@@ -106,7 +107,7 @@ const structure = z.strictObject({
   kind: z.enum(structureKinds),
   tile,
   level: whole(1, 255),
-  health: whole(1, limits.islandAmount),
+  health: whole(1, islandLimits.amount),
   rotation: whole(0, 3),
   firedTick: deadline,
 });
@@ -127,8 +128,8 @@ const blow = z.strictObject({ kind: z.enum(enemyKinds), tile, damage: amount, hi
 const wave = z.strictObject({
   /** The day of the last wave that was planned. A night with an earlier one plans its own. */
   day: amount,
-  size: whole(0, limits.islandEnemies),
-  left: whole(0, limits.islandEnemies),
+  size: whole(0, islandLimits.enemies),
+  left: whole(0, islandLimits.enemies),
   /** The tier of the boss that has yet to come, or 0. */
   bossTier: whole(0, MAX_TIER),
   bearings: z.array(facing).min(1).max(MAX_BEARINGS),
@@ -137,16 +138,16 @@ const wave = z.strictObject({
   endTick: deadline,
 });
 
-export const LONGEST_OFFSET_MS = limits.islandAmount * TICK_MS;
+export const LONGEST_OFFSET_MS = islandLimits.amount * TICK_MS;
 
 export const worldSchema = z.strictObject({
   tick: amount,
   rng: z.int32(),
-  nextId: whole(1, limits.islandAmount),
+  nextId: whole(1, islandLimits.amount),
   scenario: z.enum(scenarios).nullable(),
   difficulty: z.enum(difficulties),
   /** The campaign's last day, or 0 in endless mode. */
-  days: whole(0, limits.islandDays),
+  days: whole(0, islandLimits.days),
   outcome: z.enum(outcomes),
   clock: z.strictObject({
     offsetMs: whole(-LONGEST_OFFSET_MS, LONGEST_OFFSET_MS),
@@ -163,11 +164,11 @@ export const worldSchema = z.strictObject({
   kills: amount,
   losses: amount,
   players: z.array(player).max(MAX_PLAYERS),
-  enemies: z.array(enemy).max(limits.islandEnemies),
-  structures: z.array(structure).max(limits.islandStructures),
-  obstacles: z.array(obstacle).max(limits.islandObstacles),
-  shots: z.array(shot).max(limits.islandShots),
-  blows: z.array(blow).max(limits.islandShots),
+  enemies: z.array(enemy).max(islandLimits.enemies),
+  structures: z.array(structure).max(islandLimits.structures),
+  obstacles: z.array(obstacle).max(islandLimits.obstacles),
+  shots: z.array(shot).max(islandLimits.shots),
+  blows: z.array(blow).max(islandLimits.shots),
 });
 
 export type World = z.infer<typeof worldSchema>;

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { limits } from '../../../../shared/protocol/limits.ts';
-import { type SaveFormat, TidekeepError } from '../../../host/game-api.ts';
+import { arcadeLimits } from '../../../../shared/arcade/limits.ts';
+import { type SaveFormat, TidekeepError } from '../../../define-game/game-api.ts';
 import type { World } from '../world.ts';
 import { NOT_TEXT, readRecords, writeRecords } from './java-utf.ts';
 import { Lines } from './lines.ts';
@@ -36,12 +36,12 @@ const datFormat = (id: string, title: string, { decode, encode }: Encoding): Sav
   title,
   extension: '.dat',
   read([file]) {
-    const decoded = file && decode(file.bytes.subarray(0, limits.datFileBytes));
+    const decoded = file && decode(file.bytes.subarray(0, arcadeLimits.datFileBytes));
     if (!file || !decoded) return undefined;
     const lines = new Lines(file.path, decoded);
     if (!looksLikeSave(lines, file.path)) return undefined;
-    if (file.bytes.length > limits.datFileBytes) {
-      throw new TidekeepError('too_large', `A .dat file may have at most ${limits.datFileBytes} bytes`);
+    if (file.bytes.length > arcadeLimits.datFileBytes) {
+      throw new TidekeepError('too_large', `A .dat file may have at most ${arcadeLimits.datFileBytes} bytes`);
     }
     return readSave(lines);
   },

@@ -1,5 +1,5 @@
 import { clamp } from '../../../../shared/math/clamp.ts';
-import { TidekeepError } from '../../../host/game-api.ts';
+import { TidekeepError } from '../../../define-game/game-api.ts';
 
 export const END_MARK = 'ENDL#';
 const NUMBERS_LISTED = 5;

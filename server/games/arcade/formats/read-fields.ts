@@ -1,8 +1,8 @@
 // The parts that a player's line and an object's have in common.
 import { effects, FIELD, kindsOf, MAX_SPEED } from '../../../../shared/arcade/content.ts';
+import { arcadeLimits } from '../../../../shared/arcade/limits.ts';
 import type { Moving } from '../../../../shared/arcade/movement.ts';
-import { limits } from '../../../../shared/protocol/limits.ts';
-import { secondsToTicks } from '../../../host/game-api.ts';
+import { secondsToTicks } from '../../../define-game/game-api.ts';
 import type { Effect } from '../world.ts';
 import { isWord, type Lines, quoted, wordAmong } from './lines.ts';
 
@@ -42,7 +42,7 @@ function readEffect(lines: Lines, field: string): Effect[] {
     return [];
   }
   const seconds = (text: string | undefined) =>
-    lines.number(text, "an effect's time", 0, limits.arcadeTimerSeconds);
+    lines.number(text, "an effect's time", 0, arcadeLimits.timerSeconds);
   if (!isPowerUp) {
     const magnitude = lines.number(first, "an effect's magnitude", -MAX_SPEED, MAX_SPEED);
     return [{ kind, magnitude, ticksLeft: secondsToTicks(seconds(second)) }];
@@ -55,7 +55,7 @@ function readEffect(lines: Lines, field: string): Effect[] {
 
 export function readEffects(lines: Lines, fields: readonly string[]): Effect[] {
   const read = fields.filter(Boolean).flatMap((field) => readEffect(lines, field));
-  const most = limits.arcadeEffectsPerObject;
+  const most = arcadeLimits.effectsPerObject;
   if (read.length > most) lines.note(`effects after the first ${most} were dropped`);
   return read.slice(0, most);
 }

@@ -6,8 +6,8 @@ import {
   powerUps,
   SHIP_SIZE,
 } from '../../../../shared/arcade/content.ts';
-import { limits } from '../../../../shared/protocol/limits.ts';
-import { secondsToTicks } from '../../../host/game-api.ts';
+import { arcadeLimits } from '../../../../shared/arcade/limits.ts';
+import { secondsToTicks } from '../../../define-game/game-api.ts';
 import { type FieldObject, newObject, type World } from '../world.ts';
 import { isNumber, isWord, type Lines, quoted, wordAmong } from './lines.ts';
 import { readEffects, type Size, square, takeMotion } from './read-fields.ts';
@@ -64,7 +64,7 @@ export function readObject(lines: Lines, world: World, marked: boolean): void {
   }
   object.effects = readEffects(lines, fields);
   const list: { kind: Kind }[] = world[type.list];
-  if (list.push(object) > limits.arcadeObjectsPerType) {
-    lines.fail(`a level holds at most ${limits.arcadeObjectsPerType} objects of a type`, 'too_large');
+  if (list.push(object) > arcadeLimits.objectsPerType) {
+    lines.fail(`a level holds at most ${arcadeLimits.objectsPerType} objects of a type`, 'too_large');
   }
 }

@@ -1,4 +1,5 @@
 import { FIRST_SKIN, FULL_HEALTH, SHIP_SIZE, skins } from '../../../../shared/arcade/content.ts';
+import { arcadeLimits } from '../../../../shared/arcade/limits.ts';
 import { limits } from '../../../../shared/protocol/limits.ts';
 import { newPlayer, type Player } from '../world.ts';
 import { type Lines, wordAmong } from './lines.ts';
@@ -29,8 +30,8 @@ export function readPlayer(lines: Lines, seat: number, marked: boolean): Player 
   if (!skin) lines.note(`an unknown skin became ${FIRST_SKIN}`);
   player.skin = skin ?? FIRST_SKIN;
   player.ownedSkins = [...new Set([FIRST_SKIN, player.skin])];
-  player.coins = lines.whole(fields.shift(), 'the number of coins', 0, limits.arcadePoints);
-  player.score = lines.whole(fields.shift(), 'the score', 0, limits.arcadePoints);
+  player.coins = lines.whole(fields.shift(), 'the number of coins', 0, arcadeLimits.points);
+  player.score = lines.whole(fields.shift(), 'the score', 0, arcadeLimits.points);
   if (marked) player.health = readHealth(lines, fields.shift());
   else lines.note('the format holds no health, so the ship has full health');
   Object.assign(player, takeMotion(lines, fields, square(SHIP_SIZE), marked));

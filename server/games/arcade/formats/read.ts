@@ -1,7 +1,7 @@
 import { difficulties, kindsOf, LEVEL_SECONDS } from '../../../../shared/arcade/content.ts';
 import { levels } from '../../../../shared/arcade/levels.ts';
-import { limits } from '../../../../shared/protocol/limits.ts';
-import { type ForeignWorld, secondsToTicks, TICKS_PER_SECOND } from '../../../host/game-api.ts';
+import { arcadeLimits } from '../../../../shared/arcade/limits.ts';
+import { type ForeignWorld, secondsToTicks, TICKS_PER_SECOND } from '../../../define-game/game-api.ts';
 import { addEffect, fieldObjects, hasAppeared, MAX_PLAYERS, newWorld, type World } from '../world.ts';
 import { END_MARK, isNumber, isWord, type Lines, quoted, wordAmong } from './lines.ts';
 import { readObject } from './read-object.ts';
@@ -28,11 +28,11 @@ export function looksLikeSave({ texts }: Lines, path: string): boolean {
 }
 
 function readHead(lines: Lines, marked: boolean): { world: World; runningScore: number } {
-  const seconds = lines.takeWhole('the time left', 0, limits.arcadeTimerSeconds);
+  const seconds = lines.takeWhole('the time left', 0, arcadeLimits.timerSeconds);
   const firstLevel = marked ? 0 : 1;
   const level = lines.takeWhole('the level', firstLevel, firstLevel + levels.length - 1) - firstLevel + 1;
   const hasScore = marked && isNumber(lines.next);
-  const runningScore = hasScore ? lines.takeWhole('the running score', 0, limits.arcadePoints) : 0;
+  const runningScore = hasScore ? lines.takeWhole('the running score', 0, arcadeLimits.points) : 0;
   const text = lines.take('the difficulty');
   const difficulty = wordAmong(text, difficultyNames);
   if (!difficulty) lines.fail(`the difficulty must be easy, medium or hard, but is ${quoted(text)}`);

@@ -1,5 +1,5 @@
 import { FIRST_SKIN, FULL_HEALTH, kindsOf } from '../../../../shared/arcade/content.ts';
-import { TICKS_PER_SECOND } from '../../../host/game-api.ts';
+import { TICKS_PER_SECOND } from '../../../define-game/game-api.ts';
 import {
   type FieldObject,
   fieldObjects,

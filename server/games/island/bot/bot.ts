@@ -21,7 +21,7 @@ import {
 } from '../../../../shared/island/terrain.ts';
 import type { IslandView, PlayerView } from '../../../../shared/island/view.ts';
 import { lengthOf } from '../../../../shared/math/length.ts';
-import { type Bot, pick, random, randomInt } from '../../../host/game-api.ts';
+import { type Bot, pick, random, randomInt } from '../../../define-game/game-api.ts';
 import { HOME } from '../entities.ts';
 import { Hands, type Order } from './hands.ts';
 import { armour, buildNear, buyNext, mostNeeded, spend } from './spending.ts';

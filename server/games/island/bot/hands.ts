@@ -2,7 +2,7 @@ import type { IslandCommands } from '../../../../shared/island/commands.ts';
 import { facingToward } from '../../../../shared/island/facing.ts';
 import type { Point } from '../../../../shared/island/terrain.ts';
 import { lengthOf } from '../../../../shared/math/length.ts';
-import { type CommandOf, pick, randomInt, type Seeded } from '../../../host/game-api.ts';
+import { type CommandOf, pick, randomInt, type Seeded } from '../../../define-game/game-api.ts';
 
 export type Order = CommandOf<IslandCommands>;
 

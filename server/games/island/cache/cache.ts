@@ -1,5 +1,5 @@
 import type { IslandEvent } from '../../../../shared/island/events.ts';
-import type { CommandContext, Context } from '../../../host/game-api.ts';
+import type { CommandContext, Context } from '../../../define-game/game-api.ts';
 import type { World } from '../world.ts';
 import { Changes } from './changes.ts';
 import { EnemyIndex } from './enemy-index.ts';

@@ -1,6 +1,6 @@
 import { legPosition } from '../../../../shared/island/legs.ts';
+import { islandLimits } from '../../../../shared/island/limits.ts';
 import { tileX, tileY } from '../../../../shared/island/terrain.ts';
-import { limits } from '../../../../shared/protocol/limits.ts';
 import type { Enemy } from '../world.ts';
 import { BandIndex } from './band-index.ts';
 
@@ -11,12 +11,12 @@ const LEG_FIELDS = 4;
  * to a process the enemies themselves are seldom in the CPU's cache, so searches read only these.
  */
 export class EnemyIndex {
-  readonly legEnds = new Int32Array(limits.islandEnemies);
+  readonly legEnds = new Int32Array(islandLimits.enemies);
   readonly bosses: Enemy[] = [];
   /** What the last search found. */
   readonly found: Enemy[] = [];
-  readonly #legs = new Int32Array(limits.islandEnemies * LEG_FIELDS);
-  readonly #bands = new BandIndex(limits.islandEnemies);
+  readonly #legs = new Int32Array(islandLimits.enemies * LEG_FIELDS);
+  readonly #bands = new BandIndex(islandLimits.enemies);
   readonly #slots = new Map<number, number>();
   readonly #distances: number[] = [];
   readonly #leg = { from: 0, to: 0, startTick: 0, ticks: 1 };

@@ -1,4 +1,4 @@
-import type { SaveFormat } from '../../../host/game-api.ts';
+import type { SaveFormat } from '../../../define-game/game-api.ts';
 import type { World } from '../world.ts';
 import { readAtlantis } from './read-atlantis.ts';
 import { writeAtlantis } from './write-atlantis.ts';

@@ -1,7 +1,8 @@
 // The six files of an Atlantis Sinks save, checked for shape. Fields that equal their default are left out.
 import { z } from 'zod';
+import { islandLimits } from '../../../../shared/island/limits.ts';
 import { limits } from '../../../../shared/protocol/limits.ts';
-import { type SaveFile, TidekeepError, validate } from '../../../host/game-api.ts';
+import { type SaveFile, TidekeepError, validate } from '../../../define-game/game-api.ts';
 import { decodeText, parseLibgdx } from './libgdx-json.ts';
 import type { Notes } from './notes.ts';
 
@@ -52,7 +53,7 @@ const tupleShape = {
   health: number.optional(),
 };
 const tuple = fields(tupleShape);
-const list = z.array(tuple).max(limits.islandObstacles + limits.islandEnemies);
+const list = z.array(tuple).max(islandLimits.obstacles + islandLimits.enemies);
 
 const playerState = fields({
   gold: count,
@@ -65,7 +66,7 @@ const playerState = fields({
   chestplate: equipment,
   helmet: equipment,
   armor: equipment,
-  equipmentList: z.array(equipment).max(limits.islandItemsOfAKind).nullish(),
+  equipmentList: z.array(equipment).max(islandLimits.itemsOfAKind).nullish(),
   items: fields({ HEALTH_POTION: count, CLOCK: count, BED: count }).nullish(),
   buildings: fields({}).nullish(),
   // The last two are ours. The game looks up only the keys that it knows.
@@ -109,12 +110,12 @@ const partOf = ({ path }: SaveFile) =>
 
 /** Refuses merge-conflict markers, and more lines than the fullest island has. */
 function checkLines(texts: { file: string; text: string }[]): void {
-  let linesLeft: number = limits.atlantisLines;
+  let linesLeft: number = islandLimits.atlantisLines;
   const places = texts.flatMap(({ file, text }) => {
     const lines = text.split('\n', linesLeft + 1);
     linesLeft -= lines.length;
     if (linesLeft < 0)
-      throw new TidekeepError('too_large', `The folder has more than ${limits.atlantisLines} lines`);
+      throw new TidekeepError('too_large', `The folder has more than ${islandLimits.atlantisLines} lines`);
     const line = lines.findIndex((line) => /^\s*(<{7}|={7}|>{7})/.test(line)) + 1;
     return line > 0 ? [`${file}, line ${line}`] : [];
   });
@@ -126,10 +127,10 @@ function checkLines(texts: { file: string; text: string }[]): void {
 export function readFolder(files: readonly SaveFile[], notes: Notes): Folder | undefined {
   const ours = files.filter(partOf);
   if (ours.length === 0) return undefined;
-  if (ours.reduce((sum, { bytes }) => sum + bytes.length, 0) > limits.atlantisBytes) {
+  if (ours.reduce((sum, { bytes }) => sum + bytes.length, 0) > islandLimits.atlantisBytes) {
     throw new TidekeepError(
       'too_large',
-      `The folder is larger than the limit of ${limits.atlantisBytes} bytes`,
+      `The folder is larger than the limit of ${islandLimits.atlantisBytes} bytes`,
     );
   }
   for (const file of files)

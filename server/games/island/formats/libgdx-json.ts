@@ -1,9 +1,10 @@
 // libGDX's minimal JSON: bare keys and strings, and new lines for commas.
 import { isUtf8 } from 'node:buffer';
 import Hjson from 'hjson';
+import { islandLimits } from '../../../../shared/island/limits.ts';
 import { messageOf } from '../../../../shared/protocol/errors.ts';
 import { limits } from '../../../../shared/protocol/limits.ts';
-import { type SaveFile, TidekeepError } from '../../../host/game-api.ts';
+import { type SaveFile, TidekeepError } from '../../../define-game/game-api.ts';
 
 /**
  * hjson reads a bare value again from its start at each of these marks, so long lines full of them take quadratic
@@ -15,7 +16,7 @@ function isCrowded(text: string): boolean {
   for (const { 0: mark, index } of text.matchAll(/[,}\]#/'\n]/g)) {
     if (mark === '\n') lineStart = index;
     rereads += index - lineStart;
-    if (rereads > limits.atlantisBytes) return true;
+    if (rereads > islandLimits.atlantisBytes) return true;
   }
   return false;
 }

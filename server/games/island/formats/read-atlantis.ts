@@ -1,8 +1,8 @@
 import { cycleMs, dayAt, phaseAt, phases } from '../../../../shared/island/clock.ts';
 import { crystalLevels, crystalMaxHealth } from '../../../../shared/island/content.ts';
+import { islandLimits } from '../../../../shared/island/limits.ts';
 import { CRYSTAL_TILE, tileAt } from '../../../../shared/island/terrain.ts';
-import { limits } from '../../../../shared/protocol/limits.ts';
-import { type ForeignWorld, type SaveFile, TICK_MS } from '../../../host/game-api.ts';
+import { type ForeignWorld, type SaveFile, TICK_MS } from '../../../define-game/game-api.ts';
 import { buildCache } from '../cache/cache.ts';
 import { bareWorld } from '../entities.ts';
 import { isStranded } from '../players.ts';
@@ -20,15 +20,15 @@ const SEED = 1;
 function readGameData(world: World, saved: NonNullable<Folder['GameData']>, notes: Notes): void {
   const { clock } = world;
   const { config, currentDayNumber = 0, currentDayMillis = 0 } = saved;
-  const { islandShortestPhaseMs: shortest, islandLongestPhaseMs: longest } = limits;
+  const { shortestPhaseMs: shortest, longestPhaseMs: longest } = islandLimits;
   for (const phase of phases) {
     const field = `${phase}Length` as const;
     clock[`${phase}Ms`] = notes.fitOr(clock[`${phase}Ms`], field, config?.[field], shortest, longest);
   }
-  world.days = notes.fitOr(world.days, 'maxDays', config?.maxDays, 0, limits.islandDays);
+  world.days = notes.fitOr(world.days, 'maxDays', config?.maxDays, 0, islandLimits.days);
   const cycle = cycleMs(clock);
-  const sinceDawnMs = notes.fit('currentDayMillis', currentDayMillis, 0, limits.islandAmount);
-  const lastDay = Math.floor((limits.islandAmount * TICK_MS - sinceDawnMs) / cycle);
+  const sinceDawnMs = notes.fit('currentDayMillis', currentDayMillis, 0, islandLimits.amount);
+  const lastDay = Math.floor((islandLimits.amount * TICK_MS - sinceDawnMs) / cycle);
   clock.offsetMs = notes.fit('currentDayNumber', currentDayNumber, 0, lastDay) * cycle + sinceDawnMs;
   notes.unknownFields(config);
 

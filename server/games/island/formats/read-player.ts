@@ -1,6 +1,7 @@
 import { itemKinds, kindsOf, playerRules, weaponTypes } from '../../../../shared/island/content.ts';
+import { islandLimits } from '../../../../shared/island/limits.ts';
 import { limits } from '../../../../shared/protocol/limits.ts';
-import { typedText } from '../../../host/game-api.ts';
+import { typedText } from '../../../define-game/game-api.ts';
 import { newPlayer } from '../entities.ts';
 import type { Player } from '../world.ts';
 import type { Folder } from './folder.ts';
@@ -29,7 +30,7 @@ function equip(player: Player, state: State, notes: Notes): void {
   }
   for (const item of itemKinds) {
     const saved = state.items?.[itemNames[item]] ?? 0;
-    player.items[item] = notes.fit(`the count of ${itemNames[item]}`, saved, 0, limits.islandItemsOfAKind);
+    player.items[item] = notes.fit(`the count of ${itemNames[item]}`, saved, 0, islandLimits.itemsOfAKind);
   }
   for (const name of state.items?.unknown ?? []) notes.add('Dropped unknown items', name);
   for (const name of state.buildings?.unknown ?? [])
@@ -60,7 +61,7 @@ export function readPlayer(saved: Saved, notes: Notes): Player {
   equip(player, state, notes);
   const values = { ...state, attack: baseAttack(player, state, notes) };
   for (const field of ['gold', 'wood', 'stone', 'health', 'attack', 'defence'] as const) {
-    const max = field === 'health' ? playerRules.health : limits.islandAmount;
+    const max = field === 'health' ? playerRules.health : islandLimits.amount;
     player[field] = notes.fitOr(usual[field], `the player's ${field}`, values[field], 0, max);
   }
   if (player.health === 0) notes.add('The player was dead, and comes back at the crystal');

@@ -1,8 +1,8 @@
 import { dayAt } from '../../../../shared/island/clock.ts';
 import { MAX_TIER, structureTypes } from '../../../../shared/island/content.ts';
+import { islandLimits } from '../../../../shared/island/limits.ts';
 import { CRYSTAL_TILE, isLand, TILE_COUNT, tileAt, tileX, tileY } from '../../../../shared/island/terrain.ts';
-import { limits } from '../../../../shared/protocol/limits.ts';
-import { TidekeepError } from '../../../host/game-api.ts';
+import { TidekeepError } from '../../../define-game/game-api.ts';
 import { createWorld } from '../create.ts';
 import { newEnemy, newObstacle, newStructure } from '../entities.ts';
 import type { World } from '../world.ts';
@@ -18,9 +18,9 @@ interface Thing {
 }
 
 const most = {
-  obstacles: limits.islandObstacles,
-  structures: limits.islandStructures,
-  enemies: limits.islandEnemies,
+  obstacles: islandLimits.obstacles,
+  structures: islandLimits.structures,
+  enemies: islandLimits.enemies,
 };
 
 const label = ({ type, tile }: Thing) => `${type.kind} at ${shown(pointOf(tile))}`;

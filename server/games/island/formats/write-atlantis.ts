@@ -8,7 +8,7 @@ import {
 } from '../../../../shared/island/content.ts';
 import { legPosition } from '../../../../shared/island/legs.ts';
 import { CRYSTAL_TILE, type Point, tileAt } from '../../../../shared/island/terrain.ts';
-import type { SaveFile } from '../../../host/game-api.ts';
+import type { SaveFile } from '../../../define-game/game-api.ts';
 import { bareWorld } from '../entities.ts';
 import { weaponOf } from '../players.ts';
 import type { Enemy, Obstacle, Player, Structure, World } from '../world.ts';

@@ -1,5 +1,5 @@
 import { type RefusalCode, refusals } from '../../../../shared/island/refusals.ts';
-import { type Refused, refuse } from '../../../host/game-api.ts';
+import { type Refused, refuse } from '../../../define-game/game-api.ts';
 import type { IslandCommandContext } from '../cache/cache.ts';
 import { WHOLE_PLAYER } from '../cache/changes.ts';
 import { playerOf } from '../players.ts';

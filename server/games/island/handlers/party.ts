@@ -1,7 +1,7 @@
 import { phaseAt } from '../../../../shared/island/clock.ts';
 import type { InputOf } from '../../../../shared/island/commands.ts';
 import type { IslandEvent } from '../../../../shared/island/events.ts';
-import { limits } from '../../../../shared/protocol/limits.ts';
+import { islandLimits } from '../../../../shared/island/limits.ts';
 import { anyTime, inPlay } from './handler.ts';
 
 /** The allowance comes back with ticks, which stand still in a pause, so a pause has a deeper one. */
@@ -9,9 +9,9 @@ const PAUSED_BURSTS = 8;
 
 const say = <Input>(eventOf: (character: string, input: Input) => IslandEvent) =>
   anyTime<Input>((world, player, input, { paused, emit }) => {
-    const { islandTalkBurst, islandTalkEveryTicks } = limits;
-    const allowed = islandTalkBurst * islandTalkEveryTicks;
-    const owed = Math.max(0, player.quietTick - world.tick) + islandTalkEveryTicks;
+    const { talkBurst, talkEveryTicks } = islandLimits;
+    const allowed = talkBurst * talkEveryTicks;
+    const owed = Math.max(0, player.quietTick - world.tick) + talkEveryTicks;
     if (owed > (paused ? allowed * PAUSED_BURSTS : allowed)) return 'too_fast';
     player.quietTick = world.tick + owed;
     emit(eventOf(player.id, input));

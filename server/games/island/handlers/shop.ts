@@ -8,8 +8,8 @@ import {
   type WareKind,
   wareTypes,
 } from '../../../../shared/island/content.ts';
+import { islandLimits } from '../../../../shared/island/limits.ts';
 import type { RefusalCode } from '../../../../shared/island/refusals.ts';
-import { limits } from '../../../../shared/protocol/limits.ts';
 import { ownedCount } from '../players.ts';
 import type { Player, World } from '../world.ts';
 import { charge } from './building.ts';
@@ -17,7 +17,7 @@ import { inPlay } from './handler.ts';
 
 function saleRefusal(world: World, player: Player, ware: WareKind): RefusalCode | undefined {
   if (phaseAt(world.clock, world.tick) === 'night') return 'shop_closed';
-  if (isItem(ware)) return ownedCount(player, ware) >= limits.islandItemsOfAKind ? 'too_many' : undefined;
+  if (isItem(ware)) return ownedCount(player, ware) >= islandLimits.itemsOfAKind ? 'too_many' : undefined;
   return ownedCount(player, ware) > 0 ? 'owned' : undefined;
 }
 

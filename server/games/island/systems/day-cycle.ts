@@ -7,7 +7,7 @@ import {
   resourceKinds,
   structureTypes,
 } from '../../../../shared/island/content.ts';
-import { TICK_MS } from '../../../host/game-api.ts';
+import { TICK_MS } from '../../../define-game/game-api.ts';
 import { shiftClock } from '../board.ts';
 import type { IslandContext } from '../cache/cache.ts';
 import { regrow, resizeIsland } from '../nature.ts';

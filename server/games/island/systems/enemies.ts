@@ -5,6 +5,7 @@ import {
   enemyTypes,
   rage,
 } from '../../../../shared/island/content.ts';
+import { islandLimits } from '../../../../shared/island/limits.ts';
 import {
   CENTRE,
   CRYSTAL_TILE,
@@ -13,8 +14,7 @@ import {
   tileX,
   tileY,
 } from '../../../../shared/island/terrain.ts';
-import { limits } from '../../../../shared/protocol/limits.ts';
-import { TICKS_PER_SECOND } from '../../../host/game-api.ts';
+import { TICKS_PER_SECOND } from '../../../define-game/game-api.ts';
 import type { Cache, IslandContext } from '../cache/cache.ts';
 import { type Direction, directions, STEP_COST } from '../cache/flow-field.ts';
 import { offsetsWithin } from '../nearby.ts';
@@ -38,7 +38,7 @@ function attack(world: World, enemy: Enemy, tile: number): void {
   const damage = Math.round(enemyStat(enemy, 'damage') * factor);
   enemy.aim = tile;
   enemy.ticks = enemyTypes[kind].attackTicks;
-  if (world.blows.length >= limits.islandShots) return;
+  if (world.blows.length >= islandLimits.shots) return;
   world.blows.push({ kind, tile, damage, hitTick: world.tick + enemyTypes[kind].flightTicks });
 }
 

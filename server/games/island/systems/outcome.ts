@@ -1,4 +1,4 @@
-import { TICK_MS } from '../../../host/game-api.ts';
+import { TICK_MS } from '../../../define-game/game-api.ts';
 import { removeEnemy, shiftClock } from '../board.ts';
 import type { IslandContext } from '../cache/cache.ts';
 import type { Enemy, World } from '../world.ts';

@@ -1,6 +1,6 @@
 import { enemyTypes, growthRules } from '../../../../shared/island/content.ts';
+import { islandLimits } from '../../../../shared/island/limits.ts';
 import { CRYSTAL_TILE, distanceToTile } from '../../../../shared/island/terrain.ts';
-import { limits } from '../../../../shared/protocol/limits.ts';
 import { wearObstacle } from '../board.ts';
 import type { Cache, IslandContext } from '../cache/cache.ts';
 import { hurtEnemy, hurtPlayer, hurtStructure } from '../damage.ts';
@@ -11,7 +11,7 @@ import type { Blow, Enemy, Shot, World } from '../world.ts';
 const slamOffsets = offsetsWithin(1);
 
 export function launchShot(world: World, enemy: Enemy, damage: number, flightTicks: number, by = ''): void {
-  if (world.shots.length >= limits.islandShots) return;
+  if (world.shots.length >= islandLimits.shots) return;
   world.shots.push({ target: enemy.id, damage, hitTick: world.tick + flightTicks, by });
 }
 

@@ -1,7 +1,7 @@
 import { phaseAt } from '../../../../shared/island/clock.ts';
 import { itemTypes, obstacleTypes, playerRules } from '../../../../shared/island/content.ts';
 import { tileAt } from '../../../../shared/island/terrain.ts';
-import { TICKS_PER_SECOND } from '../../../host/game-api.ts';
+import { TICKS_PER_SECOND } from '../../../define-game/game-api.ts';
 import type { IslandContext } from '../cache/cache.ts';
 import { playerParts } from '../cache/changes.ts';
 import { hurtPlayer } from '../damage.ts';

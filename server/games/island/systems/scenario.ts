@@ -7,7 +7,7 @@ import {
 } from '../../../../shared/island/content.ts';
 import { FACINGS, facingVector } from '../../../../shared/island/facing.ts';
 import { CENTRE, MAX_ISLAND_SIZE, tileAt, tileX, tileY } from '../../../../shared/island/terrain.ts';
-import { pick, random, randomInt, TICKS_PER_SECOND } from '../../../host/game-api.ts';
+import { pick, random, randomInt, TICKS_PER_SECOND } from '../../../define-game/game-api.ts';
 import { addEnemy, addStructure, removeEnemy, removeObstacle, removeStructure } from '../board.ts';
 import type { Cache, IslandContext } from '../cache/cache.ts';
 import { newEnemy, newStructure } from '../entities.ts';

@@ -1,8 +1,8 @@
 // The server's half of prediction. A predicting client says for how many steps it held each direction, and
 // its character walks exactly those steps, at the server's pace: later than on the client, but the same path.
 import type { InputOf } from '../../../../shared/island/commands.ts';
+import { islandLimits } from '../../../../shared/island/limits.ts';
 import { type Ground, moveStep, STEPS_PER_TICK, TRAIL_TICKS } from '../../../../shared/island/movement.ts';
-import { limits } from '../../../../shared/protocol/limits.ts';
 import type { IslandContext } from '../cache/cache.ts';
 import { playerParts } from '../cache/changes.ts';
 import { capped } from '../players.ts';
@@ -32,7 +32,7 @@ export function steer(world: World, { walk }: Player, { dx, dy, seq, after }: In
     adopt(walk, { seq: seq ?? walk.seq, dx, dy });
     return;
   }
-  if (walk.turns.length === limits.islandQueuedTurns) adopt(walk, walk.turns.shift() as Turn);
+  if (walk.turns.length === islandLimits.queuedTurns) adopt(walk, walk.turns.shift() as Turn);
   walk.turns.push({ seq, dx, dy, after, dueTick: world.tick + 1 + START_DELAY_TICKS });
 }
 

@@ -8,9 +8,9 @@ import {
   waveRules,
 } from '../../../../shared/island/content.ts';
 import { FACINGS, facingVector } from '../../../../shared/island/facing.ts';
+import { islandLimits } from '../../../../shared/island/limits.ts';
 import { CENTRE, coastRadius, tileAt } from '../../../../shared/island/terrain.ts';
-import { limits } from '../../../../shared/protocol/limits.ts';
-import { pick, random, randomInt, TICK_MS } from '../../../host/game-api.ts';
+import { pick, random, randomInt, TICK_MS } from '../../../define-game/game-api.ts';
 import { addEnemy } from '../board.ts';
 import type { IslandContext } from '../cache/cache.ts';
 import { newEnemy } from '../entities.ts';
@@ -89,12 +89,12 @@ export function landWave(world: World, context: IslandContext): void {
     addEnemy(world, context.cache, newEnemy(world, kind, tile, tier));
     context.cache.changes.island = true;
   };
-  while (wave.size - wave.left < wave.size * landedShare(progress) && enemies.length < limits.islandEnemies) {
+  while (wave.size - wave.left < wave.size * landedShare(progress) && enemies.length < islandLimits.enemies) {
     const day = Math.max(1, wave.day);
     land(pick(world, kindsOnNight(day)), Math.min(MAX_TIER, day));
     wave.left--;
   }
-  if (wave.bossTier === 0 || progress < 0.5 || enemies.length >= limits.islandEnemies) return;
+  if (wave.bossTier === 0 || progress < 0.5 || enemies.length >= islandLimits.enemies) return;
   land('boss', wave.bossTier);
   wave.bossTier = 0;
   context.emit({ type: 'boss' });

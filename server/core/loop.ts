@@ -1,0 +1,123 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { limits } from '../../shared/protocol/limits.ts';
+import { TICK_MS } from '../../shared/protocol/time.ts';
+import type { JournalWrite, Store, Verdict } from '../storage/store.ts';
+
+export interface Looped {
+  /** Runs up to this many ticks, and returns what must be stored before anyone sees them. */
+  advance(ticks: number): JournalWrite | undefined;
+  committed(verdict: Verdict): void;
+  /** The write may or may not have landed, and will be made again. */
+  commitFailed(error: unknown): void;
+}
+
+/** One pass over every world. */
+export interface Turn {
+  worlds: number;
+  ticks: number;
+  /** Ticks given up because the loop was further behind than it catches up. */
+  droppedTicks: number;
+  lateMs: number;
+  stepMs: number;
+  commitMs: number;
+  publishMs: number;
+}
+
+export interface LoopListener {
+  turned(turn: Turn): void;
+  storeLost(error: unknown): void;
+  storeBack(): void;
+}
+
+const RETRY_MS = 100;
+
+/** Drives every world of a process: step them all, store them in one write, and only then publish. */
+export class Loop {
+  readonly #worlds = new Set<Looped>();
+  #running = false;
+  #abandoned = false;
+  #commitStarted: number | undefined;
+  #failing = false;
+
+  constructor(
+    private readonly store: Pick<Store, 'commit'>,
+    private readonly listener: LoopListener,
+  ) {}
+
+  /** True from a commit's first failure, or once it has taken long enough for players to notice. */
+  get waitingForStore(): boolean {
+    const slow = this.#commitStarted !== undefined && performance.now() - this.#commitStarted > 20 * TICK_MS;
+    return this.#failing || slow;
+  }
+
+  add(world: Looped): void {
+    this.#worlds.add(world);
+    if (!this.#running) void this.#run();
+  }
+
+  remove(world: Looped): void {
+    this.#worlds.delete(world);
+  }
+
+  /** Gives up on a store that is not coming back. Nothing that it did not store was shown. */
+  abandon(): void {
+    this.#abandoned = true;
+  }
+
+  async #run(): Promise<void> {
+    this.#running = true;
+    // Ticks are due at fixed times on the monotonic clock, so neither slow ticks nor the date make them drift.
+    let dueAt = performance.now();
+    while (this.#worlds.size > 0 && !this.#abandoned) {
+      await sleep(Math.max(1, Math.ceil(dueAt - performance.now())));
+      const lateMs = Math.max(0, performance.now() - dueAt);
+      const due = 1 + Math.floor(lateMs / TICK_MS);
+      dueAt += due * TICK_MS;
+      const ticks = Math.min(due, limits.catchUpTicks);
+      this.listener.turned({ ticks, droppedTicks: due - ticks, lateMs, ...(await this.#turn(ticks)) });
+    }
+    this.#running = false;
+  }
+
+  async #turn(ticks: number) {
+    const started = performance.now();
+    const writers: Looped[] = [];
+    const writes: JournalWrite[] = [];
+    for (const world of this.#worlds) {
+      const write = world.advance(ticks);
+      if (!write) continue;
+      writers.push(world);
+      writes.push(write);
+    }
+    const stepped = performance.now();
+    const verdicts = writes.length > 0 ? await this.#commit(writes) : [];
+    const committed = performance.now();
+    for (const [index, verdict] of verdicts.entries()) writers[index]?.committed(verdict);
+    return {
+      worlds: writes.length,
+      stepMs: stepped - started,
+      commitMs: committed - stepped,
+      publishMs: performance.now() - committed,
+    };
+  }
+
+  /** An error leaves the outcome unknown, so the same bytes go again until the store gives its verdicts. */
+  async #commit(writes: JournalWrite[]): Promise<Verdict[]> {
+    this.#commitStarted = performance.now();
+    while (!this.#abandoned) {
+      try {
+        const verdicts = await this.store.commit(writes);
+        if (this.#failing) this.listener.storeBack();
+        this.#failing = false;
+        this.#commitStarted = undefined;
+        return verdicts;
+      } catch (error) {
+        if (!this.#failing) this.listener.storeLost(error);
+        this.#failing = true;
+        for (const world of this.#worlds) world.commitFailed(error);
+        await sleep(RETRY_MS);
+      }
+    }
+    return [];
+  }
+}

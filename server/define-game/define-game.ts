@@ -1,0 +1,195 @@
+import type { Schema } from '@colyseus/schema';
+import { z } from 'zod';
+import { TidekeepError } from '../../shared/protocol/errors.ts';
+import type { Summary } from '../../shared/protocol/http.ts';
+import type { Migration } from '../storage/migrations.ts';
+import { checkDefinition } from './check-definition.ts';
+import type { SaveFormat } from './save-format.ts';
+
+/** The host adds one to `tick` before each step. Everything else is the game's. */
+export interface Ticking {
+  tick: number;
+}
+
+export type CommandSchemas = Record<string, z.ZodType>;
+
+/** A command as a client sends it. */
+export type CommandOf<Commands extends CommandSchemas> = {
+  [Type in keyof Commands & string]: [type: Type, input: z.input<Commands[Type]>];
+}[keyof Commands & string];
+
+export interface Context<Cache = undefined, Event = unknown> {
+  readonly cache: Cache;
+  /** Commands still run in a paused world, so that a key can be let go. */
+  readonly paused: boolean;
+  /** Tells every client, once the tick is stored. A replay tells nobody. */
+  emit(event: Event): void;
+  /** Saves after this tick, as a point that players can go back to. */
+  checkpoint(name: string): void;
+}
+
+export interface CommandContext<Cache = undefined, Event = unknown> extends Context<Cache, Event> {
+  /** The id of the character whose player sent the command. */
+  readonly character: string;
+}
+
+export class Refused {
+  /** Keeps an answer that happens to have a code and a message from being typed as a refusal. */
+  declare private readonly refused: true;
+
+  constructor(
+    readonly code: string,
+    readonly message: string,
+  ) {}
+}
+
+/** Return this from a handler that changes nothing, to reject the client's request. */
+export const refuse = (code: string, message = code): Refused => new Refused(code, message);
+
+/** Plays one character from what a client sees. Called once for each tick that arrives. */
+export type Bot<View, Commands extends CommandSchemas> = (view: View) => readonly CommandOf<Commands>[];
+
+type Handler<World, Schema, Cache, Event, Answer> = (
+  world: World,
+  input: z.output<Schema>,
+  context: CommandContext<Cache, Event>,
+) => Answer;
+
+/** The first part infers each answer, and the second asks for a handler for every command. */
+type HandlersOf<World, Commands, Cache, Event, Answers> = {
+  [Type in keyof Answers]: Handler<World, Commands[Type & keyof Commands], Cache, Event, Answers[Type]>;
+} & Record<keyof Commands, unknown>;
+
+type Literals = '' | 0 | boolean | [] | Literals[] | { [key: string]: Literals };
+
+/** Nothing has this type. It only stops TypeScript from widening `phase: 'day'` to `string` before it knows the world. */
+type KeepLiterals = { [key: string]: Literals } & { '~never': never };
+
+/** TypeScript infers from top to bottom, so `cache` goes above the rules that read it. */
+export interface GameDefinition<
+  World extends Ticking,
+  Commands extends CommandSchemas,
+  View extends Schema,
+  Options,
+  Cache,
+  Event,
+  Answers = Record<keyof Commands, unknown>,
+> {
+  /** Stored in every save, so it can never change. */
+  id: string;
+  title?: string;
+  maxPlayers?: number;
+
+  /** The whole world, as plain data. Saving, loading and validating follow from it. */
+  world: z.ZodType<World>;
+  /** One for each released change of `world` that a default does not cover. */
+  migrations?: readonly Migration[];
+  /** Raise it when the same commands would lead to another world than before. */
+  rulesVersion?: number;
+  /** Throws if a world that fits the schema still makes no sense. Runs on every load. */
+  check?(world: NoInfer<World>): void;
+
+  /** What a player may choose for a new world. It must accept `{}`. */
+  options?: z.ZodType<Options>;
+  /** Set-ups for load tests, which only an admin may ask for. */
+  scenarios?: readonly string[];
+  create(setup: { seed: number; options: Options; scenario?: string }): NoInfer<World> | KeepLiterals;
+  /** Builds what is not saved. Whatever rules read from it must follow from the world at that tick alone. */
+  cache?(world: NoInfer<World>): Cache;
+
+  /** Runs each time a character's player arrives, so the character may exist already. */
+  join(world: NoInfer<World>, character: { id: string; name: string }, context: Context<Cache, Event>): void;
+  /** Clears the character's held input. */
+  leave?(world: NoInfer<World>, character: string, context: Context<Cache, Event>): void;
+  commands?: Commands;
+  /** What a handler returns answers the client's request. */
+  handlers?: HandlersOf<NoInfer<World>, NoInfer<Commands>, Cache, Event, Answers>;
+  /** Types what rules may `emit`, and what clients get. The test kit also checks it. */
+  events?: z.ZodType<Event>;
+  step?(world: NoInfer<World>, context: Context<Cache, Event>): void;
+
+  /** `...mirror(schema)` gives both this and `project`. */
+  view: new () => View;
+  /** Brings the view up to date. Any number of ticks may have passed, and a fresh view may come at any time. */
+  project(world: NoInfer<World>, view: NoInfer<View>, cache: Cache): void;
+
+  summary?(world: NoInfer<World>): Summary;
+  /** Up to about a kilobyte, from which the page draws a save's thumbnail. */
+  preview?(world: NoInfer<World>): string;
+  /** Other programs' saves that this game reads or writes. */
+  formats?: readonly SaveFormat<NoInfer<World>>[];
+  bot?(setup: { character: string; seed: number }): Bot<NoInfer<View>, NoInfer<Commands>>;
+}
+
+type Defaulted =
+  | 'title'
+  | 'maxPlayers'
+  | 'migrations'
+  | 'rulesVersion'
+  | 'options'
+  | 'scenarios'
+  | 'formats'
+  | 'commands'
+  | 'handlers'
+  | 'step';
+
+// biome-ignore lint/suspicious/noExplicitAny: the host holds games of every shape, and functions are not covariant
+type Any = any;
+
+export type Game<
+  World extends Ticking = Any,
+  Commands extends CommandSchemas = Any,
+  View extends Schema = Any,
+  Options = Any,
+  Cache = Any,
+  Event = Any,
+  Answers = Any,
+> = Omit<GameDefinition<World, Commands, View, Options, Cache, Event>, 'create'> &
+  Required<Pick<GameDefinition<World, Commands, View, Options, Cache, Event>, Defaulted>> & {
+    create(setup: { seed: number; options: Options; scenario?: string }): World;
+    /** A type alone, for `client.join<typeof game>`. */
+    readonly '~types'?: { view: View; commands: Commands; event: Event; answers: Answers };
+  };
+
+export function defineGame<
+  World extends Ticking,
+  Commands extends CommandSchemas,
+  View extends Schema,
+  Options = Record<string, never>,
+  Cache = undefined,
+  Event = unknown,
+  Answers = Record<keyof Commands, unknown>,
+>(
+  definition: GameDefinition<World, Commands, View, Options, Cache, Event, Answers>,
+): Game<
+  World,
+  Commands,
+  View,
+  Options,
+  Cache,
+  Event,
+  { [Type in keyof Answers]: Exclude<Answers[Type], Refused> }
+> {
+  checkDefinition(definition);
+  const defaults = {
+    title: definition.id,
+    maxPlayers: 8,
+    migrations: [],
+    rulesVersion: 1,
+    options: z.strictObject({}),
+    scenarios: [],
+    formats: [],
+    commands: {},
+    handlers: {},
+    step() {},
+  };
+  const given = Object.entries(definition).filter(([, value]) => value !== undefined);
+  return { ...defaults, ...Object.fromEntries(given) } as Any;
+}
+
+export function requireGame(games: readonly Game[], id: string): Game {
+  const game = games.find((each) => each.id === id);
+  if (game) return game;
+  const known = games.map((each) => each.id).join(', ');
+  throw new TidekeepError('bad_request', `There is no such game here. The games are: ${known}`);
+}

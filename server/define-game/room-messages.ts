@@ -1,0 +1,84 @@
+import { type Client, CloseCode, type MessageContext, type Room } from '@colyseus/core';
+import { z } from 'zod';
+import { TidekeepError } from '../../shared/protocol/errors.ts';
+import { limits } from '../../shared/protocol/limits.ts';
+import type { Refusal } from '../../shared/protocol/room.ts';
+import { typedText } from '../../shared/protocol/text.ts';
+import type { Command } from '../storage/journal.ts';
+import { describeIssue } from '../storage/validate.ts';
+import { Refused } from './define-game.ts';
+import type { LiveWorld } from './live-world.ts';
+import type { Quotas, Spender } from './quotas.ts';
+import { hostCommand } from './simulation.ts';
+
+export interface Sender extends Spender {
+  character: string;
+}
+
+interface Surroundings {
+  senderOf(client: Client): Sender | undefined;
+  waitingForStore(): boolean;
+  quotas: Quotas;
+}
+
+const saveSchema = z.object({ name: typedText(limits.saveNameLength).nullish() }).nullish();
+
+const refusalOf = (error: unknown): Refusal =>
+  error instanceof TidekeepError || error instanceof Refused
+    ? { code: error.code, message: error.message }
+    : { code: 'internal', message: 'Something went wrong on the server' };
+
+/** Colyseus reports what a handler throws, and then answers its request as if it had worked. */
+function parse<Input>(schema: z.ZodType<Input>, message: unknown, context: MessageContext) {
+  try {
+    return schema.safeParse(message);
+  } catch (error) {
+    context.reject(refusalOf(error));
+    throw error;
+  }
+}
+
+/** Turns a room's messages into commands and saves. A request is answered only once its tick is stored. */
+export function routeMessages(room: Room, world: LiveWorld, surroundings: Surroundings): void {
+  function route<Input>(
+    type: string,
+    schema: z.ZodType<Input>,
+    handle: (sender: Sender, input: Input, wantsAnswer: boolean) => unknown,
+  ) {
+    room.onMessage(type, (client: Client, message: unknown, context: MessageContext) => {
+      const sender = surroundings.senderOf(client);
+      if (!sender) return context.reject({ code: 'forbidden', message: 'You are not in this world' });
+      const input = parse(schema, message, context);
+      if (!input.success)
+        return context.reject({ code: 'bad_request', message: describeIssue(input.error, type) });
+      const settle = (answer: unknown) =>
+        answer instanceof Refused ? context.reject(refusalOf(answer)) : answer;
+      const outcome = handle(sender, input.data, context.id !== undefined);
+      if (!(outcome instanceof Promise)) return settle(outcome);
+      return outcome.then(settle, (error) => context.reject(refusalOf(error)));
+    });
+  }
+
+  function submit(command: Command, wantsAnswer: boolean) {
+    if (world.queuedFor(command[0]) >= limits.queuedCommandsPerPlayer) {
+      return new Refused('rate_limited', 'Too many of your commands are waiting');
+    }
+    return wantsAnswer ? world.request(command) : world.send(command);
+  }
+
+  for (const [type, schema] of Object.entries<z.ZodType>(world.simulation.game.commands)) {
+    route(type, schema, ({ character }, input, wantsAnswer) => submit([character, type, input], wantsAnswer));
+  }
+  for (const type of ['pause', 'resume']) {
+    route(type, z.unknown(), ({ character }, _input, wantsAnswer) =>
+      submit(hostCommand.pause(character, type === 'pause'), wantsAnswer),
+    );
+  }
+  route('save', saveSchema, async (sender, input) => {
+    if (surroundings.waitingForStore()) return new Refused('store_unavailable', 'The store is not answering');
+    await surroundings.quotas.spendWork(sender, world.lastSaved);
+    return world.save(input?.name ?? undefined);
+  });
+  // Without a fallback, Colyseus puts an unknown type in the close reason, and a long one stops the process.
+  room.onMessage('*', (client: Client) => room.kickClient(client.sessionId, CloseCode.WITH_ERROR));
+}

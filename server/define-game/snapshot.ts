@@ -1,0 +1,127 @@
+import { z } from 'zod';
+import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
+import { limits } from '../../shared/protocol/limits.ts';
+import { typedText } from '../../shared/protocol/text.ts';
+import { firstDifference } from '../storage/canonical.ts';
+import type { Draft } from '../storage/history.ts';
+import { migrate, versionOf } from '../storage/migrations.ts';
+import { packBody, readTide, type TideHeader, unpackBody, writeTide } from '../storage/tide-file.ts';
+import { validate } from '../storage/validate.ts';
+import type { Game } from './define-game.ts';
+import type { State } from './simulation.ts';
+
+const envelopeSchema = z.object({
+  world: z.unknown(),
+  characters: z
+    .array(
+      z.strictObject({
+        id: z.string(),
+        name: typedText(limits.playerNameLength),
+        present: z.boolean(),
+      }),
+    )
+    .max(limits.playersPerWorld),
+  paused: z.boolean(),
+});
+
+/** A state frozen between two ticks. Play can go on while it is checked, compressed and stored. */
+export interface Capture {
+  header: TideHeader;
+  packed: Uint8Array;
+  preview?: string;
+}
+
+export const characterIds = (game: Game): string[] =>
+  Array.from({ length: game.maxPlayers }, (_, index) => `p${index + 1}`);
+
+export function createState(
+  game: Game,
+  setup: { seed: number; options?: unknown; scenario?: string },
+): State {
+  const { seed, scenario } = setup;
+  if (scenario !== undefined && !game.scenarios.includes(scenario)) {
+    const known = game.scenarios.join(', ') || 'none';
+    throw new TidekeepError('bad_request', `${game.id} has no such scenario. It has: ${known}`);
+  }
+  const options = validate(game.options, setup.options ?? {}, 'bad_request', 'options');
+  return { world: game.create({ seed, options, scenario }), characters: [], paused: false };
+}
+
+export function headerOf(game: Game, { world }: State): TideHeader {
+  return {
+    game: game.id,
+    gameVersion: versionOf(game),
+    rulesVersion: game.rulesVersion,
+    tick: world.tick,
+    summary: game.summary?.(world) ?? {},
+  };
+}
+
+export function capture(game: Game, state: State): Capture {
+  return { header: headerOf(game, state), packed: packBody(state), preview: game.preview?.(state.world) };
+}
+
+/** The load checks: migrate, validate, and check the game's invariants. */
+export function openState(game: Game, gameVersion: number, body: unknown): State {
+  const { world: saved, characters, paused } = validate(envelopeSchema, body, 'save_invalid', 'save');
+  const world = validate(game.world, migrate(game, gameVersion, saved), 'save_invalid', 'world');
+  const unused = new Set(characterIds(game));
+  if (!characters.every(({ id }) => unused.delete(id))) {
+    throw new TidekeepError(
+      'save_invalid',
+      `Characters must be p1 to p${game.maxPlayers}, each at most once`,
+    );
+  }
+  try {
+    game.check?.(world);
+  } catch (cause) {
+    throw new TidekeepError('save_invalid', `The world makes no sense: ${messageOf(cause)}`, { cause });
+  }
+  return { world, characters, paused };
+}
+
+/** Loads a capture back, and throws unless all of it survives. A NaN, for one, saves but does not load. */
+export function reopen(game: Game, { header, packed }: Capture): State {
+  const saved = unpackBody(packed) as State;
+  const state = openState(game, header.gameVersion, saved);
+  const lost = firstDifference(saved.world, state.world);
+  if (lost) {
+    throw new TidekeepError(
+      'save_invalid',
+      `world${lost.path} would change on loading. Declare it in the world schema of ${game.id}, as it is used`,
+    );
+  }
+  return state;
+}
+
+/** Makes a `.tide` file, but only one that will load. */
+export async function seal(game: Game, captured: Capture): Promise<Buffer> {
+  reopen(game, captured);
+  return writeTide(captured.header, captured.packed);
+}
+
+/** For a world that the rules made: if it fails the load checks, that is their fault and not a file's. */
+export function requireSavable(game: Game, captured: Capture): void {
+  try {
+    reopen(game, captured);
+  } catch (cause) {
+    throw new TidekeepError('internal', `The world cannot be saved: ${messageOf(cause)}`, { cause });
+  }
+}
+
+export async function draftOf(game: Game, captured: Capture, facts: Omit<Draft, 'bytes'>): Promise<Draft> {
+  requireSavable(game, captured);
+  const { header, packed, preview } = captured;
+  return { ...facts, bytes: await writeTide(header, packed), preview, packedBytes: packed.length };
+}
+
+export async function openSnapshot(
+  game: Game,
+  bytes: Uint8Array,
+): Promise<{ header: TideHeader; state: State }> {
+  const { header, body } = await readTide(bytes);
+  if (header.game !== game.id) {
+    throw new TidekeepError('save_foreign', `The save is of another game than ${game.id}`);
+  }
+  return { header, state: openState(game, header.gameVersion, body) };
+}

@@ -1,0 +1,26 @@
+import { TidekeepError } from '../../../shared/protocol/errors.ts';
+import type { Store } from '../store.ts';
+
+export interface StoreOptions {
+  /** Serves from a Redis that is set up to lose data, or that will not say how it is set up. */
+  allowUnsafeRedis?: boolean;
+  /** Refuses a folder that holds no store, rather than making one in it. */
+  mustExist?: boolean;
+}
+
+/** Opens a folder, or a `redis://` or `rediss://` URL. Only the driver that is needed is loaded. */
+export async function openStore(location: string, options: StoreOptions = {}): Promise<Store> {
+  if (/^rediss?:\/\//i.test(location)) {
+    const { RedisStore } = await import('./redis/redis-store.ts');
+    return RedisStore.open(location, options.allowUnsafeRedis ?? false);
+  }
+  // A mistyped URL must not become a folder, nor be repeated: it may hold a password.
+  if (location.trim() === '' || /:\/\/|^\s*rediss?:/i.test(location)) {
+    throw new TidekeepError(
+      'bad_request',
+      'A store is a folder, or a URL that starts with redis:// or rediss://',
+    );
+  }
+  const { LmdbStore } = await import('./lmdb/lmdb-store.ts');
+  return LmdbStore.open(location, options.mustExist ?? false);
+}

@@ -1,0 +1,250 @@
+import { LEASE_MS } from '../../../../shared/protocol/time.ts';
+import { defineScript } from './connection.ts';
+
+export const LAYOUT_VERSION = 1;
+
+/** Those that end in a colon take an id. They are short because every write repeats them on disk. */
+export const keys = {
+  layout: 'tk:layout',
+  /** Hash: player id to record. */
+  players: 'tk:players',
+  /** Hash: world id to the end of its journal. Its fields are the list of worlds. */
+  positions: 'tk:positions',
+  /** Hash: world id to its owner's fence. Apart from the world, so that one read checks a whole commit. */
+  fences: 'tk:fences',
+  /** Sorted set: process id by the time at which its lease lapses. */
+  leases: 'tk:leases',
+  /** Hash: process id to what it last said of itself. */
+  processes: 'tk:processes',
+  /** Hash: record, members, head, headPosition, trimmedTo, owner and process. */
+  world: 'tk:w:',
+  /** Stream: chunks, with their `to` as id. */
+  journal: 'tk:j:',
+  /** Hashes: revision number to its info, and to its bytes. */
+  infos: 'tk:i:',
+  revisions: 'tk:r:',
+  /** Set: the worlds of which a player is a member. */
+  memberships: 'tk:m:',
+};
+
+/**
+ * Redis undoes nothing when a script fails, so each one checks first, then writes data, then moves pointers.
+ * A full Redis refuses a `grows` script whole, and still runs the others.
+ */
+const flags = { grows: '', frees: 'flags=allow-oom', reads: 'flags=no-writes' };
+const script = (kind: keyof typeof flags, body: string) =>
+  defineScript(`#!lua ${flags[kind]}\nlocal call = redis.call\n${body}`);
+
+const WORLD = `
+local id = ARGV[1]
+local world, journal = '${keys.world}' .. id, '${keys.journal}' .. id
+local infos, revisions = '${keys.infos}' .. id, '${keys.revisions}' .. id
+local position = tonumber(call('HGET', '${keys.positions}', id))`;
+
+/** Leases go by Redis's clock alone, so the servers' clocks need not agree. */
+const NOW = `
+local time = call('TIME')
+local now = time[1] * 1000 + math.floor(time[2] / 1000)`;
+
+const LIVE_OWNER = `${NOW}
+local owner, process = unpack(call('HMGET', world, 'owner', 'process'))
+if owner and tonumber(call('ZSCORE', '${keys.leases}', process) or 0) <= now then owner = false end`;
+
+const SET_MEMBERS = `
+local function setMembers(members)
+  for player in string.gmatch(call('HGET', world, 'members') or '', '%S+') do
+    call('SREM', '${keys.memberships}' .. player, id)
+  end
+  for player in string.gmatch(members, '%S+') do call('SADD', '${keys.memberships}' .. player, id) end
+  call('HSET', world, 'members', members)
+end`;
+
+/** ARGV: a flat JSON list of id, fence, from, to and length for each write; then all their bytes. */
+const COMMIT = `
+local writes, bytes = cjson.decode(ARGV[1]), ARGV[2]
+local ids = {}
+for i = 1, #writes, 5 do ids[#ids + 1] = writes[i] end
+-- Lua unpacks only so many values at once.
+local SLICE = 2000
+local function read(key)
+  local values = {}
+  for first = 1, #ids, SLICE do
+    local slice = call('HMGET', key, unpack(ids, first, math.min(first + SLICE - 1, #ids)))
+    for i = 1, #slice do values[ids[first + i - 1]] = slice[i] end
+  end
+  return values
+end
+local fences, positions = read('${keys.fences}'), read('${keys.positions}')
+local verdicts, moved, offset = {}, {}, 0
+for i = 1, #writes, 5 do
+  local id, fence, from, to, length = unpack(writes, i, i + 4)
+  local position, verdict = tonumber(positions[id]), 's'
+  if fences[id] ~= fence then verdict = 'f'
+  elseif position == to then verdict = 'd'
+  elseif position ~= from or to < from then verdict = 'g'
+  else
+    local digits = string.format('%d', to)
+    if length > 0 then call('XADD', '${keys.journal}' .. id, digits, '', bytes:sub(offset + 1, offset + length)) end
+    positions[id] = to
+    moved[#moved + 1] = id
+    moved[#moved + 1] = digits
+  end
+  verdicts[#verdicts + 1] = verdict
+  offset = offset + length
+end
+for first = 1, #moved, SLICE do
+  call('HSET', '${keys.positions}', unpack(moved, first, math.min(first + SLICE - 1, #moved)))
+end
+return table.concat(verdicts)`;
+
+export const scripts = {
+  layout: script(
+    'frees',
+    `call('SET', '${keys.layout}', ${LAYOUT_VERSION}, 'NX')
+    return call('GET', '${keys.layout}')`,
+  ),
+
+  deletePlayer: script(
+    'frees',
+    `if call('EXISTS', '${keys.memberships}' .. ARGV[1]) == 1 then return 0 end
+    call('HDEL', '${keys.players}', ARGV[1])
+    return 1`,
+  ),
+
+  createWorld: script(
+    'grows',
+    `${WORLD} ${SET_MEMBERS}
+    if position then return 0 end
+    local record, members, head, headPosition, trimmedTo, ending, revisionCount = unpack(ARGV, 2, 8)
+    local firstChunk = 9 + 3 * revisionCount
+    for i = 9, firstChunk - 1, 3 do
+      call('HSET', infos, ARGV[i], ARGV[i + 1])
+      call('HSET', revisions, ARGV[i], ARGV[i + 2])
+    end
+    for i = firstChunk, #ARGV, 2 do call('XADD', journal, ARGV[i], '', ARGV[i + 1]) end
+    call('HSET', world, 'record', record, 'head', head, 'headPosition', headPosition, 'trimmedTo', trimmedTo)
+    setMembers(members)
+    call('HSET', '${keys.positions}', id, ending)
+    return 1`,
+  ),
+
+  getWorld: script(
+    'reads',
+    `${WORLD} ${LIVE_OWNER}
+    if not position then return false end
+    local record, head = unpack(call('HMGET', world, 'record', 'head'))
+    return { record, call('HGET', infos, head), position, owner }`,
+  ),
+
+  replaceRecord: script(
+    'grows',
+    `${WORLD} ${SET_MEMBERS}
+    local expected, record, members = unpack(ARGV, 2)
+    if call('HGET', world, 'record') ~= expected then return 0 end
+    call('HSET', world, 'record', record)
+    setMembers(members)
+    return 1`,
+  ),
+
+  deleteWorld: script(
+    'frees',
+    `${WORLD} ${SET_MEMBERS}
+    if not position then return end
+    call('HDEL', '${keys.fences}', id)
+    call('HDEL', '${keys.positions}', id)
+    setMembers('')
+    call('DEL', world, journal, infos, revisions)`,
+  ),
+
+  heartbeat: script(
+    'frees',
+    `${NOW}
+    call('ZADD', '${keys.leases}', now + ${LEASE_MS}, ARGV[1])
+    call('HSET', '${keys.processes}', ARGV[1], ARGV[2])
+    for _, lapsed in ipairs(call('ZRANGEBYSCORE', '${keys.leases}', '-inf', now)) do
+      call('ZREM', '${keys.leases}', lapsed)
+      call('HDEL', '${keys.processes}', lapsed)
+    end`,
+  ),
+
+  retire: script(
+    'frees',
+    `call('ZREM', '${keys.leases}', ARGV[1])
+    call('HDEL', '${keys.processes}', ARGV[1])`,
+  ),
+
+  listProcesses: script(
+    'reads',
+    `${NOW}
+    local live = call('ZRANGEBYSCORE', '${keys.leases}', now + 1, '+inf')
+    return #live > 0 and call('HMGET', '${keys.processes}', unpack(live)) or {}`,
+  ),
+
+  acquire: script(
+    'frees',
+    `${WORLD} ${LIVE_OWNER}
+    local taker, takerProcess, fence, force = unpack(ARGV, 2)
+    if not position then return false end
+    if owner and force == '0' and call('HGET', '${keys.fences}', id) ~= fence then return owner end
+    call('HSET', '${keys.fences}', id, fence)
+    call('HSET', world, 'owner', taker, 'process', takerProcess)
+    return taker`,
+  ),
+
+  release: script(
+    'frees',
+    `${WORLD}
+    if call('HGET', '${keys.fences}', id) ~= ARGV[2] then return end
+    call('HDEL', '${keys.fences}', id)
+    call('HDEL', world, 'owner', 'process')`,
+  ),
+
+  commit: script('grows', COMMIT),
+  /** For writes that all have `from` equal to `to`. */
+  checkFences: script('reads', COMMIT),
+
+  readJournal: script(
+    'reads',
+    `${WORLD}
+    if not position then return false end
+    local reply = { tonumber(call('HGET', world, 'trimmedTo')), position }
+    for _, chunk in ipairs(call('XRANGE', journal, ARGV[2], '+')) do
+      reply[#reply + 1] = tonumber(chunk[1]:match('%d+'))
+      reply[#reply + 1] = chunk[2][2]
+    end
+    return reply`,
+  ),
+
+  putRevision: script(
+    'grows',
+    `${WORLD}
+    local fence, number, at, becomesHead, info, bytes = unpack(ARGV, 2)
+    if call('HGET', '${keys.fences}', id) ~= fence then return 'f' end
+    if call('HEXISTS', infos, number) == 1 then return 'd' end
+    if tonumber(at) > position then return 'g' end
+    for _, stored in ipairs(call('HKEYS', infos)) do
+      if tonumber(stored) > tonumber(number) then return 'g' end
+    end
+    call('HSET', revisions, number, bytes)
+    call('HSET', infos, number, info)
+    if becomesHead == '1' then call('HSET', world, 'head', number, 'headPosition', at) end
+    return 's'`,
+  ),
+
+  prune: script(
+    'frees',
+    `${WORLD}
+    if not position then return end
+    local head, headPosition, trimmedTo = unpack(call('HMGET', world, 'head', 'headPosition', 'trimmedTo'))
+    for i = 3, #ARGV do
+      if ARGV[i] ~= head then
+        call('HDEL', infos, ARGV[i])
+        call('HDEL', revisions, ARGV[i])
+      end
+    end
+    local to = math.min(tonumber(ARGV[2]), tonumber(headPosition))
+    if to <= tonumber(trimmedTo) then return end
+    call('HSET', world, 'trimmedTo', to)
+    call('XTRIM', journal, 'MINID', to + 1)`,
+  ),
+};
