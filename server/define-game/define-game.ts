@@ -79,6 +79,11 @@ export interface GameDefinition<
   id: string;
   title?: string;
   maxPlayers?: number;
+  /**
+   * What players may do that shows or sets the parts of a world that its view hides. Each is closed unless it is
+   * `true`: an export holds every secret, an import can hold any, and a seed tells every random number.
+   */
+  allow?: { export?: boolean; import?: boolean; seed?: boolean };
 
   /** The whole world, as plain data. Saving, loading and validating follow from it. */
   world: z.ZodType<World>;

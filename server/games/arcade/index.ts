@@ -31,6 +31,7 @@ export const arcade = defineGame({
   id: 'arcade',
   title: 'Arcade',
   maxPlayers: MAX_PLAYERS,
+  allow: { export: true, import: true, seed: true },
 
   world: worldSchema,
   check,

@@ -20,6 +20,7 @@ export const island = defineGame({
   id: 'island',
   title: 'Island',
   maxPlayers: MAX_PLAYERS,
+  allow: { export: true, import: true, seed: true },
   world: worldSchema,
   check: checkWorld,
   options: optionsSchema,
