@@ -10,6 +10,8 @@ export interface ForeignWorld<World> {
   characters: { id: string; name: string }[];
   /** What was assumed, moved, clamped or dropped. */
   notes: string[];
+  /** True if the world must open paused, because it was saved at a moment when its players are in danger. */
+  paused?: boolean;
 }
 
 /** Another program's save, which a game can read or write. */
