@@ -31,6 +31,13 @@ export interface WorldOption {
   initial?: Json;
 }
 
+/** One row of the menu's list of controls. */
+export interface Control {
+  /** The keys, or the gesture. */
+  keys: string;
+  does: string;
+}
+
 /** A game as the app knows it. This much loads with the menu, so it stays small; the screen loads on joining. */
 export interface GameClient {
   id: string;
@@ -38,7 +45,9 @@ export interface GameClient {
   tagline: string;
   options: WorldOption[];
   /** What the keys do, for the menu. */
-  controls: { keys: string; does: string }[];
+  controls: Control[];
+  /** What the menu shows in their place on a touch screen. */
+  touchControls?: Control[];
   /** Short facts for a save card, the most telling first, such as "Day 2, night". */
   describe(summary: Summary): string[];
   drawThumbnail(canvas: HTMLCanvasElement, preview: string): void;
