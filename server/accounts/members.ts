@@ -1,4 +1,5 @@
 import { TidekeepError } from '../../shared/protocol/errors.ts';
+import type { SeatRequest } from '../../shared/protocol/http.ts';
 import { hashSecret, matchesHash } from '../storage/ids.ts';
 import type { Member, WorldRecord } from '../storage/store.ts';
 import type { Player } from './players.ts';
@@ -73,6 +74,20 @@ export function admit(
     );
   }
   return addMember(record, player, characterIds);
+}
+
+/** Notes the session that a member opens, and refuses the automatic rejoin of one that they have since replaced. */
+export function enterSession(
+  record: WorldRecord,
+  player: Player,
+  { session, rejoin }: SeatRequest,
+): WorldRecord {
+  const member = requireListed(record, player.id);
+  if (session === undefined || session === member.session) return record;
+  if (rejoin && member.session !== undefined) {
+    throw new TidekeepError('replaced', 'You joined this world from somewhere else');
+  }
+  return replaceMember(record, member, { ...member, session });
 }
 
 export function removeMember(record: WorldRecord, playerId: string): WorldRecord {

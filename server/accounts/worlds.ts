@@ -113,6 +113,6 @@ export function describeWorld({ record, head, owner }: StoredWorld): WorldInfo {
 }
 
 export const describeRevision = (info: RevisionInfo): HistoryEntry => {
-  const { revision, kind, name, tick, savedAt, bytes, summary } = info;
-  return { revision, kind, name, tick, savedAt, bytes, summary };
+  const { revision, kind, name, by, tick, savedAt, bytes, summary } = info;
+  return { revision, kind, name, by, tick, savedAt, bytes, summary };
 };

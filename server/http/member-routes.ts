@@ -1,6 +1,6 @@
 import { Router } from 'express';
 import { z } from 'zod';
-import { admit, offerPlace, removeMember, requireOwner } from '../accounts/members.ts';
+import { admit, enterSession, offerPlace, removeMember, requireOwner } from '../accounts/members.ts';
 import { describeWorld } from '../accounts/worlds.ts';
 import type { Host } from '../define-game/host.ts';
 import { characterIds } from '../define-game/snapshot.ts';
@@ -10,7 +10,11 @@ import { jsonBody } from './body.ts';
 import type { Callers } from './callers.ts';
 import { worldAccess } from './world-access.ts';
 
-const joining = z.object({ invite: z.string().nullish() });
+const joining = z.object({
+  invite: z.string().nullish(),
+  session: z.string().min(1).max(64).optional(),
+  rejoin: z.boolean().optional(),
+});
 
 export function memberRoutes(host: Host, callers: Callers): Router {
   const access = worldAccess(host, callers);
@@ -18,9 +22,10 @@ export function memberRoutes(host: Host, callers: Callers): Router {
   return Router()
     .post('/:id/join', async (request, response) => {
       const { id, player, stored, change, spender } = await access(request, 'anyone');
-      const invite = (await jsonBody(request, joining)).invite ?? undefined;
+      const { invite, ...session } = await jsonBody(request, joining);
       const characters = characterIds(host.gameOf(stored));
-      const withPlayer = (record: WorldRecord) => admit(record, player, invite, characters);
+      const withPlayer = (record: WorldRecord) =>
+        enterSession(admit(record, player, invite ?? undefined, characters), player, session);
       // Tried first on the copy in hand: a stranger learns nothing more, and a member's return writes nothing.
       const changed = withPlayer(stored.record) !== stored.record;
       if (!stored.owner) host.requirePlayable(stored);

@@ -9,6 +9,7 @@ import {
   NOTES_HEADER,
   type PlayerInfo,
   type Seat,
+  type SeatRequest,
   type ServerInfo,
   type WorldChanges,
   type WorldInfo,
@@ -102,8 +103,10 @@ export class Api {
     await this.#request('DELETE', worldPath(id));
   }
 
-  reserveSeat(id: string, invite?: string, timeoutMs?: number): Promise<Seat> {
-    return this.#json('POST', worldPath(id, 'join'), { invite }, timeoutMs);
+  /** Takes an invite alone, or all that a join can say. */
+  reserveSeat(id: string, request: string | SeatRequest = {}, timeoutMs?: number): Promise<Seat> {
+    const body = typeof request === 'string' ? { invite: request } : (request ?? {});
+    return this.#json('POST', worldPath(id, 'join'), body, timeoutMs);
   }
 
   /** Ends the old invite. Members stay. */

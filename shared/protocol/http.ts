@@ -47,6 +47,8 @@ export interface HistoryEntry {
   revision: number;
   kind: RevisionKind;
   name?: string;
+  /** The name of the player who made a rollback. Absent when the command line made it. */
+  by?: string;
   tick: number;
   /** Milliseconds since 1970, as are the other times here. */
   savedAt: number;
@@ -93,6 +95,20 @@ export interface WorldChanges {
   name?: string;
   /** Lets a parked world try again. */
   parked?: false;
+}
+
+export interface JoinOptions {
+  /** A member needs none. */
+  invite?: string;
+  /** Which of the world's `waiting` characters a newcomer takes. */
+  character?: string;
+}
+
+export interface SeatRequest extends JoinOptions {
+  /** A random id that a client makes for each session. */
+  session?: string;
+  /** The client is coming back by itself. That is refused as `replaced` once its player has opened another session. */
+  rejoin?: boolean;
 }
 
 /** What the SDK's `consumeSeatReservation` takes. */
