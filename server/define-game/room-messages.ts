@@ -22,6 +22,7 @@ interface Surroundings {
 }
 
 const saveSchema = z.object({ name: typedText(limits.saveNameLength).nullish() }).nullish();
+const resumeSchema = z.object({ onlyMine: z.boolean().optional() }).nullish();
 
 const refusalOf = (error: unknown): Refusal =>
   error instanceof TidekeepError || error instanceof Refused
@@ -69,11 +70,12 @@ export function routeMessages(room: Room, world: LiveWorld, surroundings: Surrou
   for (const [type, schema] of Object.entries<z.ZodType>(world.simulation.game.commands)) {
     route(type, schema, ({ character }, input, wantsAnswer) => submit([character, type, input], wantsAnswer));
   }
-  for (const type of ['pause', 'resume']) {
-    route(type, z.unknown(), ({ character }, _input, wantsAnswer) =>
-      submit(hostCommand.pause(character, type === 'pause'), wantsAnswer),
-    );
-  }
+  route('pause', z.unknown(), ({ character }, _input, wantsAnswer) =>
+    submit(hostCommand.ownPause(character, true), wantsAnswer),
+  );
+  route('resume', resumeSchema, ({ character }, input, wantsAnswer) =>
+    submit((input?.onlyMine ? hostCommand.ownPause : hostCommand.pause)(character, false), wantsAnswer),
+  );
   route('save', saveSchema, async (sender, input) => {
     if (surroundings.waitingForStore()) return new Refused('store_unavailable', 'The store is not answering');
     await surroundings.quotas.spendWork(sender, world.lastSaved);

@@ -8,13 +8,25 @@ export interface State<World extends Ticking = Ticking> {
   world: World;
   characters: Character[];
   paused: boolean;
+  /** Whose pauses hold. It is left out unless one of them is a character's. */
+  pausedBy?: string[];
 }
+
+/** Stands in `pausedBy` for a pause that no character made, such as the one in which an import opens. */
+export const NOBODY = '';
+
+const pausesOf = ({ paused, pausedBy = [NOBODY] }: State): string[] => (paused ? pausedBy : []);
+
+export const pausingCharacters = (state: State): string[] => pausesOf(state).filter((id) => id !== NOBODY);
 
 /** Commands of the host's own. No game's command can begin with `@`. */
 export const hostCommand = {
   join: (character: string, name: string): Command => [character, '@join', name],
   leave: (character: string): Command => [character, '@leave', null],
+  /** Makes a pause that belongs to nobody, or ends every pause. */
   pause: (character: string, paused: boolean): Command => [character, '@pause', paused],
+  /** Makes or ends this character's own pause. */
+  ownPause: (character: string, paused: boolean): Command => [character, '@ownPause', paused],
 };
 
 /** An arrow function returns its last value, so only a whole world that differs from the real one is a mistake. */
@@ -76,6 +88,13 @@ export class Simulation<World extends Ticking = Ticking> {
     this.game.project(this.state.world, view, this.#context.cache);
   }
 
+  #setPauses(pauses: string[]): void {
+    const { state } = this;
+    state.paused = this.#context.paused = pauses.length > 0;
+    if (pauses.some((by) => by !== NOBODY)) state.pausedBy = [...new Set(pauses)];
+    else delete state.pausedBy;
+  }
+
   #run([id, type, input]: Command): unknown {
     const { game, state } = this;
     const context = this.#context;
@@ -99,8 +118,9 @@ export class Simulation<World extends Ticking = Ticking> {
         return refuseNewWorld('leave', state.world, game.leave?.(state.world, id, context));
       }
       case '@pause':
-        state.paused = context.paused = input as boolean;
-        return;
+        return this.#setPauses(input ? [...pausesOf(state), NOBODY] : []);
+      case '@ownPause':
+        return this.#setPauses(input ? [...pausesOf(state), id] : pausesOf(state).filter((by) => by !== id));
       default:
         context.character = id;
         return game.handlers[type]?.(state.world, input, context);

@@ -8,7 +8,7 @@ import { migrate, versionOf } from '../storage/migrations.ts';
 import { packBody, readTide, type TideHeader, unpackBody, writeTide } from '../storage/tide-file.ts';
 import { validate } from '../storage/validate.ts';
 import type { Game } from './define-game.ts';
-import type { State } from './simulation.ts';
+import { NOBODY, type State } from './simulation.ts';
 
 const envelopeSchema = z.object({
   world: z.unknown(),
@@ -22,6 +22,7 @@ const envelopeSchema = z.object({
     )
     .max(limits.playersPerWorld),
   paused: z.boolean(),
+  pausedBy: z.array(z.string()).min(1).optional(),
 });
 
 /** A state frozen between two ticks. Play can go on while it is checked, compressed and stored. */
@@ -63,7 +64,12 @@ export function capture(game: Game, state: State): Capture {
 
 /** The load checks: migrate, validate, and check the game's invariants. */
 export function openState(game: Game, gameVersion: number, body: unknown): State {
-  const { world: saved, characters, paused } = validate(envelopeSchema, body, 'save_invalid', 'save');
+  const {
+    world: saved,
+    characters,
+    paused,
+    pausedBy,
+  } = validate(envelopeSchema, body, 'save_invalid', 'save');
   const world = validate(game.world, migrate(game, gameVersion, saved), 'save_invalid', 'world');
   const unused = new Set(characterIds(game));
   if (!characters.every(({ id }) => unused.delete(id))) {
@@ -72,12 +78,16 @@ export function openState(game: Game, gameVersion: number, body: unknown): State
       `Characters must be p1 to p${game.maxPlayers}, each at most once`,
     );
   }
+  const pausers = new Set([NOBODY, ...characterIds(game)]);
+  if (pausedBy?.some((id) => !pausers.delete(id))) {
+    throw new TidekeepError('save_invalid', 'pausedBy must name characters, each at most once');
+  }
   try {
     game.check?.(world);
   } catch (cause) {
     throw new TidekeepError('save_invalid', `The world makes no sense: ${messageOf(cause)}`, { cause });
   }
-  return { world, characters, paused };
+  return { world, characters, paused, ...(paused && pausedBy && { pausedBy }) };
 }
 
 /** Loads a capture back, and throws unless all of it survives. A NaN, for one, saves but does not load. */

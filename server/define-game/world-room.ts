@@ -11,7 +11,7 @@ import type { LiveWorld } from './live-world.ts';
 import { onEveryPulse } from './pulse.ts';
 import type { Quotas, Spender } from './quotas.ts';
 import { routeMessages, type Sender } from './room-messages.ts';
-import { hostCommand } from './simulation.ts';
+import { hostCommand, pausingCharacters } from './simulation.ts';
 
 export const ROOM_NAME = 'tidekeep';
 /** In case word of a removal is lost on its way from another process. */
@@ -53,7 +53,7 @@ export class WorldRoom extends Room {
   readonly #occupants = new Map<Client, Occupant>();
   #seats: { playerId: string; sessionId: string }[] = [];
   #seatsGiven = 0;
-  #status: RoomStatus = { characters: [], paused: false, waitingForStore: false };
+  #status: RoomStatus = { characters: [], paused: false, pausedBy: [], waitingForStore: false };
   #rosterShown = -1;
   #patchedSincePulse = false;
   #pulses = 0;
@@ -151,8 +151,13 @@ export class WorldRoom extends Room {
     if (simulation.events.length > 0) this.tell('events', simulation.events.splice(0));
     if (this.#rosterShown === simulation.rosterVersion && !this.#status.waitingForStore) return;
     this.#rosterShown = simulation.rosterVersion;
-    const { characters, paused } = simulation.state;
-    this.#changeStatus({ characters: structuredClone(characters), paused, waitingForStore: false });
+    const { state } = simulation;
+    this.#changeStatus({
+      characters: structuredClone(state.characters),
+      paused: state.paused,
+      pausedBy: pausingCharacters(state),
+      waitingForStore: false,
+    });
   }
 
   tell<Name extends keyof RoomMessages>(name: Name, message: RoomMessages[Name]): void {

@@ -52,7 +52,7 @@ export class Session<
   Answers = Record<string, unknown>,
 > {
   link: Link = 'rejoining';
-  status: RoomStatus = { characters: [], paused: false, waitingForStore: false };
+  status: RoomStatus = { characters: [], paused: false, pausedBy: [], waitingForStore: false };
   /** Every notice so far. Some come with the join, before anyone can listen. */
   readonly notices: Notice[] = [];
   /** Why it closed, unless by `leave`. */
@@ -112,12 +112,14 @@ export class Session<
     return askRoom(this.room, 'save', { name });
   }
 
+  /** Adds this player's pause. The world stands still while anyone's holds. */
   pause(): Promise<void> {
     return askRoom(this.room, 'pause');
   }
 
-  resume(): Promise<void> {
-    return askRoom(this.room, 'resume');
+  /** Ends every pause or, with `onlyMine`, this player's alone. */
+  resume({ onlyMine = false } = {}): Promise<void> {
+    return askRoom(this.room, 'resume', { onlyMine });
   }
 
   leave(): void {

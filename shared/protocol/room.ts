@@ -15,12 +15,14 @@ export interface Welcome {
 export interface RoomStatus {
   characters: Character[];
   paused: boolean;
+  /** The characters whose pause holds. A world can also be paused by nobody, as one that was imported so is. */
+  pausedBy: string[];
   /** Play is held because ticks cannot be stored. It goes on by itself. */
   waitingForStore: boolean;
 }
 
 export interface Notice {
-  code: 'fell_back' | 'rules_changed' | 'rule_failed' | 'save_failed';
+  code: 'fell_back' | 'rules_changed' | 'rule_failed' | 'save_failed' | 'rolled_back' | 'too_large';
   message: string;
 }
 

@@ -8,7 +8,7 @@ import { WebSocket } from 'ws';
 import { limits } from '../../shared/protocol/limits.ts';
 import { closeCodes } from '../../shared/protocol/room.ts';
 import { useServer } from '../support/in-process.ts';
-import { unloaded } from '../support/ledger.ts';
+import { enter, unloaded } from '../support/ledger.ts';
 import { ADMIN_TOKEN, guest } from '../support/serve.ts';
 
 const here = useServer();
@@ -97,6 +97,27 @@ describe('playing', () => {
     expect(back.client.state.toJSON()).toMatchObject({ tick, receipts: 1 });
     await back.client.request('resume');
     expect(back.client.state.tick).toBeGreaterThan(tick);
+  });
+
+  test('a pause belongs to who made it, also after a load', async () => {
+    const { client, owner, world } = await newRoom();
+    const friend = await guest(here.url);
+    const first = await enter(friend, world);
+    await client.request('pause');
+    await first.pause();
+    await first.pause();
+    expect(first.status).toMatchObject({ paused: true, pausedBy: ['p1', 'p2'] });
+    first.leave();
+    await client.leave();
+    await unloaded(here.store, world);
+    const [ada, ben] = [await enter(owner, world), await enter(friend, world)];
+    await ben.resume({ onlyMine: true });
+    expect(ben.status).toMatchObject({ paused: true, pausedBy: ['p1'] });
+    await ada.resume({ onlyMine: true });
+    expect(ada.status).toMatchObject({ paused: false, pausedBy: [] });
+    await ada.pause();
+    await ben.resume();
+    expect(ben.status).toMatchObject({ paused: false, pausedBy: [] });
   });
 
   test('the last leave saves, clears held input and unloads', async () => {
