@@ -1,6 +1,14 @@
-import type { PlayerRecord, RevisionInfo, WorldRecord } from './records.ts';
+import type { PlayerRecord, RevisionInfo, WorldRecord as UntaggedRecord } from './records.ts';
 
-export type { Member, PlayerRecord, RevisionInfo, WorldRecord } from './records.ts';
+export type { Member, PlayerRecord, RevisionInfo } from './records.ts';
+
+export interface WorldRecord extends UntaggedRecord {
+  /** Any texts by which `listWorldIds` can find the world. */
+  tags?: string[];
+}
+
+/** A player's id, for the worlds of which they are a member, or one of a record's `tags`. */
+export type WorldFilter = string | { tag: string };
 
 export interface Revision {
   info: RevisionInfo;
@@ -93,9 +101,10 @@ export interface Store {
   getWorld(id: string): Promise<StoredWorld | undefined>;
   /** `change` may run more than once. If it throws, or returns its argument, nothing is written. */
   updateWorld(id: string, change: (record: WorldRecord) => WorldRecord): Promise<WorldRecord | undefined>;
-  /** Every world, or those of which a player is a member. */
-  listWorldIds(playerId?: string): Promise<string[]>;
-  deleteWorld(id: string): Promise<void>;
+  /** Every world, or those that a filter picks. A filter reads an index, so other worlds cost it nothing. */
+  listWorldIds(filter?: WorldFilter): Promise<string[]>;
+  /** Resolves to whether it deleted a world. With a fence, it does so only if that fence still holds the world. */
+  deleteWorld(id: string, fence?: string): Promise<boolean>;
 
   /** A server's first heartbeat. Refuses a store that would lose data, or that admits one server and has one. */
   enlist(process: ProcessInfo): Promise<void>;

@@ -108,6 +108,44 @@ describe.each(STORE_KINDS)('a store on %s', (kind) => {
     expect(lists.map((ids) => ids.sort())).toEqual([[], ['w1', 'w2'], ['w1'], ['w1', 'w2']]);
   });
 
+  test('lists a world under the tags that it has now, which are any text and never a player', async () => {
+    const store = await open();
+    const tags = ['ann', '', 'a b', 'a', 'a/b', '\0', '\ud800', '\ud801', '🦀'.repeat(5000)];
+    const tagged = (id, ...own) => ({
+      ...worldContents(id),
+      record: { ...worldContents(id, ['bob']).record, tags: own },
+    });
+    await Promise.all(tags.map((tag, i) => store.createWorld(tagged(`w${i}`, tag, 'all', 'all'))));
+    await store.createWorld(worldContents('plain', ['ann', 'all']));
+    const under = async (tag) => (await store.listWorldIds({ tag })).sort();
+    expect(await Promise.all(tags.map(under))).toEqual(tags.map((_, i) => [`w${i}`]));
+    expect([await store.listWorldIds('ann'), await store.listWorldIds('all')]).toEqual([
+      ['plain'],
+      ['plain'],
+    ]);
+    await store.updateWorld('w0', (record) => ({ ...record, tags: ['a'] }));
+    await store.updateWorld('w1', ({ tags, ...record }) => record);
+    await store.deleteWorld('w2');
+    expect(await Promise.all(['ann', '', 'a b', 'a'].map(under))).toEqual([[], [], [], ['w0', 'w3']]);
+    expect(await under('all')).toEqual(['w3', 'w4', 'w5', 'w6', 'w7', 'w8']);
+  });
+
+  test('deletes with a fence only while that fence holds the world', async () => {
+    const store = await openOwned();
+    await store.acquire('w', ownerOf('two'), { force: true });
+    expect([await store.deleteWorld('w', 'fence-one'), await store.deleteWorld('w', '')]).toEqual([
+      false,
+      false,
+    ]);
+    await store.release('w', 'fence-two');
+    expect(await store.deleteWorld('w', 'fence-two')).toBe(false);
+    expect(await store.listWorldIds('ann')).toEqual(['w']);
+    await store.acquire('w', ownerOf('one'));
+    expect([await store.deleteWorld('w', 'fence-one'), await store.deleteWorld('w')]).toEqual([true, false]);
+    await ownedWorld(store, 'w');
+    expect([await store.deleteWorld('w'), await store.listWorldIds()]).toEqual([true, []]);
+  });
+
   test('loses none of many updates that race through two connections', async () => {
     const location = await emptyStore(kind);
     const stores = [await openForTest(location), await openForTest(location)];

@@ -47,7 +47,7 @@ test.each([
   ['maxmemory-policy', 'volatile-lru'],
 ])('a server refuses a Redis with %s %s, unless told to accept it', async (name, value) => {
   const { url } = await startRedis(`--${name}`, value);
-  const refusal = new RegExp(`it has ${name} ${value}\\..*--allow-unsafe-redis`);
+  const refusal = new RegExp(`it has ${name} ${value}\\..*allowUnsafeRedis.*--allow-unsafe-redis`);
   await expect((await openForTest(url)).enlist({ id: 'one' })).rejects.toThrow(refusal);
   const accepting = await openForTest(url, { allowUnsafeRedis: true });
   await accepting.enlist({ id: 'two' });

@@ -15,8 +15,10 @@ import type {
   Usage,
   Verdict,
   WorldContents,
+  WorldFilter,
   WorldRecord,
 } from '../../store.ts';
+import { indexKeyFor } from '../world-index.ts';
 import type { Draft } from './draft.ts';
 import { Environment, type WriteTraits } from './environment.ts';
 import { storeError } from './errors.ts';
@@ -94,21 +96,28 @@ export class LmdbStore implements Store {
     });
   }
 
-  listWorldIds(playerId?: string): Promise<string[]> {
+  listWorldIds(filter?: WorldFilter): Promise<string[]> {
     return this.#read((draft) => {
-      if (playerId === undefined) return draft.list(['world']);
-      return isId(playerId) ? draft.list(['member', playerId]) : [];
+      if (filter === undefined) return draft.list(['world']);
+      const key = indexKeyFor(filter);
+      return key ? draft.list(['member', key]) : [];
     });
   }
 
-  deleteWorld(id: string): Promise<void> {
-    return this.#writeWorld(id, (draft, row) => worlds.deleteWorld(draft, row, id), LIGHT);
+  deleteWorld(id: string, fence?: string): Promise<boolean> {
+    return this.#write((draft) => {
+      const row = worlds.readRow(draft, id);
+      if (!row || (fence !== undefined && row.owner?.fence !== fence)) return false;
+      worlds.deleteWorld(draft, row, id);
+      return true;
+    }, LIGHT);
   }
 
   async enlist(process: ProcessInfo): Promise<void> {
     const isFree = (this.#server ?? process).id === process.id && this.#guarded(() => this.#lock.take());
     if (!isFree) {
-      const advice = 'Stop it first, or use another folder. Several servers can share only a Redis store';
+      const advice =
+        'Stop it first, or give this one another folder as its store. Several servers can share only a Redis store';
       throw new TidekeepError('store_unavailable', `Another server is running on ${this.folder}. ${advice}`);
     }
     this.#server = process;

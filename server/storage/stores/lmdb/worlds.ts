@@ -12,6 +12,7 @@ import type {
   WorldRecord,
 } from '../../store.ts';
 import { canBeHead, requireHead } from '../layout.ts';
+import { indexKeysOf } from '../world-index.ts';
 import type { Draft, Grip } from './draft.ts';
 import { encodeEntries, visitEntries } from './entries.ts';
 
@@ -44,8 +45,8 @@ export const readRecord = (draft: Draft, row: Row) => draft.get([row.slot, 'reco
 
 export function writeRecord(draft: Draft, row: Row, id: string, record: WorldRecord | undefined): void {
   const before = draft.get<WorldRecord>([row.slot, 'record']);
-  for (const { playerId } of before?.members ?? []) draft.remove(['member', playerId, id]);
-  for (const { playerId } of record?.members ?? []) draft.put(['member', playerId, id], 1);
+  for (const key of before ? indexKeysOf(before) : []) draft.remove(['member', key, id]);
+  for (const key of record ? indexKeysOf(record) : []) draft.put(['member', key, id], 1);
   if (record) draft.put([row.slot, 'record'], record);
   else draft.remove([row.slot, 'record']);
 }

@@ -14,9 +14,11 @@ import type {
   Usage,
   Verdict,
   WorldContents,
+  WorldFilter,
   WorldRecord,
 } from '../../store.ts';
 import { canBeHead, checkLayout, requireHead } from '../layout.ts';
+import { indexKeyFor, indexKeysOf } from '../world-index.ts';
 import { Connection, parseRedisUrl } from './connection.ts';
 import { checkDurability, checkTopology, readInfo } from './requirements.ts';
 import { keys, LAYOUT_VERSION, scripts } from './scripts.ts';
@@ -25,8 +27,7 @@ const VERDICTS = { s: 'stored', d: 'duplicate', g: 'gap', f: 'fenced' } as const
 const verdictOf = (letter: string): Verdict => VERDICTS[letter as keyof typeof VERDICTS];
 
 const parse = <T>(json: Buffer | string): T => JSON.parse(json.toString());
-const memberIds = (record: WorldRecord) => record.members.map(({ playerId }) => playerId).join(' ');
-/** ioredis would send any other byte array as text. */
+const indexKeys = (record: WorldRecord) => indexKeysOf(record).join(' ');
 
 export class RedisStore implements Store {
   private constructor(
@@ -71,7 +72,7 @@ export class RedisStore implements Store {
   async createWorld({ record, revisions, journal }: WorldContents): Promise<boolean> {
     const head = requireHead(revisions);
     const created = await this.connection.run(scripts.createWorld, [
-      ...[record.id, JSON.stringify(record), memberIds(record), head.revision, head.position],
+      ...[record.id, JSON.stringify(record), indexKeys(record), head.revision, head.position],
       ...[journal.trimmedTo, journal.position, revisions.length],
       ...revisions.flatMap(({ info, bytes }) => [info.revision, JSON.stringify(info), asBuffer(bytes)]),
       ...journal.chunks.flatMap(({ to, bytes }) => [to, asBuffer(bytes)]),
@@ -94,18 +95,19 @@ export class RedisStore implements Store {
       const before = parse<WorldRecord>(json);
       const after = change(before);
       if (after === before) return after;
-      const args = [id, json, JSON.stringify(after), memberIds(after)];
+      const args = [id, json, JSON.stringify(after), indexKeys(after)];
       if (await this.connection.run(scripts.replaceRecord, args)) return after;
     }
   }
 
-  listWorldIds(playerId?: string): Promise<string[]> {
-    if (playerId === undefined) return this.#listFields(keys.positions);
-    return this.connection.call((redis) => redis.smembers(keys.memberships + playerId));
+  async listWorldIds(filter?: WorldFilter): Promise<string[]> {
+    if (filter === undefined) return this.#listFields(keys.positions);
+    const key = indexKeyFor(filter);
+    return key ? this.connection.call((redis) => redis.smembers(keys.index + key)) : [];
   }
 
-  async deleteWorld(id: string): Promise<void> {
-    await this.connection.run(scripts.deleteWorld, [id]);
+  async deleteWorld(id: string, fence?: string): Promise<boolean> {
+    return (await this.connection.run(scripts.deleteWorld, fence === undefined ? [id] : [id, fence])) === 1;
   }
 
   async enlist(process: ProcessInfo): Promise<void> {

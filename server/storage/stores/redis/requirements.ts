@@ -57,6 +57,6 @@ export async function checkDurability(connection: Connection): Promise<void> {
   const remedy = `It needs ${wrong.map((setting) => setting.join(' ')).join(', ')}`;
   throw new TidekeepError(
     'store_unavailable',
-    `Redis at ${connection.place} ${cause}. ${remedy}. To accept the risk, pass --allow-unsafe-redis`,
+    `Redis at ${connection.place} ${cause}. ${remedy}. To accept the risk, set the option allowUnsafeRedis or, on the command line, pass --allow-unsafe-redis`,
   );
 }

@@ -16,15 +16,15 @@ export const keys = {
   leases: 'tk:leases',
   /** Hash: process id to what it last said of itself. */
   processes: 'tk:processes',
-  /** Hash: record, members, head, headPosition, trimmedTo, owner and process. */
+  /** Hash: record, indexKeys, head, headPosition, trimmedTo, owner and process. */
   world: 'tk:w:',
   /** Stream: chunks, with their `to` as id. */
   journal: 'tk:j:',
   /** Hashes: revision number to its info, and to its bytes. */
   infos: 'tk:i:',
   revisions: 'tk:r:',
-  /** Set: the worlds of which a player is a member. */
-  memberships: 'tk:m:',
+  /** Set: the worlds of one player, or with one tag. */
+  index: 'tk:m:',
 };
 
 /**
@@ -50,13 +50,14 @@ const LIVE_OWNER = `${NOW}
 local owner, process = unpack(call('HMGET', world, 'owner', 'process'))
 if owner and tonumber(call('ZSCORE', '${keys.leases}', process) or 0) <= now then owner = false end`;
 
-const SET_MEMBERS = `
-local function setMembers(members)
-  for player in string.gmatch(call('HGET', world, 'members') or '', '%S+') do
-    call('SREM', '${keys.memberships}' .. player, id)
+/** Takes the world's index keys, with spaces between them. The field `members` remembers them. */
+const SET_INDEX = `
+local function setIndex(indexKeys)
+  for key in string.gmatch(call('HGET', world, 'members') or '', '%S+') do
+    call('SREM', '${keys.index}' .. key, id)
   end
-  for player in string.gmatch(members, '%S+') do call('SADD', '${keys.memberships}' .. player, id) end
-  call('HSET', world, 'members', members)
+  for key in string.gmatch(indexKeys, '%S+') do call('SADD', '${keys.index}' .. key, id) end
+  call('HSET', world, 'members', indexKeys)
 end`;
 
 /** ARGV: a flat JSON list of id, fence, from, to and length for each write; then all their bytes. */
@@ -106,16 +107,16 @@ export const scripts = {
 
   deletePlayer: script(
     'frees',
-    `if call('EXISTS', '${keys.memberships}' .. ARGV[1]) == 1 then return 0 end
+    `if call('EXISTS', '${keys.index}' .. ARGV[1]) == 1 then return 0 end
     call('HDEL', '${keys.players}', ARGV[1])
     return 1`,
   ),
 
   createWorld: script(
     'grows',
-    `${WORLD} ${SET_MEMBERS}
+    `${WORLD} ${SET_INDEX}
     if position then return 0 end
-    local record, members, head, headPosition, trimmedTo, ending, revisionCount = unpack(ARGV, 2, 8)
+    local record, indexKeys, head, headPosition, trimmedTo, ending, revisionCount = unpack(ARGV, 2, 8)
     local firstChunk = 9 + 3 * revisionCount
     for i = 9, firstChunk - 1, 3 do
       call('HSET', infos, ARGV[i], ARGV[i + 1])
@@ -123,7 +124,7 @@ export const scripts = {
     end
     for i = firstChunk, #ARGV, 2 do call('XADD', journal, ARGV[i], '', ARGV[i + 1]) end
     call('HSET', world, 'record', record, 'head', head, 'headPosition', headPosition, 'trimmedTo', trimmedTo)
-    setMembers(members)
+    setIndex(indexKeys)
     call('HSET', '${keys.positions}', id, ending)
     return 1`,
   ),
@@ -138,22 +139,23 @@ export const scripts = {
 
   replaceRecord: script(
     'grows',
-    `${WORLD} ${SET_MEMBERS}
-    local expected, record, members = unpack(ARGV, 2)
+    `${WORLD} ${SET_INDEX}
+    local expected, record, indexKeys = unpack(ARGV, 2)
     if call('HGET', world, 'record') ~= expected then return 0 end
     call('HSET', world, 'record', record)
-    setMembers(members)
+    setIndex(indexKeys)
     return 1`,
   ),
 
   deleteWorld: script(
     'frees',
-    `${WORLD} ${SET_MEMBERS}
-    if not position then return end
+    `${WORLD} ${SET_INDEX}
+    if not position or (ARGV[2] and call('HGET', '${keys.fences}', id) ~= ARGV[2]) then return 0 end
     call('HDEL', '${keys.fences}', id)
     call('HDEL', '${keys.positions}', id)
-    setMembers('')
-    call('DEL', world, journal, infos, revisions)`,
+    setIndex('')
+    call('DEL', world, journal, infos, revisions)
+    return 1`,
   ),
 
   heartbeat: script(
