@@ -29,7 +29,7 @@ const requiredFunctions = ['create', 'join', 'view', 'project'];
 const optionalFunctions = ['check', 'cache', 'leave', 'step', 'summary', 'preview', 'bot'];
 const otherFields = [
   ...['id', 'title', 'maxPlayers', 'world', 'migrations', 'rulesVersion', 'options', 'scenarios'],
-  ...['commands', 'handlers', 'events', 'formats'],
+  ...['commands', 'handlers', 'events', 'formats', 'allow'],
 ];
 
 function* schemaMistakes(schema: unknown, root: string, known: Record<string, string>): Generator<string> {
@@ -59,6 +59,15 @@ function* commandMistakes({ commands = {}, handlers = {} }: Definition): Generat
     yield `Add commands.${type}, the schema of what its handler takes: z.undefined() if nothing`;
 }
 
+const allowances = ['export', 'import', 'seed'];
+
+function* allowMistakes({ allow = {} }: Definition): Generator<string> {
+  const isSound = ([name, value]: [string, unknown]) =>
+    allowances.includes(name) && (value === undefined || typeof value === 'boolean');
+  if (typeof allow !== 'object' || !allow || !Object.entries(allow).every(isSound))
+    yield `allow must be an object that sets any of ${allowances.join(', ')} to true or false`;
+}
+
 function* mistakesIn(definition: Definition): Generator<string> {
   const { id, world, options, maxPlayers = 1, migrations = [] } = definition;
   if (typeof id !== 'string' || !/^[a-z][a-z0-9-]{0,39}$/.test(id))
@@ -80,6 +89,7 @@ function* mistakesIn(definition: Definition): Generator<string> {
   for (const [at, step] of (migrations as unknown[]).entries())
     yield* functionMistakes(`migrations[${at}]`, step);
   yield* commandMistakes(definition);
+  yield* allowMistakes(definition);
   if (options !== undefined) yield* schemaMistakes(options, 'options', {});
   if (!Number.isInteger(maxPlayers) || Number(maxPlayers) < 1 || Number(maxPlayers) > limits.playersPerWorld)
     yield `maxPlayers must be a whole number from 1 to ${limits.playersPerWorld}`;
