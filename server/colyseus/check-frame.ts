@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { Protocol } from '@colyseus/core';
 import { decode } from '@colyseus/schema';
-import { checkMessage } from '../storage/bounded-tree.ts';
+import { checkMessage } from '../../shared/protocol/packed-scan.ts';
 
 /** The rest of a frame's first byte are flags. */
 const CODE_BITS = 0x1f;

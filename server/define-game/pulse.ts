@@ -3,7 +3,7 @@ import { PULSE_MS } from '../../shared/protocol/time.ts';
 const listeners = new Set<() => void>();
 let timer: NodeJS.Timeout | undefined;
 
-/** Calls back until the returned function is. All rooms share one timer, as each would wake the process apart. */
+/** Returns a function that stops the calls. All rooms share one timer, so that the process wakes once for them all. */
 export function onEveryPulse(listener: () => void): () => void {
   listeners.add(listener);
   timer ??= setInterval(() => {

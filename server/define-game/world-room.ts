@@ -5,7 +5,7 @@ import type { Seat } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { closeCodes, type Notice, type RoomMessages, type RoomStatus } from '../../shared/protocol/room.ts';
 import { DAY_MS, PULSE_MS } from '../../shared/protocol/time.ts';
-import { Outlet } from '../colyseus/socket-transport.ts';
+import { ClientLink } from '../colyseus/client-link.ts';
 import type { Member } from '../storage/store.ts';
 import type { LiveWorld } from './live-world.ts';
 import { onEveryPulse } from './pulse.ts';
@@ -41,10 +41,10 @@ interface NumberedTicket extends Ticket {
 }
 
 interface Occupant extends Sender, NumberedTicket {
-  /** From its admission until its answer, before which Colyseus keeps all that it is sent. */
-  silentMs?: number;
+  /** How long it has left its admission unanswered. Until it answers, Colyseus keeps all that it is sent. */
+  unansweredMs?: number;
   client: Client;
-  outlet: Outlet;
+  link: ClientLink;
 }
 
 /** The sockets of one live world. It shows stored ticks and queues commands, and runs no rule itself. */
@@ -102,8 +102,7 @@ export class WorldRoom extends Room {
 
   override async onJoin(client: Client, _options: unknown, ticket: NumberedTicket): Promise<void> {
     const { world, release, notices } = this.#setup;
-    const outlet = new Outlet(client);
-    outlet.guardFrames(() => this.kickClient(client.sessionId, CloseCode.WITH_ERROR));
+    const link = new ClientLink(client, () => this.kickClient(client.sessionId, CloseCode.WITH_ERROR));
     try {
       const member = (await this.#setup.members()).find(({ playerId }) => playerId === ticket.playerId);
       if (!member) throw new ServerError(closeCodes.removed, 'You are no longer a member of this world');
@@ -113,12 +112,12 @@ export class WorldRoom extends Room {
       // A socket that is put out can stay open, with all that it has not read, until its closing times out.
       client.ref.once('close', this.#setup.quotas.admitSocket(ticket));
       this.#makeWay(character, ticket);
-      this.#occupants.set(client, { ...ticket, character, client, outlet });
+      this.#occupants.set(client, { ...ticket, character, client, link });
       await world.request(hostCommand.join(character, member.name));
       // Two tabs can arrive within one tick, and Colyseus would go on to welcome the one that lost.
       const occupant = this.#occupants.get(client);
       if (!occupant) throw new ServerError(closeCodes.replaced, 'Replaced');
-      occupant.silentMs = 0;
+      occupant.unansweredMs = 0;
       client.send('welcome', { character, release, status: this.#status } satisfies RoomMessages['welcome']);
       for (const notice of notices) client.send('notice', notice);
     } catch (error) {
@@ -190,10 +189,10 @@ export class WorldRoom extends Room {
 
   #pulse(): void {
     for (const occupant of this.#occupants.values()) {
-      const { client, outlet } = occupant;
-      if (occupant.silentMs !== undefined && client.state === ClientState.JOINING)
-        occupant.silentMs += PULSE_MS;
-      if (outlet.unsentBytes > limits.unsentBytesPerClient || (occupant.silentMs ?? 0) > limits.joinAnswerMs)
+      const { client, link } = occupant;
+      if (occupant.unansweredMs !== undefined && client.state === ClientState.JOINING)
+        occupant.unansweredMs += PULSE_MS;
+      if (!link.pulse() || (occupant.unansweredMs ?? 0) > limits.joinAnswerMs)
         this.kickClient(client.sessionId, closeCodes.lagging);
     }
     if (!this.#patchedSincePulse) this.tell('pulse', undefined);

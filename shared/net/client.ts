@@ -1,3 +1,4 @@
+import type { JoinOptions } from '../protocol/http.ts';
 import { Api } from './api.ts';
 import { type CommandSchemas, Session } from './session.ts';
 
@@ -27,13 +28,16 @@ export type SessionOf<Game extends TypedGame> = TypedSession<NonNullable<Game['~
 
 /** A player's way in to a server, in a browser or in Node. */
 export class TidekeepClient extends Api {
-  /** A member needs no invite. `join<typeof game>` types the view, commands, answers and events. */
-  join<Game extends TypedGame>(worldId: string, invite?: string): Promise<SessionOf<Game>>;
+  /**
+   * Takes an invite, or `{ invite, character }`. A member needs neither.
+   * `join<typeof game>` types the view, commands, answers and events.
+   */
+  join<Game extends TypedGame>(worldId: string, options?: string | JoinOptions): Promise<SessionOf<Game>>;
   join<View, Commands extends CommandSchemas = CommandSchemas, Event = unknown>(
     worldId: string,
-    invite?: string,
+    options?: string | JoinOptions,
   ): Promise<Session<View, Commands, Event>>;
-  join(worldId: string, invite?: string): Promise<unknown> {
-    return Session.join(this, worldId, invite);
+  join(worldId: string, options?: string | JoinOptions): Promise<unknown> {
+    return Session.join(this, worldId, typeof options === 'string' ? { invite: options } : { ...options });
   }
 }

@@ -1,6 +1,7 @@
 import type { Room } from '@colyseus/sdk';
 import type { z } from 'zod';
-import type { TidekeepError } from '../protocol/errors.ts';
+import { hasCode, type TidekeepError } from '../protocol/errors.ts';
+import type { JoinOptions, Seat } from '../protocol/http.ts';
 import {
   closeCodes,
   type Notice,
@@ -14,7 +15,7 @@ import { SILENCE_MS } from '../protocol/time.ts';
 import type { Api } from './api.ts';
 import { closeQuietly, enterRoom } from './enter-room.ts';
 import { Listeners } from './listeners.ts';
-import { askRoom } from './request.ts';
+import { askRoom, checkCommandsTo } from './request.ts';
 import { firstJoin, keepTrying, type RetryPolicy, rejoin, rejoinAfterSilence } from './retry.ts';
 import { Watchdog } from './watchdog.ts';
 
@@ -44,6 +45,9 @@ const finalReasons: Record<number, Refusal> = {
   [closeCodes.removed]: { code: 'removed', message: 'You are no longer a member of this world' },
 };
 
+// A page on plain HTTP has no `crypto.randomUUID`.
+const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
+
 /** One player's place in one world. It outlasts rooms: when one is lost, it joins the next by itself. */
 export class Session<
   View = unknown,
@@ -60,6 +64,8 @@ export class Session<
   view!: View;
   /** The SDK's room of the moment. */
   room!: Room;
+  readonly #id = randomId();
+  #hasHadSeat = false;
   #welcome: Welcome | undefined;
   #watchdog: Watchdog | undefined;
   readonly #listeners = new Listeners<SessionEvents<View, Event>>();
@@ -67,16 +73,16 @@ export class Session<
   private constructor(
     private readonly api: Api,
     readonly worldId: string,
-    private readonly invite?: string,
+    private readonly options: JoinOptions,
   ) {}
 
   /** Resolves once the view holds the player's own character. */
   static async join<View, Commands extends CommandSchemas, Event>(
     api: Api,
     worldId: string,
-    invite?: string,
+    options: JoinOptions,
   ) {
-    const session = new Session<View, Commands, Event>(api, worldId, invite);
+    const session = new Session<View, Commands, Event>(api, worldId, options);
     await session.#connect(firstJoin);
     return session;
   }
@@ -94,7 +100,7 @@ export class Session<
     return this.#listeners.add(name, listener);
   }
 
-  /** Sends a command and expects no answer. Dropped while the link is down. */
+  /** Sends a command and expects no answer. Dropped while the link is down. Throws if it is too large. */
   send<Type extends keyof Commands & string>(type: Type, input?: z.input<Commands[Type]>): void {
     if (this.link === 'connected') this.room.send(type as string, input);
   }
@@ -136,11 +142,20 @@ export class Session<
   #connect(policy: RetryPolicy): Promise<void> {
     const isWanted = () => this.link !== 'closed';
     return keepTrying(policy, isWanted, async (timeoutMs) => {
-      const seat = await this.api.reserveSeat(this.worldId, this.invite, Math.round(timeoutMs));
-      await enterRoom(this.api.url, seat, timeoutMs * 2, (room, welcome) =>
-        isWanted() ? this.#adopt(room, welcome) : closeQuietly(room),
-      );
+      const seat = await this.#reserveSeat(Math.round(timeoutMs));
+      await enterRoom(this.api.url, seat, timeoutMs * 2, {
+        welcomed: (room, welcome) => (isWanted() ? this.#adopt(room, welcome) : closeQuietly(room)),
+        heard: () => this.#watchdog?.heard(),
+      });
     });
+  }
+
+  /** Only the first seat is asked for by a person. The server refuses a later one if they have opened another session. */
+  async #reserveSeat(timeoutMs: number): Promise<Seat> {
+    const request = this.#hasHadSeat ? { rejoin: true } : this.options;
+    const seat = await this.api.reserveSeat(this.worldId, { ...request, session: this.#id }, timeoutMs);
+    this.#hasHadSeat = true;
+    return seat;
   }
 
   #adopt(room: Room, welcome: Welcome): void {
@@ -150,7 +165,8 @@ export class Session<
     this.view = room.state;
     this.status = welcome.status;
     this.#watchdog = this.#watch(room);
-    this.#relay(room, this.#watchdog);
+    this.#relay(room);
+    checkCommandsTo(room);
     this.#setLink('connected');
     if (!previous) return;
     if (previous.release !== welcome.release) this.#listeners.emit('upgraded', undefined);
@@ -159,30 +175,24 @@ export class Session<
   }
 
   /** Passes on what the room says. */
-  #relay(room: Room, watchdog: Watchdog): void {
+  #relay(room: Room): void {
     const receive = <Name extends keyof RoomMessages>(
       name: Name,
       use: (message: RoomMessages<Event>[Name]) => void,
-    ) =>
-      room.onMessage(name as string, (message) => {
-        watchdog.heard();
-        use(message);
-      });
-    receive('pulse', () => {});
+    ) => room.onMessage(name as string, use);
     receive('events', (events) => this.#listeners.emit('events', events));
     receive('saved', (saved) => this.#listeners.emit('saved', saved));
     receive('status', (status) => {
       this.status = status;
       this.#listeners.emit('status', status);
     });
-    receive('notice', (notice) => {
-      this.notices.push(notice);
-      this.#listeners.emit('notice', notice);
-    });
-    room.onStateChange(() => {
-      watchdog.heard();
-      this.#listeners.emit('view', this.view);
-    });
+    receive('notice', (notice) => this.#notify(notice));
+    room.onStateChange(() => this.#listeners.emit('view', this.view));
+  }
+
+  #notify(notice: Notice): void {
+    this.notices.push(notice);
+    this.#listeners.emit('notice', notice);
   }
 
   #watch(room: Room): Watchdog {
@@ -194,9 +204,9 @@ export class Session<
     return new Watchdog({
       isWaitingForStore: () => this.status.waitingForStore,
       isSuperseded: () =>
-        this.api.reserveSeat(this.worldId, undefined, SILENCE_MS).then(
+        this.#reserveSeat(SILENCE_MS).then(
           ({ roomId }) => roomId !== room.roomId,
-          () => false,
+          (error) => hasCode(error, 'replaced'),
         ),
       onSilent: () => this.#rejoin(rejoinAfterSilence),
       onSuperseded: () => this.#rejoin(rejoin),

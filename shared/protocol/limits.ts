@@ -22,8 +22,9 @@ export const limits = {
   messageBurst: 240,
   /** Commands of one player that wait for a tick, as they do while the store is away. */
   queuedCommandsPerPlayer: 256,
-  /** A client with more than this unread is dropped, and rejoins to a fresh view. */
+  /** A client that has more than this unread, or is further behind than this, is dropped and rejoins to a fresh view. */
   unsentBytesPerClient: 1 * MIB,
+  behindMs: 4000,
   /** How long a socket may take to answer its admission. Until it does, all that it is sent is kept. */
   joinAnswerMs: 15_000,
   /** A larger view still works, but is encoded twice for each joiner. */

@@ -12,5 +12,5 @@ export const LEASE_MS = 2000;
 export const HEARTBEAT_MS = 250;
 /** A room that has no patch to send says so this often. */
 export const PULSE_MS = 500;
-/** A client that hears nothing for this long takes its room for dead. */
+/** A client or a room that hears nothing for this long takes the link between them for dead. */
 export const SILENCE_MS = 2000;

@@ -1,27 +1,39 @@
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 
 /** A loopback TCP proxy to a local port, which a test can make misbehave. It ends with the test. */
 export async function startLink(targetPort) {
-  const healthy = { isCut: false, swallows: false, delayMs: 0 };
+  const healthy = { isCut: false, swallows: false, delayMs: 0, bytesPerSecond: Infinity, stalled: undefined };
   let state = healthy;
   const sockets = new Set();
   /** Connections with a hole in their stream, which nothing can mend. */
   const holed = new Set();
 
+  let endStall = () => {};
+
+  async function trickle(bytes, to) {
+    for (let rest = bytes; rest.length > 0 && !to.destroyed; ) {
+      const part = rest.subarray(0, state.bytesPerSecond / 50);
+      rest = rest.subarray(part.length);
+      to.write(part);
+      if (state.bytesPerSecond < Infinity) await sleep((1000 * part.length) / state.bytesPerSecond);
+    }
+  }
+
   function forward(from, to, isReply) {
     let sent = Promise.resolve();
     const inOrder = (action) => {
-      const due = state.delayMs > 0 && new Promise((resolve) => setTimeout(resolve, state.delayMs));
-      sent = Promise.all([sent, due]).then(action);
+      const due = state.delayMs > 0 && sleep(state.delayMs);
+      sent = Promise.all([sent, due, state.stalled]).then(action);
     };
     sockets.add(from);
     from.on('data', (bytes) => {
       if (isReply && state.swallows) {
         link.swallowedBytes += bytes.length;
         holed.add(from).add(to);
-      } else inOrder(() => to.write(bytes));
+      } else inOrder(() => (isReply ? trickle(bytes, to) : to.write(bytes)));
     });
     from.on('error', () => {});
     from.on('close', () => {
@@ -50,6 +62,17 @@ export async function startLink(targetPort) {
     delay(delayMs) {
       state = { ...state, delayMs };
     },
+    /** Slows what comes back, and buffers the rest without limit. */
+    throttle(bytesPerSecond) {
+      state = { ...state, bytesPerSecond };
+    },
+    /** Connections stay open, but nothing passes either way, not even their closing, until `restore`. */
+    stall() {
+      const stalled = new Promise((resolve) => {
+        endStall = resolve;
+      });
+      state = { ...state, stalled };
+    },
     /** Requests still arrive and connections stay open, but nothing comes back. */
     swallowReplies() {
       state = { ...state, swallows: true };
@@ -57,6 +80,7 @@ export async function startLink(targetPort) {
     /** Undoes all of the above, and drops the connections that lost a reply. */
     restore() {
       state = healthy;
+      endStall();
       for (const socket of holed) socket.destroy();
       holed.clear();
     },

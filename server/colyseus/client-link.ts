@@ -1,0 +1,141 @@
+import type { Socket } from 'node:net';
+import { type Client, ClientState, Protocol } from '@colyseus/core';
+import type { WebSocket } from 'ws';
+import { limits } from '../../shared/protocol/limits.ts';
+import { PIECE_BYTES } from '../../shared/protocol/pieces.ts';
+import { PULSE_MS, SILENCE_MS } from '../../shared/protocol/time.ts';
+import { checkFrame } from './check-frame.ts';
+import { upgradeOf } from './socket-transport.ts';
+import { framesOf, pingFrame, writeSoon } from './websocket-frames.ts';
+
+/** A client answers nothing while it decodes its first view, and a slow one gets through this much in a millisecond. */
+const DECODED_BYTES_PER_MS = 1000;
+
+/** A ping holds two numbers of this size: how much had been written before it, and when. Its pong repeats them. */
+const NUMBER_BYTES = 6;
+
+/**
+ * The server's end of one client's socket. It sends a ping on every pulse and after every few kilobytes, also
+ * within a large message. A browser answers pings without the page's timers, and only once it has read all that
+ * came before, so the pongs show that a client is there and how far behind it is, whatever buffers lie between.
+ */
+export class ClientLink {
+  readonly #socket: WebSocket;
+  readonly #stream: Socket;
+  /** Time is counted in pulses, so that a stall of the server is not taken for a client's silence. */
+  #nowMs = 0;
+  #heard = { bytes: 0, atMs: 0 };
+  #writtenBytes = 0;
+  #bytesSincePing = 0;
+  #unansweredPings = 0;
+  /** What the last pong said. */
+  #received = { bytes: 0, sentAtMs: 0 };
+  #view = { bytes: 0, endsAt: 0 };
+  #largestMessageBytes = 0;
+
+  /** `onAbuse` is called for a flood or a malformed frame. */
+  constructor(client: Client, onAbuse: () => void) {
+    this.#socket = client.ref as WebSocket;
+    const { stream, wantsPieces } = upgradeOf(this.#socket);
+    this.#stream = stream;
+    // The SDK reads its admission itself, before our client can listen for pieces.
+    client.raw = (message, _options, sent) =>
+      this.#send(message, wantsPieces && client.state === ClientState.JOINED, sent);
+    this.#guardFrames(onAbuse);
+  }
+
+  /** Call this on every pulse. False means that the client has gone silent, or would do better with a fresh view. */
+  pulse(): boolean {
+    const { bytesRead } = this.#stream;
+    if (bytesRead > this.#heard.bytes) this.#heard = { bytes: bytesRead, atMs: this.#nowMs };
+    this.#nowMs += PULSE_MS;
+    if (this.#isSilent() || this.#isTooFarBehind()) return false;
+    if (this.#isOpen) this.#ping();
+    return true;
+  }
+
+  get #isOpen(): boolean {
+    return this.#socket.readyState === this.#socket.OPEN;
+  }
+
+  get #isReceivingView(): boolean {
+    return this.#received.bytes < this.#view.endsAt;
+  }
+
+  #isSilent(): boolean {
+    const decodingMs = this.#isReceivingView ? this.#view.bytes / DECODED_BYTES_PER_MS : 0;
+    return this.#nowMs - this.#heard.atMs > SILENCE_MS + decodingMs;
+  }
+
+  /** One large message, such as the view, is not held against a client: joining again would only send as much. */
+  #isTooFarBehind(): boolean {
+    if (this.#socket.bufferedAmount > limits.unsentBytesPerClient + this.#largestMessageBytes) return true;
+    return (
+      !this.#isReceivingView &&
+      this.#nowMs - this.#received.sentAtMs > limits.behindMs &&
+      this.#writtenBytes - this.#received.bytes > this.#largestMessageBytes
+    );
+  }
+
+  #send(message: Uint8Array, asPieces: boolean, sent?: () => void): void {
+    if (!this.#isOpen) return;
+    const frames = framesOf(message, asPieces);
+    for (const frame of frames) {
+      if (this.#bytesSincePing + frame.length > PIECE_BYTES && this.#bytesSincePing > 0) this.#ping();
+      // Writing beside `ws` is safe because, without compression, it writes each of its own frames at once.
+      writeSoon(this.#stream, frame, frame === frames.at(-1) ? sent : undefined);
+      this.#writtenBytes += frame.length;
+      this.#bytesSincePing += frame.length;
+    }
+    this.#largestMessageBytes = Math.max(this.#largestMessageBytes, message.length);
+    if (message[0] === Protocol.ROOM_STATE)
+      this.#view = { bytes: message.length, endsAt: this.#writtenBytes };
+  }
+
+  #ping(): void {
+    const payload = Buffer.allocUnsafe(2 * NUMBER_BYTES);
+    payload.writeUIntBE(this.#writtenBytes, 0, NUMBER_BYTES);
+    payload.writeUIntBE(this.#nowMs, NUMBER_BYTES, NUMBER_BYTES);
+    writeSoon(this.#stream, pingFrame(payload));
+    this.#bytesSincePing = 0;
+    this.#unansweredPings++;
+  }
+
+  /** False if the pong answers no ping of ours. */
+  #takePong(payload: Buffer): boolean {
+    if (this.#unansweredPings === 0 || payload.length !== 2 * NUMBER_BYTES) return false;
+    this.#unansweredPings--;
+    this.#received = {
+      bytes: payload.readUIntBE(0, NUMBER_BYTES),
+      sentAtMs: payload.readUIntBE(NUMBER_BYTES, NUMBER_BYTES),
+    };
+    return true;
+  }
+
+  /**
+   * Colyseus decodes a frame's type outside its own guards, and counts messages by the wall clock, so that
+   * setting the date back would put every player out.
+   */
+  #guardFrames(onAbuse: () => void): void {
+    const socket = this.#socket;
+    const emit = socket.emit.bind(socket);
+    let allowance: number = limits.messageBurst;
+    let lastAt = performance.now();
+    socket.emit = (event: string, ...args: unknown[]) => {
+      if (event !== 'message' && event !== 'ping' && event !== 'pong') return emit(event, ...args);
+      if (event === 'pong' && this.#takePong(args[0] as Buffer)) return emit(event, ...args);
+      const now = performance.now();
+      allowance =
+        Math.min(limits.messageBurst, allowance + ((now - lastAt) * limits.messagesPerSecond) / 1000) - 1;
+      lastAt = now;
+      try {
+        if (allowance >= 0) {
+          if (event === 'message') checkFrame(args[0] as Buffer);
+          return emit(event, ...args);
+        }
+      } catch {}
+      onAbuse();
+      return true;
+    };
+  }
+}
