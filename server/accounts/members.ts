@@ -1,7 +1,14 @@
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import type { SeatRequest } from '../../shared/protocol/http.ts';
+import {
+  type CharacterChoice,
+  type Invitation,
+  type JoinOptions,
+  NEW_CHARACTER,
+  type SeatRequest,
+} from '../../shared/protocol/http.ts';
 import { hashSecret, matchesHash } from '../storage/ids.ts';
 import type { Member, WorldRecord } from '../storage/store.ts';
+import { choicesIn, chosenCharacter, defaultCharacter, formerCharacter, namesake } from './characters.ts';
 import type { Player } from './players.ts';
 
 // Each change here is a pure function of a world's record, which the store applies atomically.
@@ -31,49 +38,129 @@ const replaceMember = (record: WorldRecord, old: Member, member: Member): WorldR
   members: record.members.map((each) => (each === old ? member : each)),
 });
 
-/** Gives a newcomer the imported character of their name, or else the first free one. */
-export function addMember(record: WorldRecord, player: Player, characterIds: readonly string[]): WorldRecord {
-  const isFree = (id: string) => record.members.every(({ character }) => character !== id);
-  const waiting = record.imported?.filter(({ id }) => isFree(id)) ?? [];
-  const namesake = waiting.find(({ name }) => name.toLowerCase() === player.name.toLowerCase());
-  const character = (namesake ?? waiting[0])?.id ?? characterIds.find(isFree);
-  if (!character)
-    throw new TidekeepError('world_full', `The world is full: it has ${characterIds.length} players`);
-  return { ...record, members: [...record.members, { playerId: player.id, name: player.name, character }] };
+/** Adds the player who makes a world. If it was imported with several characters, they can still choose. */
+export function addFounder(record: WorldRecord, player: Player, ids: readonly string[]): WorldRecord {
+  const [first, second] = record.imported ?? [];
+  const character = namesake(record, player.name) ?? first?.id ?? defaultCharacter(record, player.name, ids);
+  const founder: Member = {
+    playerId: player.id,
+    name: player.name,
+    character,
+    ...(second && { undecided: true }),
+  };
+  return { ...record, members: [founder] };
+}
+
+/** Gives a member their character. An undecided member who had it for the time being gets another. */
+function assign(record: WorldRecord, member: Member, ids: readonly string[]): WorldRecord {
+  const listed = memberOf(record, member.playerId);
+  const assigned = {
+    ...(listed ? replaceMember(record, listed, member) : { ...record, members: [...record.members, member] }),
+    vacated: record.vacated?.filter(({ id }) => id !== member.character),
+  };
+  const displaced = assigned.members.find((each) => each !== member && each.character === member.character);
+  if (!displaced) return assigned;
+  const [next] = choicesIn(assigned, ids) as [CharacterChoice];
+  return replaceMember(assigned, displaced, {
+    ...displaced,
+    character: chosenCharacter(assigned, next.id, ids),
+  });
+}
+
+const opens = (invite: string | undefined, hash: string | undefined) =>
+  !!invite && !!hash && matchesHash(invite, hash);
+
+/**
+ * How a caller gets in: as the `member` that they are, by a handover of the `place` of another, or with neither, as a
+ * newcomer. It throws if they cannot.
+ */
+function wayIn(
+  record: WorldRecord,
+  playerId: string | undefined,
+  invite: string | undefined,
+  ids: readonly string[],
+) {
+  const member = playerId === undefined ? undefined : memberOf(record, playerId);
+  const place = record.members.find((each) => each !== member && opens(invite, each.handoverHash));
+  if (member && place) {
+    const message = `That link hands over the character of ${place.name}, and you already have your own in this world`;
+    throw new TidekeepError('conflict', message);
+  }
+  if (member || place) return { member, place };
+  if (!opens(invite, hashSecret(record.invite)))
+    throw new TidekeepError(
+      'forbidden',
+      invite ? 'That invite is wrong, or no longer works' : 'You need an invite',
+    );
+  if (record.members.length >= ids.length)
+    throw new TidekeepError('world_full', `The world is full: it has ${ids.length} players`);
+  return {};
+}
+
+/** Whether the caller would be a new member. It throws if they cannot get in at all. */
+export function isNewcomer(...caller: Parameters<typeof wayIn>): boolean {
+  const { member, place } = wayIn(...caller);
+  return !member && !place;
+}
+
+export function describeInvitation(
+  record: WorldRecord,
+  playerId: string | undefined,
+  invite: string | undefined,
+  ids: readonly string[],
+): Invitation {
+  const { member, place } = wayIn(record, playerId, invite, ids);
+  const mayChoose = member || place ? (member ?? place)?.undecided : !formerCharacter(record, playerId);
+  const choices = mayChoose ? choicesIn(record, ids) : [];
+  return {
+    game: record.game,
+    name: record.name,
+    owner: requireListed(record, record.ownerId).name,
+    member: !!member,
+    handover: place?.name,
+    choices: choices.some(({ kind }) => kind !== 'new') ? choices : [],
+  };
 }
 
 function takeOver(record: WorldRecord, place: Member, player: Player): WorldRecord {
-  const others = record.members.filter((member) => member === place || member.playerId !== player.id);
   const ownerId = record.ownerId === place.playerId ? player.id : record.ownerId;
-  const member = { playerId: player.id, name: player.name, character: place.character };
-  return replaceMember({ ...record, ownerId, members: others }, place, member);
+  const { character, undecided } = place;
+  return replaceMember({ ...record, ownerId }, place, {
+    playerId: player.id,
+    name: player.name,
+    character,
+    undecided,
+  });
+}
+
+function readmit(record: WorldRecord, player: Player, choice: string | undefined, ids: readonly string[]) {
+  const member = requireListed(record, player.id);
+  const { undecided, ...decided } = { ...member, name: player.name };
+  if (undecided) {
+    const character = choice === undefined ? member.character : chosenCharacter(record, choice, ids);
+    return assign(record, { ...decided, character }, ids);
+  }
+  // A join that is sent again repeats its choice, and by then a new character has an id.
+  if (choice !== undefined && choice !== member.character && choice !== NEW_CHARACTER)
+    throw new TidekeepError('conflict', 'You already have another character in this world');
+  return member.name === player.name ? record : replaceMember(record, member, decided);
 }
 
 /** The record with this player in it: the same record, if they are a member and nothing has changed. */
 export function admit(
   record: WorldRecord,
   player: Player,
-  invite: string | undefined,
-  characterIds: string[],
-) {
-  const opens = (hash: string | undefined) => !!invite && !!hash && matchesHash(invite, hash);
-  const place = record.members.find(({ handoverHash }) => opens(handoverHash));
-  if (place && record.ownerId === player.id && place.playerId !== player.id) {
-    throw new TidekeepError('conflict', "That link is for another member's new browser, not for the owner");
-  }
-  if (place) return takeOver(record, place, player);
-  const member = memberOf(record, player.id);
-  if (member)
-    return member.name === player.name
-      ? record
-      : replaceMember(record, member, { ...member, name: player.name });
-  if (!opens(hashSecret(record.invite))) {
-    throw new TidekeepError(
-      'forbidden',
-      invite ? 'That invite is wrong, or no longer works' : 'You need an invite',
-    );
-  }
-  return addMember(record, player, characterIds);
+  { invite, character: choice }: JoinOptions,
+  ids: readonly string[],
+): WorldRecord {
+  const { member, place } = wayIn(record, player.id, invite, ids);
+  if (member || place) return readmit(place ? takeOver(record, place, player) : record, player, choice, ids);
+  const character =
+    formerCharacter(record, player.id) ??
+    (choice === undefined
+      ? defaultCharacter(record, player.name, ids)
+      : chosenCharacter(record, choice, ids));
+  return assign(record, { playerId: player.id, name: player.name, character }, ids);
 }
 
 /** Notes the session that a member opens, and refuses the automatic rejoin of one that they have since replaced. */
@@ -94,11 +181,30 @@ export function removeMember(record: WorldRecord, playerId: string): WorldRecord
   const member = requireListed(record, playerId);
   if (playerId === record.ownerId)
     throw new TidekeepError('conflict', 'The owner cannot leave; delete the world');
-  return { ...record, members: record.members.filter((each) => each !== member) };
+  return {
+    ...record,
+    members: record.members.filter((each) => each !== member),
+    vacated: [...(record.vacated ?? []), { id: member.character, name: member.name, playerId }],
+  };
 }
 
 /** Lets whoever brings `invite` take this member's place, once. It ends any earlier such invite. */
-export function offerPlace(record: WorldRecord, playerId: string, invite: string): WorldRecord {
+export function offerPlace(
+  record: WorldRecord,
+  playerId: string,
+  invite: string,
+  salt?: string,
+): WorldRecord {
   const member = requireListed(record, playerId);
-  return replaceMember(record, member, { ...member, handoverHash: hashSecret(invite) });
+  return replaceMember(record, member, { ...member, handoverHash: hashSecret(invite), handoverSalt: salt });
+}
+
+/** An invite is made from its maker's token, so that they can see it again although the store has only its hash. */
+export const handoverInvite = (token: string, salt: string): string => hashSecret(`${salt}.${token}`);
+
+/** The handover invite for this member that the holder of `token` made, if it still works. */
+export function standingHandover(record: WorldRecord, playerId: string, token: string): string | undefined {
+  const { handoverHash, handoverSalt } = requireListed(record, playerId);
+  const invite = handoverSalt && handoverInvite(token, handoverSalt);
+  return opens(invite, handoverHash) ? invite : undefined;
 }

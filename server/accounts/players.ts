@@ -3,7 +3,7 @@ import { hashSecret, isId, matchesHash, newId, newSecret } from '../storage/ids.
 import type { PlayerRecord, Store } from '../storage/store.ts';
 
 /** Whoever is making a request. */
-export type Player = Pick<PlayerRecord, 'id' | 'name' | 'unlimited'>;
+export type Player = Pick<PlayerRecord, 'id' | 'name' | 'colour' | 'unlimited'>;
 
 export async function createGuest(store: Store, name: string, unlimited: boolean): Promise<Identity> {
   const id = newId();

@@ -1,74 +1,142 @@
+import { posix } from 'node:path';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { HistoryEntry, WorldInfo } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
+import type { Character } from '../../shared/protocol/room.ts';
 import { typedText } from '../../shared/protocol/text.ts';
 import type { Game } from '../define-game/define-game.ts';
 import type { SaveFile } from '../define-game/save-format.ts';
 import type { State } from '../define-game/simulation.ts';
-import { capture, characterIds, draftOf } from '../define-game/snapshot.ts';
+import { capture, characterIds, draftOf, openSnapshot } from '../define-game/snapshot.ts';
+import type { NamedSave } from '../saves/named-saves.ts';
 import { openSave } from '../saves/open-save.ts';
-import { missingWorld, toRevision } from '../storage/history.ts';
+import { type Draft, missingWorld, requireWorld, toRevision } from '../storage/history.ts';
 import { newId, newSecret } from '../storage/ids.ts';
 import type { Revision, RevisionInfo, Store, StoredWorld, WorldRecord } from '../storage/store.ts';
-import { addMember } from './members.ts';
+import { addFounder, requireMember } from './members.ts';
 import type { Player } from './players.ts';
 
 const READS_AT_ONCE = 100;
 
 export const worldName = typedText(limits.worldNameLength);
 
-/** A new or imported world that has passed the load checks. Plain data, so it can come from another thread. */
+/** A new or imported world that has passed the load checks. Plain data, so it can come from another process. */
 export interface WorldDraft {
   game: string;
   name: string;
   characterIds: string[];
   imported: { id: string; name: string }[];
-  first: Revision;
+  /** Oldest first. The world starts from the last. */
+  revisions: Revision[];
 }
 
-export async function draftWorld(game: Game, state: State, name: string): Promise<WorldDraft> {
-  const draft = await draftOf(game, capture(game, state), { kind: 'checkpoint', name: 'Start', position: 0 });
-  const imported = state.characters.map(({ id, name }) => ({ id, name }));
-  return { game: game.id, name, characterIds: characterIds(game), imported, first: toRevision(draft, 1) };
+interface EarlierSave {
+  savedAt: number;
+  draft: Draft;
+  characters: Character[];
+}
+
+export async function draftWorld(
+  game: Game,
+  state: State,
+  name: string,
+  earlier: readonly EarlierSave[] = [],
+): Promise<WorldDraft> {
+  const start = await draftOf(game, capture(game, state), { kind: 'checkpoint', name: 'Start', position: 0 });
+  const revisions = earlier.map(({ draft, savedAt }, index) => {
+    const { info, bytes } = toRevision(draft, index + 1);
+    return { info: { ...info, savedAt }, bytes };
+  });
+  revisions.push(toRevision(start, revisions.length + 1));
+  // A character that only a named save has is somebody's too, and comes back with a rollback to it.
+  const imported = [...state.characters, ...earlier.flatMap(({ characters }) => characters)]
+    .filter(({ id }, at, all) => all.findIndex((other) => other.id === id) === at)
+    .map(({ id, name }) => ({ id, name }));
+  return { game: game.id, name, characterIds: characterIds(game), imported, revisions };
 }
 
 export interface ImportDraft {
   world: WorldDraft;
+  /** The save carried the world's name. Otherwise one was made up. */
+  named: boolean;
   notes: string[];
 }
 
-export async function draftImport(games: readonly Game[], files: readonly SaveFile[]): Promise<ImportDraft> {
-  const { game, state, name, notes } = await openSave(games, files);
-  // Ticks only rise, so one near the most that its schema or view holds would soon make a world that cannot be saved.
-  if (state.world.tick > limits.importedTick) {
+/** Ticks only rise, so one near the most that its schema or view holds would soon make a world that cannot be saved. */
+function refuseLateTick({ world: { tick } }: State): void {
+  if (tick > limits.importedTick)
     throw new TidekeepError(
       'too_large',
-      `The save is at tick ${state.world.tick}, past the limit of ${limits.importedTick}`,
+      `The save is at tick ${tick}, past the limit of ${limits.importedTick}`,
     );
-  }
-  const title = worldName.safeParse(name).data ?? `Imported ${game.title}`;
-  return { world: await draftWorld(game, state, title), notes };
 }
 
-/** Stores a world, with `owner` as its one member. */
-export async function createWorld(store: Store, draft: WorldDraft, owner: Player): Promise<StoredWorld> {
-  const { game, name, imported, first } = draft;
+async function openNamedSave(game: Game, { name, savedAt, read }: NamedSave): Promise<EarlierSave> {
+  const { state } = await openSnapshot(game, (await read()) ?? new Uint8Array());
+  refuseLateTick(state);
+  const draft = await draftOf(game, capture(game, state), { kind: 'named', name, position: 0 });
+  return { savedAt, draft, characters: state.characters };
+}
+
+function nameFromFile([file, ...others]: readonly SaveFile[]): string | undefined {
+  return file && others.length === 0 ? worldName.safeParse(posix.parse(file.path).name).data : undefined;
+}
+
+export async function draftImport(games: readonly Game[], files: readonly SaveFile[]): Promise<ImportDraft> {
+  const { game, state, name, namedSaves = [], notes } = await openSave(games, files);
+  refuseLateTick(state);
+  const earlier: EarlierSave[] = [];
+  const dropped: string[] = [];
+  for (const save of namedSaves) {
+    try {
+      earlier.push(await openNamedSave(game, save));
+    } catch (error) {
+      if (!(error instanceof TidekeepError)) throw error;
+      dropped.push(`Dropped the named save "${save.name}". ${error.message}.`);
+    }
+  }
+  const title = name ?? nameFromFile(files) ?? `Imported ${game.title}`;
+  const world = await draftWorld(game, state, title, earlier);
+  return { world, named: name !== undefined, notes: [...notes, ...dropped] };
+}
+
+/** The name with a number after it, if one of these worlds has it already. */
+export function unusedName(name: string, worlds: readonly StoredWorld[]): string {
+  const taken = new Set(worlds.map(({ record }) => record.name));
+  let unused = name;
+  for (let number = 2; taken.has(unused); number++) {
+    const suffix = ` ${number}`;
+    unused = name.slice(0, limits.worldNameLength - suffix.length).toWellFormed() + suffix;
+  }
+  return unused;
+}
+
+/** Stores a world, with `owner` as its one member. If the id is taken, it resolves to the world that has it. */
+export async function createWorld(
+  store: Store,
+  draft: WorldDraft,
+  owner: Player,
+  id = newId(),
+): Promise<StoredWorld> {
+  const { game, name, imported, revisions } = draft;
   const blank: WorldRecord = {
-    id: newId(),
+    id,
     game,
     name,
     ownerId: owner.id,
     invite: newSecret(),
     members: [],
+    vacated: [],
     createdAt: Date.now(),
     ...(imported.length > 0 && { imported }),
   };
-  const record = addMember(blank, owner, draft.characterIds);
+  const record = addFounder(blank, owner, draft.characterIds);
   const journal = { trimmedTo: 0, position: 0, chunks: [] };
-  if (!(await store.createWorld({ record, revisions: [first], journal }))) {
-    throw new TidekeepError('conflict', 'That world id is taken');
-  }
-  return { record, head: first.info, position: 0 };
+  if (await store.createWorld({ record, revisions, journal }))
+    return { record, head: (revisions.at(-1) as Revision).info, position: 0 };
+  const existing = await requireWorld(store, id);
+  requireMember(existing.record, owner);
+  return existing;
 }
 
 export async function changeWorld(store: Store, id: string, change: (record: WorldRecord) => WorldRecord) {
@@ -92,7 +160,12 @@ export async function listWorlds(store: Store, playerId?: string): Promise<Store
 export function describeWorld({ record, head, owner }: StoredWorld): WorldInfo {
   const { id, game, name, invite, ownerId, createdAt, parked } = record;
   const { revision, tick, savedAt, summary, preview } = head;
-  const members = record.members.map(({ playerId, name, character }) => ({ playerId, name, character }));
+  const members = record.members.map(({ playerId, name, character, undecided }) => ({
+    playerId,
+    name,
+    character,
+    undecided,
+  }));
   const live = owner?.roomId !== undefined;
   return {
     id,
@@ -113,6 +186,6 @@ export function describeWorld({ record, head, owner }: StoredWorld): WorldInfo {
 }
 
 export const describeRevision = (info: RevisionInfo): HistoryEntry => {
-  const { revision, kind, name, by, tick, savedAt, bytes, summary } = info;
-  return { revision, kind, name, by, tick, savedAt, bytes, summary };
+  const { revision, kind, name, by, tick, savedAt, bytes, summary, undo } = info;
+  return { revision, kind, name, by, tick, savedAt, bytes, summary, undo };
 };

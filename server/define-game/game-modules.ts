@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Logger } from 'pino';
 import type { Game } from './define-game.ts';
+import { allows } from './secrets.ts';
 
 const isGame = (value: unknown): value is Game =>
   typeof (value as Game | undefined)?.step === 'function' && 'migrations' in (value as Game);
@@ -16,24 +17,31 @@ export async function gamesIn(moduleUrl: string): Promise<Game[]> {
   ];
 }
 
-const isTypeScript = (url: string) => /\.[cm]?tsx?$/.test(url);
-
-/**
- * Checks now, rather than at the first upload, that a thread could import these games. Nothing, if any of the
- * code is TypeScript: a thread does not get the loader that runs it.
- */
+/** Checks now, rather than at the first upload, that the process which opens uploads could import these games. */
 export async function modulesForThread(
   modules: readonly (string | URL)[],
   games: readonly Game[],
   log: Logger,
-): Promise<string[] | undefined> {
+): Promise<string[]> {
   const urls = modules.map(String);
   const missing = urls.find((url) => url.startsWith('file:') && !existsSync(new URL(url)));
   if (missing) throw new Error(`gameModules names ${missing}, and there is no such file`);
   const exported = (await Promise.all(urls.map(gamesIn))).flat();
   const absent = games.find(({ id }) => exported.every((game) => game.id !== id));
   if (absent) throw new Error(`None of gameModules exports the game "${absent.id}"`);
-  if (!urls.some(isTypeScript)) return urls;
-  log.warn('the games are TypeScript, so uploads are opened between ticks');
-  return undefined;
+  if (!games.some((game) => allows(game, 'import')))
+    log.warn('gameModules is given, but no game has `allow: { import: true }`, so players cannot import');
+  return urls;
+}
+
+export function requireModulesForImports(
+  modules: readonly unknown[] | undefined,
+  games: readonly Game[],
+): void {
+  const open = games.find((game) => allows(game, 'import'));
+  if (modules || !open) return;
+  throw new Error(
+    `The game "${open.id}" allows imports, which are opened in another process so that no room waits. ` +
+      "Tell it where the games are: gameModules: [new URL('./game.js', import.meta.url)]",
+  );
 }

@@ -1,4 +1,5 @@
 import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
+import { formatPlayClock } from '../../shared/protocol/play-clock.ts';
 import { keepLeases } from '../core/lease.ts';
 import { type Draft, HistoryWriter, requireRevision, requireWorld } from '../storage/history.ts';
 import { newId } from '../storage/ids.ts';
@@ -10,14 +11,25 @@ import type { Game } from './define-game.ts';
 import { loadWorld } from './load-world.ts';
 import { capture, draftOf, openSnapshot } from './snapshot.ts';
 
+const BACK_TO = 'Back to ';
+
+/** What to call a save that is rolled back to. One with no name of its own is known by its time of play. */
+function titleOf({ kind, name, source, tick }: RevisionInfo): string {
+  if (source !== undefined && name?.startsWith(BACK_TO)) return name.slice(BACK_TO.length);
+  return kind !== 'rollback' && name ? name : `${formatPlayClock(tick)} of play`;
+}
+
 /** The world as it is now, or nothing if it no longer loads: a rollback is also the way out of that. */
 async function present(
   store: Store,
   game: Game | undefined,
   stored: StoredWorld,
+  title: string,
 ): Promise<Draft | undefined> {
   const { head, position, record } = stored;
-  const facts = { kind: 'rollback', name: 'Before the rollback', position } as const;
+  const lastRollback = (await store.listRevisions(record.id)).findLast(({ source }) => source !== undefined);
+  const played = position - (lastRollback?.position ?? 0);
+  const facts = { kind: 'rollback', name: `Before the rollback to ${title}`, position, played } as const;
   try {
     if (game)
       return await draftOf(
@@ -44,8 +56,15 @@ async function setAside(store: Store, id: string, history: HistoryWriter): Promi
 /**
  * Makes an old revision the newest, after saving the present so that this can be undone. It takes the world
  * from a live room, whose clients then rejoin. Without its game, only a world with no pending journal will do.
+ * `by` is the name of the player who asked.
  */
-export async function rollBack(store: Store, game: Game | undefined, id: string, revision: number) {
+export async function rollBack(
+  store: Store,
+  game: Game | undefined,
+  id: string,
+  revision: number,
+  by?: string,
+) {
   const before = await requireWorld(store, id);
   const source = await requireRevision(store, id, revision);
   if (game) {
@@ -67,15 +86,18 @@ export async function rollBack(store: Store, game: Game | undefined, id: string,
     await store.acquire(id, owner, { force: true });
     const stored = await requireWorld(store, id);
     const history = new HistoryWriter(store, id, owner.fence, stored.head);
-    const undo = await present(store, game, stored);
+    const title = titleOf(source.info);
+    const current = await present(store, game, stored, title);
     // Pruning waits, or it could drop the very revision that the next one copies.
-    if (undo) await history.add(() => undo, { prune: false });
-    else await setAside(store, id, history);
+    const undo = current && (await history.add(() => current, { prune: false }));
+    if (!undo) await setAside(store, id, history);
     const { bytes, info } = source;
     const { position } = stored;
     const made: RevisionInfo = await history.add(() => ({
       kind: 'rollback',
-      name: info.name ? `Back to ${info.name}`.replace(/^(Back to )+/, 'Back to ') : 'Rolled back',
+      name: BACK_TO + title,
+      by,
+      undo: undo?.revision,
       source: revision,
       preview: info.preview,
       packedBytes: info.packedBytes,

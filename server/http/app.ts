@@ -1,13 +1,15 @@
-import express, { type ErrorRequestHandler, type Express, Router } from 'express';
+import express, { type Express, Router } from 'express';
 import helmet from 'helmet';
 import type { Logger } from 'pino';
-import { errorStatus, TidekeepError } from '../../shared/protocol/errors.ts';
+import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { ADMIN_HEADER, type ServerInfo } from '../../shared/protocol/http.ts';
 import type { Host } from '../define-game/host.ts';
+import { allows } from '../define-game/secrets.ts';
 import type { Ops } from '../ops/ops.ts';
 import { formatsOf } from '../saves/write-save.ts';
 import { Callers, type Identify } from './callers.ts';
 import { allowOrigins } from './cors.ts';
+import { sendError } from './errors.ts';
 import { historyRoutes } from './history-routes.ts';
 import { memberRoutes } from './member-routes.ts';
 import { opsRoutes } from './ops-routes.ts';
@@ -24,7 +26,7 @@ export interface AppOptions {
   /** Takes callers' addresses from the `X-Forwarded-For` of one proxy in front. */
   trustProxy?: boolean;
   identify?: Identify;
-  /** File URLs of modules that export the games. With them, uploads open in a thread and hold up no room. */
+  /** File URLs of modules that export the games. A game that allows imports needs them, to open uploads elsewhere. */
   gameModules?: readonly (string | URL)[];
   /** Adds your own routes. They come before the page, and an error that they throw becomes JSON. */
   routes?(app: Express, callers: Pick<Callers, 'requirePlayer' | 'requireAdmin'>): void;
@@ -69,7 +71,12 @@ function securityHeaders(socketHost: string | undefined) {
 function apiRoutes({ host, ops, shareUrl, gameModules }: AppSetup, callers: Callers): Router {
   const games = host.games.map((game) => {
     const { id, title, maxPlayers } = game;
-    return { id, title, maxPlayers, scenarios: [...game.scenarios], formats: formatsOf(game) };
+    const allow = {
+      export: allows(game, 'export'),
+      import: allows(game, 'import'),
+      seed: allows(game, 'seed'),
+    };
+    return { id, title, maxPlayers, scenarios: [...game.scenarios], formats: formatsOf(game), allow };
   });
   return Router()
     .use(async (request, response, next) => {
@@ -89,19 +96,6 @@ function apiRoutes({ host, ops, shareUrl, gameModules }: AppSetup, callers: Call
       worldRoutes(host, callers, ops, new Uploads(host.games, gameModules)),
       historyRoutes(host, callers),
     );
-}
-
-function sendError(log: Logger): ErrorRequestHandler {
-  return (error, request, response, _next) => {
-    let known: TidekeepError = error;
-    if (error?.status >= 400 && error.status < 500) {
-      known = new TidekeepError('bad_request', 'The request is malformed');
-    } else if (!(error instanceof TidekeepError)) {
-      log.error({ err: error, route: request.route?.path }, 'request failed');
-      known = new TidekeepError('internal', 'Something went wrong on the server');
-    }
-    response.status(errorStatus[known.code]).json({ error: { code: known.code, message: known.message } });
-  };
 }
 
 export function createApp(setup: AppSetup): Express {
@@ -128,5 +122,5 @@ export function createApp(setup: AppSetup): Express {
   app.use(() => {
     throw new TidekeepError('not_found', 'There is no such route');
   });
-  return app.use(sendError(setup.log));
+  return app.use(sendError(host.games, setup.log));
 }

@@ -2,11 +2,13 @@ import { unescape as percentDecode } from 'node:querystring';
 import type { Request } from 'express';
 import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import { ADMIN_HEADER, CREATE_KEY_HEADER } from '../../shared/protocol/http.ts';
+import { ADMIN_HEADER, type Allowance, CREATE_KEY_HEADER } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { typedText } from '../../shared/protocol/text.ts';
 import { findGuest, outsidePlayer, type Player } from '../accounts/players.ts';
+import type { Game } from '../define-game/define-game.ts';
 import type { Spender } from '../define-game/quotas.ts';
+import { allows, notAllowed } from '../define-game/secrets.ts';
 import { hashSecret, matchesHash } from '../storage/ids.ts';
 import type { Store } from '../storage/store.ts';
 import { validate } from '../storage/validate.ts';
@@ -22,9 +24,9 @@ export const playerName = typedText(limits.playerNameLength);
 export const bearerToken = (request: Request): string | undefined =>
   /^Bearer +(\S+)$/i.exec(request.get('Authorization') ?? '')?.[1];
 
-export const spenderOf = (request: Request, { unlimited }: Player): Spender => ({
+export const spenderOf = (request: Request, player: Player | undefined): Spender => ({
   address: quotaAddress(request.ip),
-  unlimited,
+  unlimited: player?.unlimited ?? false,
 });
 
 const MINUTE = 60;
@@ -67,6 +69,11 @@ export class Callers {
     throw new TidekeepError('forbidden', cause);
   }
 
+  /** The admin may do what a game closes to its players. */
+  requireAllowed(request: Request, game: Game, what: Allowance): void {
+    if (!allows(game, what) && !this.isAdmin(request)) throw notAllowed(game, what);
+  }
+
   requireCreateKey(request: Request): void {
     if (!this.createKey || this.isAdmin(request)) return;
     const given = request.get(CREATE_KEY_HEADER) ?? '';
@@ -82,7 +89,8 @@ export class Callers {
       throw new TidekeepError('unauthorized', 'Send a player token as "Authorization: Bearer <token>"');
     const player = await this.#find(token, request);
     if (!player) throw new TidekeepError('unauthorized', 'This server does not know that player token');
-    return { id: player.id, name: player.name, unlimited: player.unlimited || this.isAdmin(request) };
+    const { id, name, colour, unlimited } = player;
+    return { id, name, colour, unlimited: unlimited || this.isAdmin(request) };
   }
 
   /** Counts against the caller's address. */

@@ -1,37 +1,99 @@
 import { Router } from 'express';
 import { z } from 'zod';
-import { admit, enterSession, offerPlace, removeMember, requireOwner } from '../accounts/members.ts';
+import { hasCode } from '../../shared/protocol/errors.ts';
+import type { JoinOptions } from '../../shared/protocol/http.ts';
+import { needsRoster, withRoster } from '../accounts/characters.ts';
+import {
+  admit,
+  describeInvitation,
+  enterSession,
+  handoverInvite,
+  isNewcomer,
+  offerPlace,
+  removeMember,
+  requireOwner,
+  standingHandover,
+} from '../accounts/members.ts';
 import { describeWorld } from '../accounts/worlds.ts';
 import type { Host } from '../define-game/host.ts';
+import { loadWorld } from '../define-game/load-world.ts';
+import type { Spender } from '../define-game/quotas.ts';
 import { characterIds } from '../define-game/snapshot.ts';
+import { requireWorld } from '../storage/history.ts';
 import { newSecret } from '../storage/ids.ts';
-import type { WorldRecord } from '../storage/store.ts';
+import type { StoredWorld, WorldRecord } from '../storage/store.ts';
 import { jsonBody } from './body.ts';
-import type { Callers } from './callers.ts';
+import { bearerToken, type Callers, spenderOf } from './callers.ts';
 import { worldAccess } from './world-access.ts';
 
-const joining = z.object({
-  invite: z.string().nullish(),
-  session: z.string().min(1).max(64).optional(),
+const LONGEST_ID = 64;
+
+const invited = z.object({
+  invite: z
+    .string()
+    .nullish()
+    .transform((text) => text ?? undefined),
+});
+const joining = invited.extend({
+  character: z.string().max(LONGEST_ID).optional(),
+  session: z.string().min(1).max(LONGEST_ID).optional(),
   rejoin: z.boolean().optional(),
 });
+const handingOver = z.object({ reuse: z.boolean().optional() });
+
+const asItIs = (record: WorldRecord) => record;
 
 export function memberRoutes(host: Host, callers: Callers): Router {
   const access = worldAccess(host, callers);
 
+  /** What brings a record up to date on who has been in its world. That takes a load, so it is seldom done. */
+  async function readRoster(stored: StoredWorld, spender: Spender) {
+    const game = host.games.find(({ id }) => id === stored.record.game);
+    if (!game || !needsRoster(stored.record, characterIds(game))) return asItIs;
+    await host.quotas.spendWork(spender, stored.head);
+    try {
+      const { characters } = (await loadWorld(host.store, game, stored)).simulation.state;
+      return (record: WorldRecord) => withRoster(record, characters);
+    } catch (error) {
+      if (hasCode(error, 'store_unavailable')) throw error;
+      // Members can be managed in a world that does not load. A join will go on to say why it does not.
+      return asItIs;
+    }
+  }
+
+  /** The same, for a caller who is about to be given a character. */
+  async function readRosterFor(stored: StoredWorld, spender: Spender, playerId?: string, invite?: string) {
+    if (!isNewcomer(stored.record, playerId, invite, characterIds(host.gameOf(stored)))) return asItIs;
+    // The rules of a parked world may hang whoever loads it.
+    host.requirePlayable(stored);
+    return readRoster(stored, spender);
+  }
+
   return Router()
+    .post('/:id/invitation', async (request, response) => {
+      const player = bearerToken(request) ? await callers.requirePlayer(request) : undefined;
+      const { invite } = await jsonBody(request, invited);
+      const stored = await requireWorld(host.store, request.params.id);
+      const update = await readRosterFor(stored, spenderOf(request, player), player?.id, invite);
+      const ids = characterIds(host.gameOf(stored));
+      response.json(describeInvitation(update(stored.record), player?.id, invite, ids));
+    })
     .post('/:id/join', async (request, response) => {
       const { id, player, stored, change, spender } = await access(request, 'anyone');
-      const { invite, ...session } = await jsonBody(request, joining);
-      const characters = characterIds(host.gameOf(stored));
+      const asked = await jsonBody(request, joining);
+      // Nobody asked for an automatic rejoin, so it must not make a member again of someone who has left.
+      const options: JoinOptions = asked.rejoin ? {} : asked;
+      const update = await readRosterFor(stored, spender, player.id, options.invite);
+      const ids = characterIds(host.gameOf(stored));
       const withPlayer = (record: WorldRecord) =>
-        enterSession(admit(record, player, invite ?? undefined, characters), player, session);
-      // Tried first on the copy in hand: a stranger learns nothing more, and a member's return writes nothing.
+        enterSession(admit(update(record), player, options, ids), player, asked);
+      // Tried first on the copy in hand: a stranger learns nothing more, and a rejoin writes nothing.
       const changed = withPlayer(stored.record) !== stored.record;
       if (!stored.owner) host.requirePlayable(stored);
       if (changed) {
-        const { members } = await change(withPlayer);
-        if (members.length <= stored.record.members.length) await host.membersChanged(id);
+        const staying = new Set((await change(withPlayer)).members.map(({ playerId }) => playerId));
+        if (stored.record.members.some(({ playerId }) => !staying.has(playerId)))
+          await host.membersChanged(id);
       }
       response.json(await host.seat(id, { ...spender, playerId: player.id }));
     })
@@ -41,21 +103,30 @@ export function memberRoutes(host: Host, callers: Callers): Router {
       response.json(describeWorld({ ...stored, record }));
     })
     .delete('/:id/members/:playerId', async (request, response) => {
-      const { id, player, change } = await access(request, 'member');
+      const { id, player, stored, change, spender } = await access(request, 'member');
       const { playerId } = request.params;
+      const isUnrecorded = !stored.record.vacated && stored.record.parked === undefined;
+      const update = isUnrecorded ? await readRoster(stored, spender) : asItIs;
       await change((current) => {
-        if (playerId === player.id) return removeMember(current, playerId);
+        if (playerId === player.id) return removeMember(update(current), playerId);
         requireOwner(current, player);
         // Every member knows the invite, so one who is put out would walk back in with it.
-        return { ...removeMember(current, playerId), invite: newSecret() };
+        return { ...removeMember(update(current), playerId), invite: newSecret() };
       });
       await host.membersChanged(id);
       response.status(204).end();
     })
     .post('/:id/members/:playerId/handover', async (request, response) => {
       const { change } = await access(request, 'owner');
-      const invite = newSecret();
-      await change((current) => offerPlace(current, request.params.playerId, invite));
-      response.json({ invite });
+      const { reuse } = await jsonBody(request, handingOver);
+      const { playerId } = request.params;
+      const token = bearerToken(request) as string;
+      const salt = newSecret();
+      const record = await change((current) =>
+        reuse && standingHandover(current, playerId, token)
+          ? current
+          : offerPlace(current, playerId, handoverInvite(token, salt), salt),
+      );
+      response.json({ invite: standingHandover(record, playerId, token) });
     });
 }

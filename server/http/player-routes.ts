@@ -6,13 +6,16 @@ import { createGuest } from '../accounts/players.ts';
 import type { Host } from '../define-game/host.ts';
 import { jsonBody } from './body.ts';
 import { type Callers, playerName } from './callers.ts';
+import { tokenCookieRoutes } from './token-cookie.ts';
 
 const named = z.object({ name: playerName });
+const profileChanges = z.object({ name: playerName.optional(), colour: z.int().min(0).max(255).optional() });
 const noGuests = () => new TidekeepError('forbidden', 'This server has its own accounts, and no guests');
 
 export function playerRoutes(host: Host, callers: Callers): Router {
   const { store } = host;
   return Router()
+    .use('/cookie', tokenCookieRoutes(store, callers))
     .post('/', async (request, response) => {
       if (callers.identify) throw noGuests();
       const { name } = await jsonBody(request, named);
@@ -23,14 +26,16 @@ export function playerRoutes(host: Host, callers: Callers): Router {
       response.status(201).json(await createGuest(store, name, callers.isAdmin(request)));
     })
     .get('/me', async (request, response) => {
-      const { id, name } = await callers.requirePlayer(request);
-      response.json({ playerId: id, name } satisfies PlayerInfo);
+      const { id, name, colour } = await callers.requirePlayer(request);
+      response.json({ playerId: id, name, colour } satisfies PlayerInfo);
     })
     .patch('/me', async (request, response) => {
-      const guest = await store.getPlayer((await callers.requirePlayer(request)).id);
+      const { id } = await callers.requirePlayer(request);
+      const changes = await jsonBody(request, profileChanges);
+      const guest = await store.getPlayer(id);
       if (!guest) throw noGuests();
-      const { name } = await jsonBody(request, named);
-      await store.putPlayer({ ...guest, name });
-      response.json({ playerId: guest.id, name } satisfies PlayerInfo);
+      const { name = guest.name, colour = guest.colour } = changes;
+      await store.putPlayer({ ...guest, name, colour });
+      response.json({ playerId: id, name, colour } satisfies PlayerInfo);
     });
 }

@@ -5,6 +5,7 @@ import type { Host } from '../define-game/host.ts';
 import { requireWorld } from '../storage/history.ts';
 import type { WorldRecord } from '../storage/store.ts';
 import { type Callers, spenderOf } from './callers.ts';
+import { concernGame } from './errors.ts';
 
 const checks = { anyone: () => {}, member: requireMember, owner: requireOwner };
 
@@ -15,6 +16,7 @@ export function worldAccess(host: Host, callers: Callers) {
     const { id } = request.params;
     const stored = await requireWorld(host.store, id);
     checks[role](stored.record, player);
+    concernGame(request, stored.record.game);
     /** A body can take minutes to arrive, so a change checks the role again, on the record that it changes. */
     const change = (edit: (record: WorldRecord) => WorldRecord) =>
       changeWorld(host.store, id, (current) => {

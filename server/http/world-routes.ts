@@ -2,21 +2,33 @@ import { randomInt } from 'node:crypto';
 import { type Request, Router } from 'express';
 import { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import type { ImportedWorld } from '../../shared/protocol/http.ts';
+import { IDEMPOTENCY_HEADER, type ImportedWorld } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
+import { isSameName } from '../accounts/characters.ts';
 import type { Player } from '../accounts/players.ts';
-import { createWorld, describeWorld, draftWorld, listWorlds, worldName } from '../accounts/worlds.ts';
+import {
+  createWorld,
+  describeWorld,
+  draftWorld,
+  listWorlds,
+  unusedName,
+  worldName,
+} from '../accounts/worlds.ts';
 import { requireGame } from '../define-game/define-game.ts';
 import type { Host } from '../define-game/host.ts';
 import { loadWorld } from '../define-game/load-world.ts';
 import { Holdings } from '../define-game/quotas.ts';
 import { createState } from '../define-game/snapshot.ts';
 import type { Ops } from '../ops/ops.ts';
+import { namedSavesOf } from '../saves/named-saves.ts';
 import { asDownload, writeSave } from '../saves/write-save.ts';
+import { hashSecret, newId } from '../storage/ids.ts';
+import type { WorldRecord } from '../storage/store.ts';
 import { validate } from '../storage/validate.ts';
 import { fileBody, jsonBody } from './body.ts';
 import { type Callers, spenderOf } from './callers.ts';
 import { downloadHeaders } from './download-headers.ts';
+import { concernGame } from './errors.ts';
 import type { Uploads } from './uploads.ts';
 import { worldAccess } from './world-access.ts';
 
@@ -54,6 +66,23 @@ function newWorldGate({ store }: Host, callers: Callers, ops: Ops) {
   };
 }
 
+/** The same key from the same player gives the same id, so an import that is sent again finds its own world. */
+function importedWorldId(player: Player, key: string | undefined): string {
+  const random = newId();
+  if (!key) return random;
+  return Buffer.from(hashSecret(`${player.id} ${key}`), 'base64url')
+    .toString('hex')
+    .slice(0, random.length);
+}
+
+/** For a program that does not ask its player which character to take. */
+function choiceNotes(record: WorldRecord, player: Player): string[] {
+  const member = record.members.find(({ playerId }) => playerId === player.id);
+  const taken = record.imported?.find(({ id }) => id === member?.character);
+  if (!member?.undecided || !taken || isSameName(taken.name, player.name)) return [];
+  return [`You play as ${taken.name}, unless you choose another character when you first join.`];
+}
+
 export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Uploads): Router {
   const { store, games } = host;
   const access = worldAccess(host, callers);
@@ -69,6 +98,8 @@ export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Upl
       const { game: gameId, name, options, scenario, seed } = await jsonBody(request, newWorld);
       if (scenario !== undefined) callers.requireAdmin(request);
       const game = requireGame(games, gameId);
+      if (seed !== undefined) callers.requireAllowed(request, game, 'seed');
+      concernGame(request, gameId);
       const stored = await withRoomFor(player, request, async () => {
         const state = createState(game, { seed: seed ?? randomInt(2 ** 31), options, scenario });
         return createWorld(store, await draftWorld(game, state, name ?? game.title), player);
@@ -79,14 +110,18 @@ export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Upl
       const player = await callers.requirePlayer(request);
       const { fileName } = validate(query, request.query, 'bad_request', 'query');
       const spender = spenderOf(request, player);
-      const imported = await withRoomFor(player, request, async (): Promise<ImportedWorld> => {
+      const gameIds = uploads.requireImportable(callers.isAdmin(request));
+      const id = importedWorldId(player, request.get(IDEMPOTENCY_HEADER));
+      const make = async (): Promise<ImportedWorld> => {
         await host.quotas.spendWork(spender);
-        const { world, notes } = await uploads.open(spender, async () => ({
-          path: fileName,
-          bytes: await fileBody(request),
-        }));
-        return { ...describeWorld(await createWorld(store, world, player)), notes };
-      });
+        const receive = async () => ({ path: fileName, bytes: await fileBody(request) });
+        const { world, named, notes } = await uploads.open(spender, gameIds, receive);
+        const name = named ? world.name : unusedName(world.name, await listWorlds(store, player.id));
+        const stored = await createWorld(store, { ...world, name }, player, id);
+        return { ...describeWorld(stored), notes: [...notes, ...choiceNotes(stored.record, player)] };
+      };
+      // An import that has made its world already needs no room for another.
+      const imported = await ((await store.getWorld(id)) ? make() : withRoomFor(player, request, make));
       response.status(201).json(imported);
     })
     .get('/:id', async (request, response) => {
@@ -109,11 +144,12 @@ export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Upl
     .get('/:id/export', async (request, response) => {
       const { stored, spender } = await access(request, 'member');
       const { format } = validate(query, request.query, 'bad_request', 'query');
+      const { id, name } = stored.record;
+      const game = host.gameOf(stored);
+      callers.requireAllowed(request, game, 'export');
       await host.quotas.spendWork(spender, stored.head);
-      const { game: gameId, name } = stored.record;
-      const game = requireGame(games, gameId);
       const { simulation } = await loadWorld(store, game, stored);
-      const written = await writeSave(game, simulation.state, format, name);
+      const written = await writeSave(game, simulation.state, format, name, await namedSavesOf(store, id));
       const { fileName, bytes } = asDownload(written, name);
       response.set(downloadHeaders(fileName, written.notes));
       response.type('application/octet-stream').send(Buffer.from(bytes));

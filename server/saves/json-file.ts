@@ -26,9 +26,5 @@ export function readJsonSave(bytes: Uint8Array): { header: TideHeader; body: unk
   // After parsing, so that a file that ends within a letter is told as cut.
   if (!isUtf8(bytes)) throw new TidekeepError('save_foreign', 'The save is not UTF-8 text. Save it as UTF-8');
   refuseNewerFormat(validate(markSchema, save, 'save_invalid', 'save').formatVersion);
-  const { world, characters, paused } = save as Record<string, unknown>;
-  return {
-    header: validate(headerSchema, save, 'save_invalid', 'save'),
-    body: { world, characters, paused },
-  };
+  return { header: validate(headerSchema, save, 'save_invalid', 'save'), body: save };
 }

@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
@@ -12,6 +11,8 @@ import { refuseTooNew, versionOf } from '../storage/migrations.ts';
 import { looksLikeTide, packBody, readTide, type TideHeader, unpackBody } from '../storage/tide-file.ts';
 import { isLitter, listPaths, shownPath } from './file-names.ts';
 import { readJsonSave } from './json-file.ts';
+import { type NamedSave, namedSavesIn } from './named-saves.ts';
+import { mergeConflictIn, notASave } from './not-a-save.ts';
 import { looksLikeZip, readZip } from './zip.ts';
 
 export interface OpenedSave {
@@ -19,6 +20,8 @@ export interface OpenedSave {
   state: State;
   /** The world's name, if the save carries one. */
   name?: string;
+  /** Oldest first. They have not been opened yet. */
+  namedSaves?: NamedSave[];
   /** What was assumed, moved, clamped or dropped. */
   notes: string[];
 }
@@ -58,6 +61,7 @@ function openOwn(
     game,
     state,
     name,
+    namedSaves: namedSavesIn(body),
     notes: lostName ? ["The world's name is not a short line of text, so it was dropped."] : [],
   };
 }
@@ -82,11 +86,11 @@ function recogniseForeign(games: readonly Game[], files: readonly SaveFile[], as
       if ((format.extension === undefined) !== asFolder) continue;
       const opener = attempt(
         () => format.read?.(files),
-        ({ world, characters, notes }) => {
+        ({ world, characters, notes, paused = false }) => {
           const body = {
             world,
             characters: characters.map((each) => ({ ...each, present: false })),
-            paused: false,
+            paused,
           };
           return { game, state: openState(game, versionOf(game), unpackBody(packBody(body))), notes };
         },
@@ -154,25 +158,6 @@ async function findSave(games: readonly Game[], files: readonly SaveFile[]): Pro
   return first;
 }
 
-function notASave(games: readonly Game[], files: readonly SaveFile[]): TidekeepError {
-  if (files.every(({ bytes }) => bytes.length === 0))
-    return new TidekeepError('save_empty', 'The save is empty');
-  const zip = files.find(({ bytes }) => looksLikeZip(bytes));
-  if (zip)
-    return new TidekeepError(
-      'save_foreign',
-      `There is no save here, but a zip: open ${shownPath(zip.path)} itself`,
-    );
-  const foreign = games.flatMap(({ formats }) =>
-    formats.filter(({ read }) => read).map(({ title }) => title),
-  );
-  const known = ['.tide', 'its .json form', ...foreign].join(', ');
-  const advice = files.every(({ bytes }) => isUtf8(bytes))
-    ? ''
-    : ', nor UTF-8 text. If it was saved as UTF-16 ("Unicode"), save it as UTF-8';
-  return new TidekeepError('save_foreign', `This is not a save of a known kind (${known})${advice}`);
-}
-
 async function unpack(files: readonly SaveFile[]): Promise<readonly SaveFile[]> {
   if (files.reduce((sum, { bytes }) => sum + bytes.length, 0) > limits.expandedBytes) {
     throw new TidekeepError(
@@ -190,7 +175,11 @@ export async function openSave(games: readonly Game[], given: readonly SaveFile[
   const files = await unpack(given);
   const save = await findSave(games, files);
   if (!save) throw notASave(games, files);
-  const opened = await save.open();
+  const opened = await save.open().catch((error) => {
+    const [file, ...more] = save.files;
+    // The reader of a folder knows which of its files belong to the save, and so which of them to blame.
+    throw (file && more.length === 0 && mergeConflictIn(file)) || error;
+  });
   const others = files.filter((file) => !save.files.includes(file)).map(({ path }) => path);
   if (others.length === 0) return opened;
   return { ...opened, notes: [...opened.notes, `Ignored what is outside the save: ${listPaths(others)}.`] };

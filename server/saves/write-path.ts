@@ -26,13 +26,13 @@ function formatFor(game: Game, extension: string): string {
 
 /** Writes a world to a file, a zip or a folder. Returns notes of what the format could not hold. */
 export async function saveToPath(
-  { game, state, name }: Omit<OpenedSave, 'notes'>,
+  { game, state, name, namedSaves }: Omit<OpenedSave, 'notes'>,
   path: string,
   { format, force }: WriteOptions = {},
 ): Promise<string[]> {
   const isFolder = /[/\\]$/.test(path) || (await statIfThere(path))?.isDirectory();
   const extension = isFolder ? '' : extname(path).toLowerCase();
-  const written = await writeSave(game, state, format ?? formatFor(game, extension), name);
+  const written = await writeSave(game, state, format ?? formatFor(game, extension), name, namedSaves);
   if (extension === '.zip') await writeSaveFile(path, writeZip(written.files), force);
   else if (written.folder) {
     const left = await writeSaveFolder(path, written.files, force);

@@ -1,12 +1,15 @@
 import { posix } from 'node:path';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { FormatInfo } from '../../shared/protocol/http.ts';
+import { limits } from '../../shared/protocol/limits.ts';
 import type { Game } from '../define-game/define-game.ts';
 import type { SaveFile } from '../define-game/save-format.ts';
 import type { State } from '../define-game/simulation.ts';
-import { capture, reopen, seal } from '../define-game/snapshot.ts';
+import { type Capture, capture, reopen, seal } from '../define-game/snapshot.ts';
+import { packBody, unpackBody, writeTide } from '../storage/tide-file.ts';
 import { safeFileName } from './file-names.ts';
 import { writeJsonSave } from './json-file.ts';
+import { type CarriedSave, fitNamedSaves, listSaves, type NamedSave } from './named-saves.ts';
 import { writeZip } from './zip.ts';
 
 export interface WrittenSave {
@@ -22,9 +25,11 @@ export interface WritableFormat extends FormatInfo {
   extension?: string;
 }
 
+const BYTES_PER_BASE64_CHARACTER = 3 / 4;
+
 const ownFormats = [
-  { id: 'tide', title: 'Tidekeep save (.tide)', extension: '.tide' },
-  { id: 'json', title: 'Readable save (.json)', extension: '.json' },
+  { id: 'tide', title: 'Tidekeep save (.tide)', extension: '.tide', writer: tideWriter },
+  { id: 'json', title: 'Readable save (.json)', extension: '.json', writer: jsonWriter },
 ];
 
 export const writableFormats = (game: Game): WritableFormat[] => [
@@ -36,12 +41,27 @@ export const writableFormats = (game: Game): WritableFormat[] => [
 export const formatsOf = (game: Game): FormatInfo[] =>
   writableFormats(game).map(({ id, title }) => ({ id, title }));
 
-async function writeOwn(game: Game, state: State, formatId: string, name?: string): Promise<Uint8Array> {
-  const captured = capture(game, state);
-  const header = { ...captured.header, name };
-  if (formatId === 'tide') return seal(game, { ...captured, header });
-  const { world, characters, paused } = reopen(game, captured);
-  return writeJsonSave(header, { characters, paused, world });
+/** `room` is how many bytes of named saves can be added to `bare`, the file without any. */
+async function tideWriter(game: Game, captured: Capture) {
+  const bare = await seal(game, captured);
+  return {
+    bare,
+    room: Math.min(limits.importBytes - bare.length, limits.expandedBytes - captured.packed.length),
+    withSaves: (namedSaves: CarriedSave[]) =>
+      writeTide(captured.header, packBody({ ...(unpackBody(captured.packed) as State), namedSaves })),
+  };
+}
+
+function jsonWriter(game: Game, captured: Capture) {
+  const { world, ...rest } = reopen(game, captured);
+  const bare = writeJsonSave(captured.header, { ...rest, world });
+  const asText = (save: CarriedSave) => ({ ...save, file: Buffer.from(save.file).toString('base64') });
+  return {
+    bare,
+    room: (limits.importBytes - bare.length) * BYTES_PER_BASE64_CHARACTER,
+    withSaves: (saves: CarriedSave[]) =>
+      writeJsonSave(captured.header, { ...rest, world, namedSaves: saves.map(asText) }),
+  };
 }
 
 /** The state is read before this first waits, so a live world may play on meanwhile. */
@@ -50,15 +70,15 @@ export async function writeSave(
   state: State,
   formatId: string,
   name?: string,
+  namedSaves: readonly NamedSave[] = [],
 ): Promise<WrittenSave> {
   const own = ownFormats.find(({ id }) => id === formatId);
   if (own) {
-    const bytes = await writeOwn(game, state, own.id, name);
-    return {
-      files: [{ path: safeFileName(name ?? game.id, own.extension), bytes }],
-      folder: false,
-      notes: [],
-    };
+    const captured = capture(game, state);
+    const writer = await own.writer(game, { ...captured, header: { ...captured.header, name } });
+    const { carried, notes } = await fitNamedSaves(namedSaves, writer.room);
+    const bytes = carried.length > 0 ? await writer.withSaves(carried) : writer.bare;
+    return { files: [{ path: safeFileName(name ?? game.id, own.extension), bytes }], folder: false, notes };
   }
   const format = game.formats.find(({ id }) => id === formatId);
   if (!format?.write) {
@@ -68,7 +88,13 @@ export async function writeSave(
       `A world of ${game.id} can only be written as ${known.join(', ')}`,
     );
   }
-  return { ...format.write(state.world), folder: format.extension === undefined };
+  const { files, notes } = format.write(state.world);
+  const lost = `Left out the named saves ${listSaves(namedSaves)}. A .tide or .json file holds them.`;
+  return {
+    files,
+    folder: format.extension === undefined,
+    notes: namedSaves.length > 0 ? [lost, ...notes] : notes,
+  };
 }
 
 /** One file to hand over. A folder becomes a zip with the world's name; a file keeps the name that its format gave it. */

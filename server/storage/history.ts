@@ -1,13 +1,14 @@
+import pLimit from 'p-limit';
 import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { RevisionKind } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { isId } from './ids.ts';
-import { displacedBy, loadChain, planPruning, surplusReports } from './retention.ts';
+import { displacedBy, headOf, lastCheckpoint, loadChain, planPruning, surplusReports } from './retention.ts';
 import type { Pruning, Revision, RevisionInfo, Store, StoredWorld } from './store.ts';
 import { readTideHeader } from './tide-file.ts';
 
 /** A `.tide` file that has passed the load checks, on its way to being a revision. */
-export interface Draft {
+export interface Draft extends Pick<RevisionInfo, 'by' | 'undo' | 'played'> {
   bytes: Uint8Array;
   kind: RevisionKind;
   position: number;
@@ -47,6 +48,18 @@ export async function deleteRevision(store: Store, id: string, revision: number)
     );
   }
   await store.prune(id, { revisions: [revision] });
+}
+
+/** The revision to which a retry goes back. */
+export async function retryRevision(store: Store, id: string): Promise<number> {
+  const revisions = await store.listRevisions(id);
+  const checkpoint = lastCheckpoint(revisions, headOf(revisions));
+  if (!checkpoint)
+    throw new TidekeepError(
+      'not_found',
+      'There is no checkpoint to go back to. Choose a save in the history',
+    );
+  return checkpoint.revision;
 }
 
 export interface Opened<Snapshot> {
@@ -89,7 +102,7 @@ export async function openNewest<Snapshot>(
 
 /** Adds revisions to a world that the caller owns, one at a time, and prunes behind them. */
 export class HistoryWriter {
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #oneAtATime = pLimit(1);
   #lastTried = 0;
 
   constructor(
@@ -99,18 +112,16 @@ export class HistoryWriter {
     /** The newest revision known to be sound. */
     public base: RevisionInfo,
     /** While this holds, the history takes no named save, and any other takes the place of an older one. */
-    private readonly isStoreBrimming = async () => false,
+    private readonly isStoreNearlyFull = async () => false,
   ) {}
 
   /** Resolves once the revision is on disk. Rejects with `moving` if the world has another owner now. */
   add(draft: () => Draft | Promise<Draft>, { prune = true } = {}): Promise<RevisionInfo> {
-    const added = this.#turn.then(async () => this.#put(await draft(), prune));
-    this.#turn = added.catch(() => {});
-    return added;
+    return this.#oneAtATime(async () => this.#put(await draft(), prune));
   }
 
   async settled(): Promise<void> {
-    await this.#turn;
+    await this.#oneAtATime(() => {});
   }
 
   async #put(draft: Draft, prune: boolean): Promise<RevisionInfo> {
@@ -123,13 +134,18 @@ export class HistoryWriter {
         `A world holds ${limits.namedSavesPerWorld} named saves. Delete one first`,
       );
     }
-    if (draft.kind === 'named' && (await this.isStoreBrimming())) {
+    if (draft.kind === 'named' && (await this.isStoreNearlyFull())) {
       throw new TidekeepError('store_full', 'The server has no space for named saves. Play is still saved');
     }
     // A failed write may still land, so its number is not used again.
     this.#lastTried = Math.max(this.#lastTried, revisions.at(-1)?.revision ?? 0) + 1;
     const followsBase = draft.source === undefined && draft.kind !== 'kept';
     const revision = toRevision(draft, this.#lastTried, followsBase ? this.base.revision : undefined);
+    if (draft.kind !== 'checkpoint') {
+      const from = revisions.find((info) => info.revision === draft.source) ?? this.base;
+      // A line of play whose checkpoint is gone starts here, as after a rollback to a very old save.
+      revision.info.checkpoint = (lastCheckpoint(revisions, from) ?? revision.info).revision;
+    }
     const pruning = prune ? await this.#pruningAfter([...revisions, revision.info]) : undefined;
     if ((await store.putRevision(worldId, this.fence, revision, pruning)) !== 'stored') {
       throw new TidekeepError('moving', 'The world has moved to another room');
@@ -142,7 +158,7 @@ export class HistoryWriter {
     // What is set aside says that all is not well, so nothing goes then but older reports.
     const plan = all.at(-1)?.kind === 'kept' ? { revisions: surplusReports(all) } : planPruning(all);
     const displaced = plan.revisions.length === 0 ? displacedBy(all) : undefined;
-    const mustGo = displaced && (await this.isStoreBrimming().catch(() => false));
+    const mustGo = displaced && (await this.isStoreNearlyFull().catch(() => false));
     return mustGo ? { ...plan, revisions: [displaced.revision] } : plan;
   }
 }

@@ -3,6 +3,7 @@ import type { HistoryEntry, MemberInfo } from '../../shared/protocol/http.ts';
 export interface PlayerRecord {
   id: string;
   name: string;
+  colour?: number;
   tokenHash: string;
   /** Made with the admin token, so free of quotas. */
   unlimited: boolean;
@@ -12,8 +13,18 @@ export interface PlayerRecord {
 export interface Member extends MemberInfo {
   /** The hash of a one-use invite that hands this place to whoever brings it. */
   handoverHash?: string;
+  /** With the token of the owner who asked for that invite, this gives it again. */
+  handoverSalt?: string;
   /** The session that this player opened last. No other may rejoin by itself. */
   session?: string;
+}
+
+/** A character whose member left or was removed. */
+export interface VacatedCharacter {
+  id: string;
+  name: string;
+  /** Who gets it back on returning. Unknown for those who left before this was recorded. */
+  playerId?: string;
 }
 
 /** All that is known of a world outside its snapshots and journal. Plain JSON. */
@@ -24,8 +35,10 @@ export interface WorldRecord {
   ownerId: string;
   invite: string;
   members: Member[];
-  /** The characters that it was imported with, so that a player of the same name gets theirs. */
+  /** The characters that it was imported with, among which newcomers choose. */
   imported?: { id: string; name: string }[];
+  /** Missing from the records of version 0.1, which did not keep it. */
+  vacated?: VacatedCharacter[];
   createdAt: number;
   /** How many loads in a row began at this journal position. */
   loads?: { position: number; count: number };
@@ -33,13 +46,18 @@ export interface WorldRecord {
 }
 
 /** Plain JSON. */
-export interface RevisionInfo extends HistoryEntry {
+export interface RevisionInfo extends Omit<HistoryEntry, 'needed'> {
+  bytes: number;
   /** The journal position at which this is the world. */
   position: number;
   /** The revision from which the journal leads here. */
   parent?: number;
   /** For a rollback, the revision that it copies. */
   source?: number;
+  /** The revision to which a retry from here goes. A checkpoint, and a revision of version 0.1, have none. */
+  checkpoint?: number;
+  /** For the save that comes before a rollback, the frames that had been played since the last one. */
+  played?: number;
   gameVersion: number;
   /** The rules that wrote the journal after it. */
   rulesVersion: number;

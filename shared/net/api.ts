@@ -1,13 +1,17 @@
-import { type ErrorCode, TidekeepError } from '../protocol/errors.ts';
+import { parse as parseDisposition } from 'content-disposition';
+import { type ErrorCode, hasCode, TidekeepError } from '../protocol/errors.ts';
 import {
   ADMIN_HEADER,
   CREATE_KEY_HEADER,
   type HistoryEntry,
+  IDEMPOTENCY_HEADER,
   type Identity,
   type ImportedWorld,
+  type Invitation,
   type NewWorld,
   NOTES_HEADER,
   type PlayerInfo,
+  type Profile,
   type Seat,
   type SeatRequest,
   type ServerInfo,
@@ -37,6 +41,18 @@ const REQUEST_TIMEOUT_MS = 60_000;
 const worldPath = (id: string, ...rest: (string | number)[]) =>
   ['worlds', id, ...rest].map(encodeURIComponent).join('/');
 
+/** After these, a request may have been carried out although its answer says that it failed. */
+export const isOutcomeUnknown = (error: unknown): boolean =>
+  hasCode(error, 'unreachable', 'store_unavailable', 'store_full');
+
+const isSame = (a: Uint8Array, b: Uint8Array) =>
+  a.length === b.length && a.every((byte, at) => byte === b[at]);
+
+interface RequestOptions {
+  timeoutMs?: number;
+  headers?: Record<string, string>;
+}
+
 /** The HTTP routes. Every failure is a `TidekeepError`. */
 export class Api {
   token: string | undefined;
@@ -44,6 +60,8 @@ export class Api {
   readonly #urls: string[];
   readonly #adminToken: string | undefined;
   #current = 0;
+  /** Imports that may have made a world. */
+  #unanswered: { bytes: Uint8Array; key: string }[] = [];
 
   constructor({ url, token, adminToken, createKey }: ApiOptions) {
     // Colyseus's own client takes ws:// and wss:// for the same server.
@@ -79,7 +97,21 @@ export class Api {
   }
 
   renamePlayer(name: string): Promise<PlayerInfo> {
-    return this.#json('PATCH', 'players/me', { name });
+    return this.changePlayer({ name });
+  }
+
+  changePlayer(changes: Partial<Profile>): Promise<PlayerInfo> {
+    return this.#json('PATCH', 'players/me', changes);
+  }
+
+  /** Has the server put a guest's token in a cookie, which lasts where a browser erases what scripts store. */
+  async rememberToken(): Promise<void> {
+    await this.#request('PUT', 'players/cookie/token');
+  }
+
+  /** The token in that cookie, if there is one. Only a page of the server's own origin gets it. */
+  async recallToken(): Promise<string | undefined> {
+    return (await this.#json<{ token?: string }>('GET', 'players/cookie/token')).token;
   }
 
   createWorld(world: NewWorld): Promise<WorldInfo> {
@@ -103,10 +135,15 @@ export class Api {
     await this.#request('DELETE', worldPath(id));
   }
 
+  /** What a join with this invite would lead to, or the error that it would meet. It needs no token. */
+  invitation(id: string, invite?: string): Promise<Invitation> {
+    return this.#json('POST', worldPath(id, 'invitation'), { invite });
+  }
+
   /** Takes an invite alone, or all that a join can say. */
   reserveSeat(id: string, request: string | SeatRequest = {}, timeoutMs?: number): Promise<Seat> {
     const body = typeof request === 'string' ? { invite: request } : (request ?? {});
-    return this.#json('POST', worldPath(id, 'join'), body, timeoutMs);
+    return this.#json('POST', worldPath(id, 'join'), body, { timeoutMs });
   }
 
   /** Ends the old invite. Members stay. */
@@ -119,9 +156,12 @@ export class Api {
     await this.#request('DELETE', worldPath(id, 'members', playerId));
   }
 
-  /** A one-use invite that gives this member's character, and their ownership, to whoever joins with it. */
-  handOver(id: string, playerId: string): Promise<{ invite: string }> {
-    return this.#json('POST', worldPath(id, 'members', playerId, 'handover'));
+  /**
+   * A one-use invite that gives this member's character, and their ownership, to whoever joins with it. It ends
+   * any earlier one, unless `reuse` asks for the one that this caller was last given, while that still works.
+   */
+  handOver(id: string, playerId: string, { reuse = false } = {}): Promise<{ invite: string }> {
+    return this.#json('POST', worldPath(id, 'members', playerId, 'handover'), { reuse });
   }
 
   /** Newest first. */
@@ -137,46 +177,72 @@ export class Api {
     return this.#json('POST', worldPath(id, 'rollback'), { revision });
   }
 
+  /** Rolls back to the last checkpoint of the line of play that the world is on. */
+  retry(id: string): Promise<HistoryEntry> {
+    return this.#json('POST', worldPath(id, 'retry'));
+  }
+
   async exportWorld(id: string, format = 'tide'): Promise<Export> {
     const response = await this.#request(
       'GET',
       `${worldPath(id, 'export')}?${new URLSearchParams({ format })}`,
     );
-    const disposition = response.headers.get('Content-Disposition') ?? '';
+    const { parameters } = parseDisposition(response.headers.get('Content-Disposition') ?? 'attachment');
     return {
-      bytes: new Uint8Array(await response.arrayBuffer()),
-      fileName: decodeURIComponent(/filename\*=UTF-8''([^;]+)/.exec(disposition)?.[1] ?? id),
+      bytes: new Uint8Array(response.body),
+      fileName: parameters.filename ?? id,
       notes: JSON.parse(decodeURIComponent(response.headers.get(NOTES_HEADER) ?? '[]')),
     };
   }
 
-  /** Takes any save that the server's games can read; a folder goes as a zip. */
-  importWorld(bytes: Uint8Array, fileName = ''): Promise<ImportedWorld> {
-    return this.#json('POST', `worlds/import?${new URLSearchParams({ fileName })}`, bytes);
+  /**
+   * Takes any save that the server's games can read; a folder goes as a zip. If the answer is lost, the same bytes
+   * can be sent again through this client, and make no second world.
+   */
+  async importWorld(bytes: Uint8Array, fileName = ''): Promise<ImportedWorld> {
+    const earlier = this.#unanswered.find((each) => isSame(each.bytes, bytes));
+    this.#unanswered = this.#unanswered.filter((each) => each !== earlier);
+    const key = earlier?.key ?? crypto.getRandomValues(new Uint32Array(4)).join('-');
+    const path = `worlds/import?${new URLSearchParams({ fileName })}`;
+    try {
+      return await this.#json('POST', path, bytes, { headers: { [IDEMPOTENCY_HEADER]: key } });
+    } catch (error) {
+      if (earlier || isOutcomeUnknown(error)) this.#unanswered.push({ bytes, key });
+      throw error;
+    }
   }
 
-  async #json<Result>(method: string, path: string, body?: object, timeoutMs?: number): Promise<Result> {
-    return (await this.#request(method, path, body, timeoutMs)).json() as Promise<Result>;
+  async #json<Result>(
+    method: string,
+    path: string,
+    body?: object,
+    options?: RequestOptions,
+  ): Promise<Result> {
+    return JSON.parse(new TextDecoder().decode((await this.#request(method, path, body, options)).body));
   }
 
-  async #request(method: string, path: string, body?: object, timeoutMs = REQUEST_TIMEOUT_MS) {
+  async #request(method: string, path: string, body?: object, options: RequestOptions = {}) {
     const binary = body instanceof Uint8Array;
-    const headers: Record<string, string> = {};
+    const { timeoutMs = REQUEST_TIMEOUT_MS } = options;
+    const headers = { ...options.headers };
     if (body) headers['Content-Type'] = binary ? 'application/octet-stream' : 'application/json';
     if (this.token) headers.Authorization = `Bearer ${this.token}`;
     if (this.#adminToken) headers[ADMIN_HEADER] = this.#adminToken;
     if (this.createKey) headers[CREATE_KEY_HEADER] = encodeURIComponent(this.createKey);
     const { url } = this;
+    const unreachable = (cause: unknown): never => {
+      this.#current++;
+      throw new TidekeepError('unreachable', `The server at ${url} does not answer`, { cause });
+    };
     const response = await fetch(`${url}/api/${path}`, {
       method,
       headers,
       body: binary ? (body as Uint8Array<ArrayBuffer>) : body && JSON.stringify(body),
       signal: AbortSignal.timeout(timeoutMs),
-    }).catch((cause) => {
-      this.#current++;
-      throw new TidekeepError('unreachable', `The server at ${url} does not answer`, { cause });
-    });
-    if (response.ok) return response;
+    }).catch(unreachable);
+    // The link can also fail while the body comes, so that is read here.
+    if (response.ok)
+      return { headers: response.headers, body: await response.arrayBuffer().catch(unreachable) };
     // A proxy's error page is not ours, and says only that the server is not there.
     const failure = (await response.json().catch(() => ({}))) as {
       error?: { code: ErrorCode; message: string };

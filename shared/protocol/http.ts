@@ -8,15 +8,22 @@ export interface Identity {
   token: string;
 }
 
-export interface PlayerInfo {
+export interface PlayerInfo extends Profile {
   playerId: string;
+}
+
+export interface Profile {
   name: string;
+  /** The number of a colour in the page's own palette, kept so that it follows the player to other browsers. */
+  colour?: number;
 }
 
 export interface FormatInfo {
   id: string;
   title: string;
 }
+
+export type Allowance = 'export' | 'import' | 'seed';
 
 export interface GameInfo {
   id: string;
@@ -25,6 +32,8 @@ export interface GameInfo {
   scenarios: string[];
   /** What its worlds can be exported as. */
   formats: FormatInfo[];
+  /** What the game lets its players do. */
+  allow: Record<Allowance, boolean>;
 }
 
 export interface ServerInfo {
@@ -33,8 +42,38 @@ export interface ServerInfo {
   shareUrl?: string;
 }
 
-export interface MemberInfo extends PlayerInfo {
+export interface MemberInfo {
+  playerId: string;
+  name: string;
   character: string;
+  /** They imported a world of several characters, and may still choose another when they first join. */
+  undecided?: true;
+}
+
+/** Stands for a character that nobody has played, wherever one can be chosen. */
+export const NEW_CHARACTER = 'new';
+
+export interface CharacterChoice {
+  /** What `join` takes as its `character`. */
+  id: string;
+  /** The name of its last player. A new character has none. */
+  name?: string;
+  /** A `vacated` character is that of a member who left. It is offered only once there can be no new one. */
+  kind: 'imported' | 'vacated' | 'new';
+}
+
+/** What an invite leads to. */
+export interface Invitation {
+  game: string;
+  /** The names of the world and of its owner. */
+  name: string;
+  owner: string;
+  /** The caller is a member already. */
+  member: boolean;
+  /** The name of the member whose place this link hands over. */
+  handover?: string;
+  /** Empty if the caller has nothing to choose. */
+  choices: CharacterChoice[];
 }
 
 /**
@@ -52,8 +91,13 @@ export interface HistoryEntry {
   tick: number;
   /** Milliseconds since 1970, as are the other times here. */
   savedAt: number;
-  bytes: number;
+  /** Left out for players who may not export, since a save's size tells something of what it hides. */
+  bytes?: number;
   summary: Summary;
+  /** For a rollback, the revision that holds the world as it was just before. Rolling back to that undoes it. */
+  undo?: number;
+  /** The world resumes from this save or falls back to it, so it cannot be deleted yet. */
+  needed?: true;
 }
 
 export interface WorldInfo {
@@ -87,7 +131,7 @@ export interface NewWorld {
   name?: string;
   options?: Json;
   scenario?: string;
-  /** A 32-bit whole number. Random by default. */
+  /** A 32-bit whole number, if the game allows it. Random by default. */
   seed?: number;
 }
 
@@ -100,7 +144,7 @@ export interface WorldChanges {
 export interface JoinOptions {
   /** A member needs none. */
   invite?: string;
-  /** Which of the world's `waiting` characters a newcomer takes. */
+  /** One of the `choices` of the world's invitation. */
   character?: string;
 }
 
@@ -124,4 +168,6 @@ export interface Seat {
 export const NOTES_HEADER = 'X-Export-Notes';
 /** Percent-encoded, so that a key can be in any script. */
 export const CREATE_KEY_HEADER = 'X-Create-Key';
+/** An import that is sent again with the same key makes no second world. */
+export const IDEMPOTENCY_HEADER = 'Idempotency-Key';
 export const ADMIN_HEADER = 'X-Admin-Token';

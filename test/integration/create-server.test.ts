@@ -1,13 +1,11 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { zipSync } from 'fflate';
 import { pino } from 'pino';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { TidekeepClient } from '../../client/net/index.ts';
-import { createServer, defineGame, mirror, TidekeepError } from '../../server/index.ts';
-import { limits } from '../../shared/protocol/limits.ts';
+import { createServer, defineGame, mirror, openStore, TidekeepError } from '../../server/index.ts';
 
 const PAGE = 'http://localhost:5173';
 const World = z.object({ tick: z.int(), names: z.array(z.string()) });
@@ -110,17 +108,19 @@ test('a step that returns a new world fails its room, and the log says why', asy
   expect(logged.join()).toContain('At tick 1, step returns a new world');
 });
 
-test('with no gameModules, and so no thread, an absurd upload still meets the limits', async () => {
-  const save = (world) => Buffer.from(`{"format":"tidekeep","world":${world}`);
-  const uploads = {
-    expands: zipSync({ 'a.json': new Uint8Array(limits.expandedBytes + 1) }, { level: 1 }),
-    nested: save('['.repeat(1e6)),
-    values: save(`[${'0,'.repeat(limits.valuesPerSave)}0]}`),
-  };
-  for (const [cause, bytes] of Object.entries(uploads)) {
-    const refusal = { code: 'too_large', message: expect.stringContaining(cause) };
-    await expect(as('key-1').importWorld(bytes)).rejects.toMatchObject(refusal);
-  }
+test('where no game allows it, an import is refused and needs no gameModules', async () => {
+  await expect(as('key-1').importWorld(Buffer.from('{}'))).rejects.toMatchObject({ code: 'forbidden' });
+});
+
+test('a game that allows imports does not start without gameModules', async () => {
+  const store = await openStore(join(folder, '.other'));
+  onTestFinished(() => store.close());
+  const games = [defineGame({ ...game, allow: { import: true } })];
+  await expect(createServer({ games, store })).rejects.toThrow(/"roll" allows imports.*gameModules/);
+});
+
+test.each([true, { exprot: true }, { seed: 'yes' }])('allow: %j is a mistake', (allow) => {
+  expect(() => defineGame({ ...game, allow })).toThrow('allow must be');
 });
 
 test('the client takes the ws:// address that a Colyseus client would', async () => {

@@ -1,7 +1,8 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
+import { TidekeepClient } from '../../client/net/index.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import {
   enter,
@@ -13,6 +14,7 @@ import {
   ticksPass,
   unloaded,
 } from '../support/ledger.ts';
+import { startLink } from '../support/link.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { ADMIN_TOKEN, emptyStore, guest, STORE_KINDS, tidekeep } from '../support/serve.ts';
 import { contentsOf, flipBit, tamper } from '../support/tamper.ts';
@@ -37,6 +39,80 @@ describe.each(STORE_KINDS)('on %s', (kind) => {
     await Promise.all([owner.rollback(world.id, undo.revision), next(session, 'rejoined')]);
     expect(await session.request('receipts')).toEqual(['early', 'late']);
     await expect(owner.rollback(world.id, 999)).rejects.toMatchObject({ code: 'not_found' });
+  });
+
+  test('a look at many old saves loses no play, and each rollback says who made it and to what', async () => {
+    const { owner, world, session } = await playing();
+    const saves = [];
+    for (const name of ['A', 'B', 'C', 'D', 'E']) {
+      saves.push(await session.save(name));
+      await ticksPass(session, 1);
+    }
+    await session.request('buy', 'furthest');
+    session.leave();
+    for (const { revision } of saves) await owner.rollback(world.id, revision);
+    const history = await owner.history(world.id);
+    expect(history.slice(0, 2)).toMatchObject([
+      { name: 'Back to E', by: 'Owner', undo: history[1].revision, needed: true },
+      { name: 'Before the rollback to E' },
+    ]);
+    const { revision } = history.find(({ name }) => name === 'Before the rollback to A');
+    expect((await owner.rollback(world.id, revision)).name).toMatch(/^Back to \d+:\d\d of play$/);
+    expect(await (await enter(owner, world)).request('receipts')).toEqual(['furthest']);
+  });
+
+  test('a retry goes to the last checkpoint of this line of play, not to one of a line that was given up', async () => {
+    const { owner, world, session } = await playing();
+    const rejoined = async (change) => (await Promise.all([change, next(session, 'rejoined')]))[0];
+    await session.request('mark', 'Dawn 1');
+    const morning = await session.save('Morning');
+    await session.request('mark', 'Dawn 2');
+    const abandoned = await session.save();
+    await rejoined(owner.rollback(world.id, morning.revision));
+    await ticksPass(session, abandoned.tick - morning.tick + 2);
+    await session.save();
+    for (const _ of [1, 2]) expect((await rejoined(owner.retry(world.id))).name).toBe('Back to Dawn 1');
+    await rejoined(owner.rollback(world.id, abandoned.revision));
+    expect((await owner.retry(world.id)).name).toBe('Back to Dawn 2');
+  });
+
+  test('named saves come along in an export, through convert, and into its import', async () => {
+    const { server, owner, world, session } = await playing();
+    for (const name of ['hat', 'boots']) {
+      await session.request('buy', name);
+      await session.save(`With ${name}`);
+    }
+    const named = async (client, id) =>
+      (await client.history(id))
+        .filter(({ kind }) => kind === 'named')
+        .map(({ name, tick, savedAt }) => [name, tick, savedAt]);
+    const [tide, json] = ['a.tide', 'b.json'].map((name) => join(scratchFolder(), name));
+    writeFileSync(tide, (await owner.exportWorld(world.id)).bytes);
+    expect((await tidekeep('--games', LEDGER, 'convert', tide, json)).status).toBe(0);
+    const heir = await guest(server.url, 'Heir');
+    const copy = await heir.importWorld(readFileSync(json));
+    expect([copy.notes, await named(heir, copy.id)]).toEqual([[], await named(owner, world.id)]);
+    await heir.rollback(
+      copy.id,
+      (await heir.history(copy.id)).find(({ name }) => name === 'With hat').revision,
+    );
+    expect((await heir.retry(copy.id)).name).toBe('Back to With hat');
+    expect(await (await enter(heir, copy)).request('receipts')).toEqual(['hat']);
+  });
+
+  test('an import whose answer was lost makes no twin when it is sent again', async () => {
+    const { server, owner, world } = await playing();
+    const { bytes } = await owner.exportWorld(world.id);
+    const link = await startLink(server.port);
+    const client = new TidekeepClient({ url: `http://127.0.0.1:${link.port}`, token: owner.token });
+    link.swallowReplies();
+    const lost = client.importWorld(bytes).catch(({ code }) => code);
+    await expect.poll(() => link.swallowedBytes).toBeGreaterThan(0);
+    link.restore();
+    expect(await lost).toBe('unreachable');
+    const { id } = await client.importWorld(bytes.slice());
+    expect((await owner.listWorlds()).map((each) => each.id).sort()).toEqual([id, world.id].sort());
+    expect((await client.importWorld(bytes)).id).not.toBe(id);
   });
 
   test('a damaged rollback falls back to its source and what was played since, not to what it undid', async () => {

@@ -128,6 +128,22 @@ describe('a save of another game', () => {
     }
   });
 
+  it('is named after its file, with a number if need be, and an export to it says what it leaves out', async () => {
+    const player = await guest((await serve()).url);
+    const zip = await upload(fixturePath('late'));
+    const worlds = [];
+    for (const fileName of ['Reef.zip', 'Reef.zip', '', ''])
+      worlds.push(await player.importWorld(zip, fileName));
+    expect(worlds.map(({ name }) => name)).toEqual([
+      'Reef',
+      'Reef 2',
+      'Imported Island',
+      'Imported Island 2',
+    ]);
+    await (await enter(player, worlds[0])).save('Dusk');
+    expect((await player.exportWorld(worlds[0].id, 'atlantis')).notes[0]).toContain('named saves "Dusk"');
+  });
+
   it('that is unsound is refused by every door, and no world is made', async () => {
     const server = await serve();
     const player = await guest(server.url);

@@ -16,7 +16,8 @@ export function useServer(options = {}) {
     folder = mkdtempSync(join(tmpdir(), 'tidekeep-'));
     const log = pino({ level: 'debug' }, { write: (line) => context.logged.push(line) });
     const settings = { store: folder, port: 0, adminToken: ADMIN_TOKEN, handleSignals: false, log };
-    context.server = await createServer({ games: [ledger], ...settings, ...options });
+    const gameModules = [new URL('./ledger-game.mjs', import.meta.url)];
+    context.server = await createServer({ games: [ledger], gameModules, ...settings, ...options });
     context.url = `http://127.0.0.1:${context.server.port}`;
     context.folder = folder;
     context.store = context.server.host.store;

@@ -19,6 +19,7 @@ const find = (world, id) => world.players.find((player) => player.id === id);
 export const ledger = defineGame({
   id: 'ledger',
   maxPlayers: 4,
+  allow: { export: true, import: true, seed: true },
   migrations: Array.from({ length: Number(LEDGER_VERSION) - 1 }, () => (world) => world),
   rulesVersion: Number(LEDGER_RULES),
   world: z.strictObject({

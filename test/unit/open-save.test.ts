@@ -1,7 +1,9 @@
+import { randomBytes } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import fc from 'fast-check';
 import { unzipSync, zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
+import { draftImport } from '../../server/accounts/worlds.ts';
 import { TidekeepError } from '../../server/define-game/game-api.ts';
 import { headerOf } from '../../server/define-game/snapshot.ts';
 import { openSave } from '../../server/saves/open-save.ts';
@@ -307,5 +309,51 @@ describe('a zip', () => {
       'My plot',
     );
     expect([fileName, Buffer.from(unzipSync(bytes).a)]).toEqual(['My plot.zip', json]);
+  });
+});
+
+describe('a file that is no sound save', () => {
+  const conflicted = (before) => `${before}<<<<<<< HEAD\r\n${json}=======\r\n>>>>>>> theirs\r\n`;
+  it.each([
+    ['begins with a conflict', conflicted(''), /^save_damaged: .*merge-conflict markers: line 1$/],
+    ['has one after a byte-order mark', conflicted('\ufeff'), /merge-conflict markers: line 1$/],
+    ['has one further on', json.toString().replace('\n', '\n\n=======\n'), /merge-conflict markers: line 3$/],
+    ['is of no known kind and has one', '<<<<<<< HEAD\nada\n', /merge-conflict markers: line 1$/],
+    ['is a picture', Buffer.from('89504e470d0a1a0a0000000d49484452', 'hex'), /^(?!.*UTF).*binary data/],
+    ['is UTF-16 with no mark', Buffer.from(json.toString(), 'utf16le'), /is UTF-16/],
+  ])('is told the cause if it %s', async (_, bytes, cause) => {
+    expect(await refusal(bytes)).toMatch(cause);
+  });
+});
+
+describe.each(['tide', 'json'])('an export as %s', (format) => {
+  const named = (name, file) => ({ name, savedAt: 5, size: file.length, read: async () => file });
+  const exported = (saves, of = state) => writeSave(garden, of, format, undefined, saves);
+
+  it('keeps whose pause holds', async () => {
+    const paused = { ...state, paused: true, pausedBy: ['p1'] };
+    expect((await open(await written(format, paused))).state).toEqual(paused);
+  });
+
+  it('leaves out, by name, the named saves that would make it too large to import', async () => {
+    const large = randomBytes(limits.importBytes * 0.4);
+    const { files, notes } = await exported(
+      ['Small', 'A', 'B', 'C'].map((name) => named(name, name === 'Small' ? tide : large)),
+    );
+    const [kept, left] = format === 'tide' ? [['Small', 'B', 'C'], '"A":'] : [['Small', 'C'], '"A", "B":'];
+    expect(files[0].bytes.length).toBeLessThan(limits.importBytes);
+    expect((await open(files[0].bytes)).namedSaves.map(({ name }) => name)).toEqual(kept);
+    expect(notes).toEqual([expect.stringContaining(`named saves ${left}`)]);
+  });
+
+  it('is imported under the name of its file, and without a named save that is damaged', async () => {
+    const { files } = await exported([named('Cut', tide.subarray(0, 50)), named('Sound', tide)]);
+    const { world, notes } = await draftImport([garden], [{ ...files[0], path: `My plot.${format}` }]);
+    expect([world.name, ...world.revisions.map(({ info }) => info.name)]).toEqual([
+      'My plot',
+      'Sound',
+      'Start',
+    ]);
+    expect(notes).toEqual([expect.stringMatching(/^Dropped the named save "Cut".*cut short/)]);
   });
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { headOf, planPruning } from '../../server/storage/retention.ts';
+import { displacedBy, headOf, lastCheckpoint, planPruning } from '../../server/storage/retention.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 
 const MINUTE = 60_000;
@@ -76,4 +76,71 @@ test('whatever is saved, named saves and a fallback stay, and the rest is bounde
     expect(log.revisions.length - named).toBeLessThanOrEqual(bound);
   });
   fc.assert(property, { seed: 1, numRuns: 40 });
+});
+
+/** A history in which the world is played and rolled back, with the fields that a writer and a rollback give. */
+function playedHistory() {
+  const log = { revisions: [], tick: 0, played: 0, count: 0 };
+  const add = (facts, prune = true) => {
+    const from = log.revisions.find(({ revision }) => revision === facts.source) ?? headOf(log.revisions);
+    const info = { revision: ++log.count, tick: log.tick, savedAt: 0, position: log.count, ...facts };
+    if (facts.source === undefined) info.parent = from?.revision;
+    if (facts.kind !== 'checkpoint') info.checkpoint = (lastCheckpoint(log.revisions, from) ?? info).revision;
+    log.revisions.push(info);
+    const gone = prune ? planPruning(log.revisions).revisions : [];
+    log.revisions = log.revisions.filter(({ revision }) => !gone.includes(revision));
+    return info;
+  };
+  log.play = (ticks, kind) => {
+    log.tick += ticks;
+    log.played += ticks;
+    return add({ kind });
+  };
+  log.rollBack = ({ revision, tick }) => {
+    const present = add({ kind: 'rollback', played: log.played }, false);
+    Object.assign(log, { tick, played: 0 });
+    add({ kind: 'rollback', source: revision });
+    return present;
+  };
+  return log;
+}
+
+test('the furthest play, the latest real play and the checkpoint of the furthest outlast any rollbacks', () => {
+  const log = playedHistory();
+  log.play(0, 'checkpoint');
+  const early = log.play(10, 'named');
+  const dawn = log.play(90_000, 'checkpoint');
+  log.play(500, 'automatic');
+  const furthest = log.rollBack(early);
+  for (let day = 0; day < 2 * limits.checkpointsPerWorld; day++) log.play(1000, 'checkpoint');
+  const latest = log.rollBack(early);
+  for (let look = 0; look < 50; look++) {
+    log.play(look, 'automatic');
+    log.rollBack(early);
+  }
+  expect(log.revisions).toEqual(expect.arrayContaining([furthest, dawn, latest]));
+  expect(log.revisions.length).toBeLessThan(25);
+  log.rollBack(furthest);
+  expect(lastCheckpoint(log.revisions, headOf(log.revisions))).toBe(dawn);
+});
+
+test('a store that is nearly full does not give up the furthest play for a newer save', () => {
+  const saves = [900, 10, 20, 30].map((tick, at) => ({
+    revision: at + 1,
+    parent: at,
+    kind: 'automatic',
+    tick,
+  }));
+  expect(displacedBy(saves)).toBe(saves[1]);
+});
+
+test('in a history of version 0.1, the last checkpoint is found through parents and rollbacks', () => {
+  const revisions = [
+    { revision: 1, kind: 'checkpoint', tick: 0 },
+    { revision: 3, kind: 'named', tick: 10, parent: 2 },
+    { revision: 4, kind: 'checkpoint', tick: 20, parent: 3 },
+    { revision: 6, kind: 'rollback', tick: 10, source: 3 },
+    { revision: 9, kind: 'automatic', tick: 50, parent: 8 },
+  ];
+  expect(lastCheckpoint(revisions, revisions.at(-1))).toBe(revisions[0]);
 });
