@@ -15,6 +15,7 @@ export const difficulty = z.enum(kindsOf(difficulties));
 export const commands = {
   /** Held until the next. The view gives `sequence` back, which tells a page what is left to predict. */
   move: z.strictObject({ x: axis, y: axis, sequence: sequence.default(0) }),
+  /** No two ships have the same colour. */
   paint: z.strictObject({ colour }),
   /** Buys the skin first, if the player does not own it. */
   wear: z.strictObject({ skin }),

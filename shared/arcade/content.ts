@@ -23,7 +23,7 @@ export const SHOP_SECONDS = 20;
 export const COUNTDOWN_SECONDS = 3;
 /** How long an enemy's place is marked before it appears there. */
 export const WARNING_SECONDS = 1.5;
-/** How long a ship that arrives in mid-level, or is revived, cannot be hurt. */
+/** How long a ship that joins or rejoins a running level, or is revived, cannot be hurt. */
 export const GRACE_SECONDS = 3;
 
 /** A table's keys, in order. */

@@ -27,6 +27,8 @@ export const PlayerView = schema(
     /** The last `move` that was run, and the tick after which it was. */
     moveSequence: t.uint16(),
     moveTick: t.uint32(),
+    /** What the level just finished paid. */
+    coinsWon: t.uint32(),
   },
   'ArcadePlayer',
 );

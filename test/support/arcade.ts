@@ -19,3 +19,12 @@ export function emptyLevel(ships = 1, options = {}) {
   };
   return { run, put, world: run.world, ship: run.world.players[0] };
 }
+
+/** A shop after level 1 that outlasts any test, for a pilot with this many coins. */
+export function openShop(coins, ships = 1) {
+  const level = emptyLevel(ships);
+  level.run.run(220);
+  level.world.ticksLeft = 6000;
+  level.ship.coins = coins;
+  return level;
+}

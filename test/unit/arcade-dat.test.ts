@@ -30,6 +30,8 @@ async function throughTide(bytes, format) {
 async function playOn(bytes) {
   const run = runGame(arcade, { state: (await open(bytes)).state });
   run.join('p1');
+  run.pause(false);
+  run.send('p1', 'ready', { ready: true });
   checkResume(run, { ticks: 100 });
   return run.world;
 }
@@ -63,6 +65,21 @@ describe('the plain layout', () => {
     const world = await playOn(midLevel);
     expect(world).toMatchObject({ phase: 'playing', ticksLeft: 640 });
     expect(world.players[0]).toMatchObject({ x: 410, y: 95 });
+  });
+
+  test.each([
+    ['between levels', betweenLevels],
+    ['before the first level', '0\n1\neasy\n1\nace;SHIP1;3100;0;300;450;0;0\nENDL#'],
+    ['in the marked layout', '60\n1\n0\nEasy\n1\n###user\nace;3100;0;80;SHIP1;300;450;50;50;0;0\n0\nENDL#'],
+  ])('a save %s opens at the shop, for its full 20 s', async (_, bytes) => {
+    const run = runGame(arcade, { state: (await open(bytes)).state });
+    run.join('p1');
+    run.send('p1', 'wear', { skin: 'SHIP4' });
+    run.run(399);
+    expect(run.world.phase).toBe('shop');
+    expect(run.world.players[0]).toMatchObject({ skin: 'SHIP4', coins: 2100, coinsWon: 0 });
+    run.step();
+    expect(run.world.phase).toBe('countdown');
   });
 
   test('a save between levels starts the level named, with full time and its effects', async () => {

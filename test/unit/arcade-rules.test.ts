@@ -46,9 +46,41 @@ describe('ships', () => {
     run.send('p1', 'move', { x: 1, y: 0 });
     run.leave('p1');
     run.run(20);
-    run.join('p1');
+    expect(ship).toMatchObject({ ...startingPlace(0), health: 100, score: 0, effects: [] });
+  });
+
+  function awayFor(ticks, ships, shipFields = {}) {
+    const level = emptyLevel(ships);
+    level.put('enemies', 'BOUNCER', { x: level.ship.x + 20, y: level.ship.y });
+    Object.assign(level.ship, shipFields);
+    level.run.leave('p1');
+    level.run.run(ticks);
+    level.run.join('p1');
+    return level;
+  }
+
+  test('cannot be hurt for 3 s when they return to a level that went on without them', () => {
+    const { run, ship } = awayFor(20, 2);
+    run.run(60);
+    expect(ship.health).toBe(100);
     run.step();
-    expect(ship).toMatchObject({ ...startingPlace(0), health: 98.5, score: 0, effects: [] });
+    expect(ship.health).toBe(98.5);
+  });
+
+  test('keep a longer shield when they return, and a wreck gets none', () => {
+    const shield = { kind: 'TemporaryInvincible', magnitude: 0 };
+    const shielded = awayFor(20, 2, { effects: [{ ...shield, ticksLeft: 90 }] });
+    const wrecked = awayFor(20, 2, { health: 0 });
+    for (const { run } of [shielded, wrecked]) run.step();
+    expect(shielded.ship.effects).toEqual([{ ...shield, ticksLeft: 89 }]);
+    expect(wrecked.ship.effects).toEqual([]);
+  });
+
+  test('find a solo level just as they left it', () => {
+    const { run, ship, world } = awayFor(20, 1);
+    run.step();
+    expect(world.ticksLeft).toBe(219);
+    expect(ship).toMatchObject({ health: 98.5, effects: [] });
   });
 
   test('stop when their player joins from a second tab', () => {
@@ -56,7 +88,7 @@ describe('ships', () => {
     run.request('p1', 'move', { x: 1, y: 0 });
     run.join('p1');
     run.run(5);
-    expect(ship.x).toBe(490);
+    expect(ship).toMatchObject({ x: 490, effects: [] });
   });
 
   test('cannot be hurt for 3 s when they first arrive in mid-level', () => {
@@ -65,6 +97,35 @@ describe('ships', () => {
     run.join('p2');
     run.run(61);
     expect(world.players[1].health).toBe(98.5);
+  });
+});
+
+describe('colours', () => {
+  const coloursOf = ({ players }) => players.map(({ colour }) => colour);
+
+  test('one that another pilot has is refused, also while that pilot is away', () => {
+    const { run, world } = emptyLevel(2);
+    expect(run.request('p1', 'paint', { colour: 5 })).toBeUndefined();
+    expect(run.request('p1', 'paint', { colour: 5 })).toBeUndefined();
+    run.leave('p1');
+    expect(run.request('p2', 'paint', { colour: 5 }).code).toBe('colour_taken');
+    expect(coloursOf(world)).toEqual([5, 1]);
+  });
+
+  test('each newcomer gets a free one, up to the eighth', () => {
+    const { run, world } = emptyLevel();
+    run.request('p1', 'paint', { colour: 1 });
+    for (let seat = 2; seat <= 8; seat++) run.join(`p${seat}`);
+    run.step();
+    expect(coloursOf(world)).toEqual([1, 0, 2, 3, 4, 5, 6, 7]);
+  });
+
+  test('a pilot who shares one in an old save gets another on joining', () => {
+    const { run, world } = emptyLevel(2);
+    world.players[1].colour = 0;
+    run.join('p2');
+    run.step();
+    expect(coloursOf(world)).toEqual([0, 1]);
   });
 });
 
@@ -159,6 +220,20 @@ describe('levels', () => {
     run.run(220);
     expect(world).toMatchObject({ phase: 'shop', level: 2, enemies: [], powerUps: [] });
     expect(ship).toMatchObject({ score: 110, totalScore: 110, coins });
+  });
+
+  test('the view shows what each pilot was paid, whatever their score', () => {
+    const { run, world } = emptyLevel(3);
+    world.players[1].health = 0;
+    run.leave('p3');
+    run.run(220);
+    run.join('p4');
+    run.step();
+    const shown = () => [...run.view.players.values()].map(({ coinsWon }) => coinsWon);
+    expect(world.players.map(({ coins }) => coins)).toEqual([155, 100, 0, 0]);
+    expect(shown()).toEqual([155, 100, 0, 0]);
+    runUntil(run, ({ phase }) => phase === 'countdown');
+    expect(shown()).toEqual([0, 0, 0, 0]);
   });
 
   test('the shop closes when everyone present is ready, or after 20 s', () => {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { commands, difficulty } from '../../../shared/arcade/commands.ts';
-import { GRACE_SECONDS, SKIN_PRICE } from '../../../shared/arcade/content.ts';
+import { SKIN_PRICE } from '../../../shared/arcade/content.ts';
 import { isFlying } from '../../../shared/arcade/movement.ts';
 import { ArcadeView } from '../../../shared/arcade/view.ts';
 import { defineGame, refuse } from '../../define-game/game-api.ts';
@@ -8,24 +8,13 @@ import { bot } from './bot.ts';
 import { preview, summary } from './card.ts';
 import { formats } from './formats/index.ts';
 import { project } from './project.ts';
+import { isColourFree, join, leave } from './seats.ts';
 import { regroup, startLevel, step } from './step.ts';
-import {
-  addEffect,
-  check,
-  MAX_PLAYERS,
-  newPlayer,
-  newWorld,
-  type Player,
-  type World,
-  worldSchema,
-} from './world.ts';
+import { check, MAX_PLAYERS, newWorld, type Player, type World, worldSchema } from './world.ts';
 
 /** The host sends commands only for characters that have joined. */
 const shipOf = (world: World, character: string) =>
   world.players.find(({ id }) => id === character) as Player;
-
-/** A join lets go too: a second tab takes over without a leave, and holds no key. */
-const letGo = ({ tick }: World) => ({ x: 0, y: 0, sequence: 0, tick });
 
 export const arcade = defineGame({
   id: 'arcade',
@@ -34,23 +23,13 @@ export const arcade = defineGame({
   allow: { export: true, import: true, seed: true },
 
   world: worldSchema,
+  rulesVersion: 2,
   check,
   options: z.strictObject({ difficulty: difficulty.default('easy') }),
   create: ({ seed, options }) => newWorld(seed, options.difficulty),
 
-  join(world, { id, name }) {
-    if (!world.players.some((player) => player.id === id)) {
-      const newcomer = newPlayer(id, name, world.players.length);
-      if (world.phase === 'playing') addEffect(newcomer, 'TemporaryInvincible', GRACE_SECONDS);
-      world.players.push(newcomer);
-    }
-    Object.assign(shipOf(world, id), { name, present: true, move: letGo(world) });
-  },
-  leave(world, character) {
-    // An imported save can name a character that has no ship.
-    const ship = world.players.find(({ id }) => id === character);
-    if (ship) Object.assign(ship, { present: false, move: letGo(world) });
-  },
+  join,
+  leave,
 
   commands,
   handlers: {
@@ -58,7 +37,9 @@ export const arcade = defineGame({
       shipOf(world, character).move = { ...input, tick: world.tick };
     },
     paint(world, { colour }, { character }) {
-      shipOf(world, character).colour = colour;
+      const ship = shipOf(world, character);
+      if (!isColourFree(world, ship, colour)) return refuse('colour_taken', 'Another pilot has that colour');
+      ship.colour = colour;
     },
     ready(world, { ready }, { character }) {
       shipOf(world, character).ready = ready && world.phase === 'shop';
@@ -67,7 +48,8 @@ export const arcade = defineGame({
       const ship = shipOf(world, character);
       if (!ship.ownedSkins.includes(skin)) {
         if (world.phase === 'playing') return refuse('shop_closed', 'The shop opens between levels');
-        if (ship.coins < SKIN_PRICE) return refuse('too_few_coins', `A ship costs ${SKIN_PRICE} coins`);
+        if (ship.coins < SKIN_PRICE)
+          return refuse('too_few_coins', `A ship costs ${SKIN_PRICE} coins, and you have ${ship.coins}`);
         ship.coins -= SKIN_PRICE;
         ship.ownedSkins.push(skin);
       }

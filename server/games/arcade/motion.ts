@@ -12,7 +12,7 @@ import {
 import { type Enemy, hasAppeared, type World } from './world.ts';
 
 /** How much of the way to its wanted velocity a tracker gets in a tick. It turns wide, so it can be dodged. */
-const TRACKER_GRIP = 0.1;
+const TRACKER_TURN_RATE = 0.1;
 
 export const nearest = <Item extends Point>(to: Point, items: readonly Item[]): Item | undefined =>
   items.reduce<Item | undefined>(
@@ -41,8 +41,8 @@ function track(world: World, tracker: Enemy, prey: Point): void {
   );
   const away = crowding && { x: 2 * tracker.x - crowding.x, y: 2 * tracker.y - crowding.y };
   const wanted = towards(world, tracker, away ?? prey);
-  tracker.dx += (wanted.dx - tracker.dx) * TRACKER_GRIP;
-  tracker.dy += (wanted.dy - tracker.dy) * TRACKER_GRIP;
+  tracker.dx += (wanted.dx - tracker.dx) * TRACKER_TURN_RATE;
+  tracker.dy += (wanted.dy - tracker.dy) * TRACKER_TURN_RATE;
 }
 
 export function moveEnemies(world: World): void {

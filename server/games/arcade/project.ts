@@ -27,8 +27,8 @@ export function project(world: World, view: ArcadeView): void {
   view.clock.assign({ level, phase, endTick: tick + world.ticksLeft });
 
   syncMap(view.players, world.players, PlayerView, (shown, player) => {
-    const { name, colour, skin, present, ready, coins, score, totalScore, move } = player;
-    shown.assign({ name, colour, skin, present, ready, coins, score, totalScore });
+    const { name, colour, skin, present, ready, coins, coinsWon, score, totalScore, move } = player;
+    shown.assign({ name, colour, skin, present, ready, coins, coinsWon, score, totalScore });
     shown.health = Math.ceil(player.health);
     shown.ownedSkins = player.ownedSkins.reduce((bits, owned) => bits | (1 << skins.indexOf(owned)), 0);
     shown.moveSequence = move.sequence;

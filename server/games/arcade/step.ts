@@ -23,7 +23,8 @@ function enter(world: World, phase: Phase, seconds: number): void {
 export function startLevel(world: World, context: ArcadeContext): void {
   enter(world, 'countdown', COUNTDOWN_SECONDS);
   placeObstacles(world);
-  for (const ship of world.players) Object.assign(ship, { health: FULL_HEALTH, score: 0, ready: false });
+  for (const ship of world.players)
+    Object.assign(ship, { health: FULL_HEALTH, score: 0, coinsWon: 0, ready: false });
   context.checkpoint(`Level ${world.level}`);
 }
 
@@ -40,7 +41,9 @@ export function regroup(world: World): void {
 function finishLevel(world: World): void {
   // Whoever flew in the level is paid, even if they were wrecked or have left.
   for (const ship of world.players.filter(({ present, score }) => present || score > 0)) {
+    const before = ship.coins;
     addPoints(ship, 'coins', levelPay(world.difficulty, ship.score));
+    ship.coinsWon = ship.coins - before;
     addPoints(ship, 'totalScore', ship.score);
   }
   regroup(world);

@@ -61,6 +61,8 @@ const player = z.strictObject({
   /** Of the finished levels. */
   totalScore: count,
   coins: count,
+  /** What the level just finished paid. */
+  coinsWon: count.default(0),
   colour,
   skin,
   ownedSkins: z.array(skin).max(skins.length),
@@ -122,6 +124,7 @@ export const newPlayer = (id: string, name: string, seat: number): Player => ({
   score: 0,
   totalScore: 0,
   coins: 0,
+  coinsWon: 0,
   colour: seat % COLOURS,
   skin: FIRST_SKIN,
   ownedSkins: [FIRST_SKIN],

@@ -1,4 +1,4 @@
-import { difficulties, kindsOf, LEVEL_SECONDS } from '../../../../shared/arcade/content.ts';
+import { difficulties, kindsOf, LEVEL_SECONDS, SHOP_SECONDS } from '../../../../shared/arcade/content.ts';
 import { levels } from '../../../../shared/arcade/levels.ts';
 import { arcadeLimits } from '../../../../shared/arcade/limits.ts';
 import { type ForeignWorld, secondsToTicks, TICKS_PER_SECOND } from '../../../define-game/game-api.ts';
@@ -83,7 +83,7 @@ function settlePhase(world: World, marked: boolean): string[] {
     world.phase = 'playing';
     return [];
   }
-  Object.assign(world, { ticksLeft: 0, enemies: [], obstacles: [], powerUps: [] });
+  Object.assign(world, { ticksLeft: secondsToTicks(SHOP_SECONDS), enemies: [], obstacles: [], powerUps: [] });
   return objects > 0 ? ['The level was over, so its objects were dropped.'] : [];
 }
 
@@ -105,5 +105,6 @@ export function readSave(lines: Lines): ForeignWorld<World> {
     ...settlePhase(world, marked),
     ...(marked ? moveFreezeToEnemies(world) : []),
   ];
-  return { world, characters: world.players.map(({ id, name }) => ({ id, name })), notes };
+  const characters = world.players.map(({ id, name }) => ({ id, name }));
+  return { world, characters, notes, paused: world.phase === 'playing' };
 }
