@@ -26,6 +26,7 @@ export const arcadeClient: GameClient = {
     { keys: 'Drag', does: 'Steer by touch or mouse' },
     { keys: 'Enter', does: 'Ready, or try again' },
   ],
+  touchControls: [{ keys: 'Drag anywhere', does: 'Steer' }],
   describe(given) {
     const summary = given as ArcadeSummary;
     const coins = summary.players.reduce((sum, player) => sum + player.coins, 0);

@@ -9,7 +9,7 @@ import { Clock, Legend, Scoreboard, ShipStatus } from './hud/gauges.tsx';
 import { EndPanel, ShopPanel } from './hud/panels.tsx';
 import { Stage } from './play/stage.ts';
 import { Steering } from './play/steering.ts';
-import { type ArcadeSession, isStranded, ownShip, secondsUntil } from './session.ts';
+import { type ArcadeSession, isStranded, type Moment, momentOf, secondsUntil } from './session.ts';
 import './screen.css';
 import './hud/gauges.css';
 import './hud/panels.css';
@@ -25,10 +25,9 @@ function Stick({ steering }: { steering: Steering }) {
   ) : null;
 }
 
-function Announcement({ session }: { session: ArcadeSession }) {
-  const { view } = session;
+function Announcement({ moment: { view, ship } }: { moment: Moment }) {
   const { phase, level, endTick } = view.clock;
-  if (phase === 'playing' && ownShip(session).health === 0 && !isStranded(view)) {
+  if (phase === 'playing' && ship.health === 0 && !isStranded(view)) {
     return (
       <p class="arcade-call glass">You are wrecked. A friend can revive you by flying over your ship.</p>
     );
@@ -56,11 +55,12 @@ export function ArcadeScreen({ session, shell }: ScreenProps<ArcadeSession>) {
   const [, redraw] = useReducer<number, unknown>((count) => count + 1, 0);
   useLayoutEffect(() => session.on('view', redraw), [session]);
   useLayoutEffect(() => session.on('rejoined', redraw), [session]);
+  useLayoutEffect(() => session.on('status', redraw), [session]);
   useLayoutEffect(() => {
     if (!screen.current || !canvas.current) return;
     const stage = new Stage({
       session,
-      covered: shell.covered,
+      shell,
       steering,
       screen: screen.current,
       canvas: canvas.current,
@@ -68,24 +68,25 @@ export function ArcadeScreen({ session, shell }: ScreenProps<ArcadeSession>) {
     return () => stage.stop();
   }, [session]);
 
-  const { view } = session;
+  const moment = momentOf(session);
+  const { view } = moment;
   const { phase, level, endTick } = view.clock;
-  // A new or imported world begins in a shop that has already closed.
+  // A new world begins in a shop that has already closed.
   const isShopping = phase === 'shop' && endTick > view.tick;
   const isOver = phase === 'won' || phase === 'lost' || isStranded(view);
   return (
     <div class="arcade" ref={screen} style={{ '--hue': hueOf(level) }}>
-      <Clock view={view} />
-      <ShipStatus view={view} ship={ownShip(session)} />
+      <Clock moment={moment} />
+      <ShipStatus moment={moment} />
       {settings.value.hints && <Legend />}
-      <Scoreboard view={view} character={session.character} />
+      <Scoreboard moment={moment} />
       <div class="arcade-field">
         <canvas ref={canvas} role="img" aria-label="The field" />
-        <Announcement session={session} />
+        <Announcement moment={moment} />
       </div>
       <Stick steering={steering} />
-      {isShopping && <ShopPanel session={session} shell={shell} />}
-      {isOver && <EndPanel session={session} shell={shell} />}
+      {isShopping && <ShopPanel moment={moment} session={session} shell={shell} />}
+      {isOver && <EndPanel moment={moment} session={session} shell={shell} />}
     </div>
   );
 }

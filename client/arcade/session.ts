@@ -10,6 +10,24 @@ export type ArcadeSession = Session<ArcadeView, ArcadeCommands, ArcadeEvent>;
 /** A session's view always holds its own character. */
 export const ownShip = ({ view, character }: ArcadeSession) => view.players.get(character) as PlayerView;
 
+/**
+ * What the HUD shows, made anew for each redraw. A patch changes the view in place, and Preact skips a component that
+ * reads a signal while its props are the same objects. So components take this, and never the view or session alone.
+ */
+export interface Moment {
+  view: ArcadeView;
+  character: string;
+  ship: PlayerView;
+  isPaused: boolean;
+}
+
+export const momentOf = (session: ArcadeSession): Moment => ({
+  view: session.view,
+  character: session.character,
+  ship: ownShip(session),
+  isPaused: session.status.paused,
+});
+
 export const secondsUntil = (view: ArcadeView, tick: number): number =>
   Math.max(0, Math.ceil((tick - view.tick) / TICKS_PER_SECOND));
 

@@ -8,11 +8,11 @@ import {
   powerUps,
 } from '../../../shared/arcade/content.ts';
 import { levels } from '../../../shared/arcade/levels.ts';
-import type { ArcadeView, PlayerView } from '../../../shared/arcade/view.ts';
+import type { ArcadeView } from '../../../shared/arcade/view.ts';
 import { secondsToTicks } from '../../../shared/protocol/time.ts';
 import { Icon } from '../../ui/icon.tsx';
 import { enemyLooks, LOW_HEALTH, powerUpLooks } from '../art/looks.ts';
-import { endTickOf, secondsUntil } from '../session.ts';
+import { endTickOf, type Moment, secondsUntil } from '../session.ts';
 import { EnemyPicture, PowerUpPicture, ShipPicture } from './pictures.tsx';
 
 const HURRY_SECONDS = 10;
@@ -29,7 +29,7 @@ export const Money = ({ coins }: { coins: number }) => (
   </span>
 );
 
-export function Clock({ view }: { view: ArcadeView }) {
+export function Clock({ moment: { view } }: { moment: Moment }) {
   const { level, phase, endTick } = view.clock;
   const seconds = phase === 'shop' || phase === 'countdown' ? LEVEL_SECONDS : secondsUntil(view, endTick);
   return (
@@ -50,7 +50,7 @@ export function Clock({ view }: { view: ArcadeView }) {
   );
 }
 
-export function ShipStatus({ view, ship }: { view: ArcadeView; ship: PlayerView }) {
+export function ShipStatus({ moment: { view, ship } }: { moment: Moment }) {
   const timers = kindsOf(effects)
     .map((kind) => {
       // A Freeze is on the enemies, but it is the player who wants to know when it ends.
@@ -98,7 +98,7 @@ export function standings({ players, clock }: ArcadeView) {
     .sort((a, b) => b.total - a.total);
 }
 
-export function Scoreboard({ view, character }: { view: ArcadeView; character: string }) {
+export function Scoreboard({ moment: { view, character } }: { moment: Moment }) {
   return (
     <ol class="arcade-scores" aria-label="Scores">
       {standings(view).map(({ id, ship, total }) => (

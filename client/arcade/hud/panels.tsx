@@ -1,80 +1,60 @@
 import { Check } from 'lucide-static';
-import type { ComponentChildren } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
-import {
-  type Difficulty,
-  difficulties,
-  kindsOf,
-  levelPay,
-  SKIN_PRICE,
-  skins,
-} from '../../../shared/arcade/content.ts';
+import { useState } from 'preact/hooks';
+import { type Difficulty, difficulties, kindsOf, SKIN_PRICE, skins } from '../../../shared/arcade/content.ts';
+import type { ArcadeView } from '../../../shared/arcade/view.ts';
 import { messageOf } from '../../../shared/protocol/errors.ts';
 import type { ScreenProps } from '../../ui/game-client.ts';
 import { Icon } from '../../ui/icon.tsx';
 import { playSound } from '../../ui/sound.ts';
 import { shipArt } from '../art/ships.ts';
 import { sounds } from '../play/sounds.ts';
-import { type ArcadeSession, ownShip, secondsUntil } from '../session.ts';
+import { type ArcadeSession, type Moment, secondsUntil } from '../session.ts';
 import { Money, standings } from './gauges.tsx';
+import { Panel } from './panel.tsx';
 import { ShipPicture } from './pictures.tsx';
 
-type Props = ScreenProps<ArcadeSession>;
-
-interface PanelProps {
-  title: string;
-  note: string;
-  /** The primary one gets the focus, so that Enter goes on. */
-  buttons: ComponentChildren;
-  children: ComponentChildren;
+interface Props extends ScreenProps<ArcadeSession> {
+  moment: Moment;
 }
 
-/** Not a dialog, because saving and inviting should stay in reach. */
-function Panel({ title, note, buttons, children }: PanelProps) {
-  const footer = useRef<HTMLElement>(null);
-  useLayoutEffect(() => footer.current?.querySelector<HTMLElement>('.primary')?.focus(), []);
-  return (
-    <section class="arcade-panel" aria-label={title}>
-      <h2>{title}</h2>
-      <p>{note}</p>
-      <div class="arcade-panel-body">{children}</div>
-      <footer ref={footer}>{buttons}</footer>
-    </section>
-  );
-}
+/** Nobody has been paid after a defeat, nor in the shop at which an imported save opens. */
+const wasPaid = ({ players }: ArcadeView) => [...players.values()].some(({ coinsWon }) => coinsWon > 0);
 
-function Results({ session: { view }, isPaid }: { session: ArcadeSession; isPaid: boolean }) {
+function Results({ moment: { view } }: { moment: Moment }) {
+  // The list keeps its first height, so that a friend who joins moves no button under a pointer.
+  const [rows] = useState(view.players.size);
+  const isPaid = wasPaid(view);
+  const hasLevelScore = isPaid || view.clock.phase !== 'shop';
   return (
-    <table class="arcade-results">
-      <thead>
-        <tr>
-          <th>Pilot</th>
-          <th>This level</th>
-          {isPaid && <th>Coins won</th>}
-          <th>Total score</th>
-        </tr>
-      </thead>
-      <tbody>
-        {standings(view).map(({ id, ship, total }) => (
-          <tr key={id} class={ship.present ? '' : 'away'}>
-            <td>
-              <ShipPicture skin={ship.skin} colour={ship.colour} /> <bdi>{ship.name}</bdi>{' '}
-              {ship.ready && <Icon svg={Check} label="Ready" />}
-            </td>
-            <td>{ship.score}</td>
-            {isPaid && (
-              <td class="arcade-money">+{ship.score > 0 ? levelPay(view.difficulty, ship.score) : 0}</td>
-            )}
-            <td>{total}</td>
+    <div class="arcade-results" style={{ '--rows': rows }}>
+      <table>
+        <thead>
+          <tr>
+            <th>Pilot</th>
+            {hasLevelScore && <th>This level</th>}
+            {isPaid && <th>Coins won</th>}
+            <th>Total score</th>
           </tr>
-        ))}
-      </tbody>
-    </table>
+        </thead>
+        <tbody>
+          {standings(view).map(({ id, ship, total }) => (
+            <tr key={id} class={ship.present ? '' : 'away'}>
+              <td>
+                <ShipPicture skin={ship.skin} colour={ship.colour} />{' '}
+                {ship.ready && <Icon svg={Check} label="Ready" />} <bdi>{ship.name}</bdi>
+              </td>
+              {hasLevelScore && <td>{ship.score}</td>}
+              {isPaid && <td class="arcade-money">+{ship.coinsWon}</td>}
+              <td>{total}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
   );
 }
 
-function Shop({ session, shell }: Props) {
-  const ship = ownShip(session);
+function Shop({ moment: { ship }, session, shell }: Props) {
   return (
     <>
       <h3>
@@ -96,7 +76,8 @@ function Shop({ session, shell }: Props) {
               key={skin}
               type="button"
               aria-pressed={ship.skin === skin}
-              disabled={!isOwned && ship.coins < SKIN_PRICE}
+              // It can still be pressed, and the refusal then says why it cannot be bought.
+              class={isOwned || ship.coins >= SKIN_PRICE ? '' : 'too-dear'}
               onClick={wear}
             >
               <ShipPicture skin={skin} colour={ship.colour} />
@@ -113,20 +94,28 @@ function Shop({ session, shell }: Props) {
 }
 
 export function ShopPanel(props: Props) {
-  const { session } = props;
-  const { view } = session;
-  const { ready } = ownShip(session);
+  const { moment, session, shell } = props;
+  const { view, ship, isPaused } = moment;
+  const { level, endTick } = view.clock;
+  const toggleReady = () =>
+    session.request('ready', { ready: !ship.ready }).catch((error) => shell.toast(messageOf(error)));
   return (
     <Panel
-      title={`Level ${view.clock.level - 1} cleared`}
-      note={`Level ${view.clock.level} starts in ${secondsUntil(view, view.clock.endTick)} s, or when everyone is ready.`}
+      shell={shell}
+      title={wasPaid(view) ? `Level ${level - 1} cleared` : `Before level ${level}`}
+      note={
+        <>
+          Level {level} starts in <span class="arcade-seconds">{secondsUntil(view, endTick)}</span> s, or when
+          everyone is ready.
+        </>
+      }
       buttons={
-        <button type="button" class="button primary" onClick={() => session.send('ready', { ready: !ready })}>
-          {ready ? 'Waiting for the others…' : 'Ready'}
+        <button type="button" class="button primary arcade-ready" onClick={toggleReady}>
+          {!ship.ready ? 'Ready' : isPaused ? 'Ready, but paused' : 'Waiting for the others…'}
         </button>
       }
     >
-      <Results session={session} isPaid />
+      <Results moment={moment} />
       <Shop {...props} />
     </Panel>
   );
@@ -134,8 +123,8 @@ export function ShopPanel(props: Props) {
 
 /** After a victory it also offers the next harder difficulty, and after a defeat the next easier. */
 export function EndPanel(props: Props) {
-  const { session, shell } = props;
-  const { view } = session;
+  const { moment, session, shell } = props;
+  const { view } = moment;
   const { phase, level, endTick } = view.clock;
   const hasWon = phase === 'won';
   const order = kindsOf(difficulties);
@@ -147,6 +136,7 @@ export function EndPanel(props: Props) {
       : 'The level goes on when a friend who is still flying comes back.';
   return (
     <Panel
+      shell={shell}
       title={hasWon ? 'Victory!' : phase === 'lost' ? 'Game over' : 'Waiting for a rescue'}
       note={hasWon ? `You outlasted all ${level} levels on ${view.difficulty}.` : defeat}
       buttons={
@@ -165,7 +155,7 @@ export function EndPanel(props: Props) {
         </>
       }
     >
-      <Results session={session} isPaid={hasWon} />
+      <Results moment={moment} />
       {hasWon && <Shop {...props} />}
     </Panel>
   );

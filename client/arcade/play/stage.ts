@@ -1,6 +1,8 @@
-import { computed, type ReadonlySignal, signal } from '@preact/signals';
+import { computed, signal } from '@preact/signals';
 import { Prediction } from '../../../shared/arcade/prediction.ts';
 import type { EnemyView, PlayerView } from '../../../shared/arcade/view.ts';
+import { messageOf } from '../../../shared/protocol/errors.ts';
+import type { Shell } from '../../ui/game-client.ts';
 import { settings } from '../../ui/settings.ts';
 import { type ArcadeSession, isRunning, ownShip } from '../session.ts';
 import { drawEnemy, drawMotes, drawObstacle, drawPowerUp, drawShip, type Frame } from './draw.ts';
@@ -21,7 +23,7 @@ const shortened = (name: string) => name.replace(/^(.{11}).{2,}$/u, '$1…');
 
 interface Setup {
   session: ArcadeSession;
-  covered: ReadonlySignal<boolean>;
+  shell: Shell;
   steering: Steering;
   /** A drag may begin anywhere in this. */
   screen: HTMLElement;
@@ -40,11 +42,12 @@ export class Stage {
   readonly #isSlow = signal(false);
   #slowFrames = 0;
   #way = STILL;
+  #wantedColour = settings.peek().colour;
   #frameRequest = 0;
   #drawnMs = performance.now();
 
   constructor(private readonly setup: Setup) {
-    const { session, covered, steering, screen, canvas } = setup;
+    const { session, shell, steering, screen, canvas } = setup;
     const room = canvas.parentElement as HTMLElement;
     this.#surface = new Surface(canvas, settings.peek().quality === 'low');
     const density = computed(() => {
@@ -65,8 +68,8 @@ export class Stage {
       session.on('events', (events) => {
         for (const event of events) this.#feedback.event(event);
       }),
-      covered.subscribe(() => this.#steer()),
-      computed(() => settings.value.colour).subscribe((colour) => session.send('paint', { colour })),
+      shell.covered.subscribe(() => this.#steer()),
+      settings.subscribe(({ colour }) => this.#changeColour(colour)),
       density.subscribe(fit),
       () => resizes.disconnect(),
       () => listening.abort(),
@@ -83,7 +86,17 @@ export class Stage {
     const { session } = this.setup;
     this.#prediction = new Prediction(session.view, ownShip(session), performance.now());
     this.#feedback = new Feedback(session, this.#sparks);
+    // If a friend has this colour, the ship keeps the one that it was given.
+    session.send('paint', { colour: this.#wantedColour });
     this.#patch();
+  }
+
+  /** A player who picks a colour during play is told if they cannot have it. */
+  #changeColour(colour: number): void {
+    if (colour === this.#wantedColour) return;
+    this.#wantedColour = colour;
+    const { session, shell } = this.setup;
+    session.request('paint', { colour }).catch((error) => shell.toast(messageOf(error)));
   }
 
   #patch(): void {
@@ -93,8 +106,8 @@ export class Stage {
   }
 
   #steer(): void {
-    const { session, covered, steering } = this.setup;
-    const canSteer = isRunning(session) && !covered.peek() && ownShip(session).health > 0;
+    const { session, shell, steering } = this.setup;
+    const canSteer = isRunning(session) && !shell.covered.peek() && ownShip(session).health > 0;
     this.#way = canSteer ? this.#surface.turned(steering.way) : STILL;
     const move = this.#prediction.steer(this.#way, performance.now());
     if (move) session.send('move', move);
