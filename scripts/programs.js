@@ -4,10 +4,12 @@ import { delimiter, resolve } from 'node:path';
 
 const TOOLS = resolve('.tools');
 
-/** What the tests run. Each is packaged under its name by Debian and, but for Chromium, by conda-forge. */
+/** What the tests run, by the name of its package in Debian and, unless `debianOnly`, in conda-forge. */
 const PROGRAMS = [
   { name: 'redis-server', checks: ['redis-server --version'] },
   { name: 'chromium', checks: ['chromium --version'], debianOnly: true },
+  { name: 'firefox-esr', checks: ['firefox-esr --version'], debianOnly: true },
+  { name: 'iproute2', checks: ['ip -Version'], debianOnly: true },
   { name: 'caddy', checks: ['caddy version'] },
   { name: 'openssl', checks: ['openssl version'] },
   { name: 'docker-compose', checks: ['docker compose version', 'docker-compose version'] },

@@ -17,9 +17,13 @@ afterEach(async () => {
   expect(pages.flatMap(({ problems }) => problems)).toEqual([]);
 });
 
-function launchChromium() {
+export const programPath = (name) =>
+  execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim();
+
+/** No name leads anywhere but to this machine, and the only address that can be reached is `address`. */
+export function launchChromium({ executablePath = programPath('chromium'), address = '127.0.0.1' } = {}) {
   return chromium.launch({
-    executablePath: execFileSync('sh', ['-c', 'command -v chromium'], { encoding: 'utf8' }).trim(),
+    executablePath,
     args: [
       '--use-angle=swiftshader',
       '--enable-unsafe-swiftshader',
@@ -28,7 +32,7 @@ function launchChromium() {
       '--disable-gpu-rasterization',
       '--disable-accelerated-2d-canvas',
       '--disable-quic',
-      `--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1`,
+      `--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE ${address}`,
     ],
   });
 }
@@ -55,8 +59,14 @@ function spaceFrames(gapMs) {
  * console error that `allowErrors` does not match, and on a request to another origin.
  */
 export async function openPage(url, options = {}) {
-  const { allowErrors = /$^/, settings = {}, frameGapMs = 80, ...contextOptions } = options;
-  const browser = await launchChromium();
+  const {
+    launch = launchChromium,
+    allowErrors = /$^/,
+    settings = {},
+    frameGapMs = 80,
+    ...contextOptions
+  } = options;
+  const browser = await launch();
   const problems = [];
   opened.push({ browser, problems });
   const context = await browser.newContext({
