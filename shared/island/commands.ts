@@ -17,6 +17,8 @@ const facing = z
   .min(0)
   .max(FACINGS - 1);
 const onTile = z.strictObject({ tile });
+/** The level that the player means to buy. With it, a second press or a friend's press buys no further one. */
+const level = z.int().min(2).max(255).optional();
 const nothing = z.strictObject({}).nullish();
 
 export const islandCommands = {
@@ -36,18 +38,19 @@ export const islandCommands = {
   act: z.strictObject({ held: z.boolean(), facing: facing.optional() }),
 
   build: z.strictObject({ kind: z.enum(structureKinds), tile, rotation: z.int().min(0).max(3).optional() }),
-  upgrade: onTile,
+  upgrade: z.strictObject({ tile, level }),
   repair: onTile,
   sell: onTile,
   /** By a quarter turn. */
   rotate: onTile,
-  upgradeCrystal: nothing,
+  upgradeCrystal: z.strictObject({ level }).nullish(),
 
   /** A weapon that is bought is also taken in hand. */
   buy: z.strictObject({ ware: z.enum(wareKinds) }),
   equip: z.strictObject({ weapon: z.enum(weaponKinds) }),
   use: z.strictObject({ item: z.enum(itemKinds) }),
 
+  /** Refused if another player of this world has it. */
   colour: z.strictObject({
     colour: z
       .int()
@@ -56,8 +59,9 @@ export const islandCommands = {
   }),
   ping: onTile,
   chat: z.strictObject({ text: typedText(islandLimits.chatLength) }),
-  /** By day. Once everyone present has called for it, dusk falls at once. */
+  /** By day. Dusk falls at once if everyone else who is present has called for it too. */
   callNight: nothing,
+  takeBackCall: nothing,
   /** After a victory, goes on with the same island. */
   goEndless: nothing,
 };

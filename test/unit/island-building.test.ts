@@ -176,3 +176,14 @@ describe('the crystal', () => {
     expect(world.obstacles.some(({ tile }) => !isLand(1, tile) || tile === at(0, 1))).toBe(false);
   });
 });
+
+test('an upgrade that names its level is bought once, however often it is asked for', () => {
+  const { world, player, ask } = stage((world, player) => {
+    player.gold = 5000;
+    world.structures.push(newStructure('tower1', at(2, 0)));
+  });
+  const twice = (type, input) => [ask(type, input), ask(type, input)];
+  expect(twice('upgrade', { tile: at(2, 0), level: 2 })).toEqual(['done', 'level_changed']);
+  expect(twice('upgradeCrystal', { level: 2 })).toEqual(['done', 'level_changed']);
+  expect([world.structures[0].level, world.crystal.level, player.gold]).toEqual([2, 2, 5000 - 150 - 500]);
+});

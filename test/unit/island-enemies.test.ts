@@ -230,6 +230,38 @@ describe('a wave', () => {
     expect(run.run(20).map(({ type, phase }) => phase ?? type)).toEqual(['dusk', 'wave']);
     expect([ask('callNight'), run.view.players.get('p1').callsNight]).toEqual(['not_day', false]);
   });
+
+  const withCall = () => {
+    const staged = stage((world) => world.players.push({ ...newPlayer('p2', 'Bo'), present: true }));
+    staged.ask('callNight');
+    return { ...staged, phase: () => island.summary(staged.world).phase };
+  };
+
+  test('does not come because the one who has not called reloads', () => {
+    const { run, phase } = withCall();
+    run.leave('p2');
+    run.run(100);
+    run.join('p2');
+    run.run(20);
+    expect(phase()).toBe('dawn');
+    run.request('p2', 'callNight');
+    expect(phase()).toBe('dusk');
+  });
+
+  test('comes when a player who was left alone calls again', () => {
+    const { run, ask, phase } = withCall();
+    run.leave('p2');
+    run.run(20);
+    expect([phase(), ask('callNight'), phase()]).toEqual(['dawn', 'done', 'dusk']);
+  });
+
+  test('does not come on a call that was taken back', () => {
+    const { run, ask, phase } = withCall();
+    expect([ask('takeBackCall'), run.view.players.get('p1').callsNight]).toEqual(['done', false]);
+    run.request('p2', 'callNight');
+    run.run(20);
+    expect(phase()).toBe('dawn');
+  });
 });
 
 describe('the end', () => {
@@ -254,6 +286,13 @@ describe('the end', () => {
     ]);
     expect([ask('goEndless'), ask('goEndless')]).toEqual(['done', 'not_won']);
     expect([world.days, world.outcome, island.summary(world).dayMs]).toEqual([0, 'playing', dayMs + 100]);
+  });
+
+  test('going on after a win is a checkpoint, so that no retry undoes the win', () => {
+    const { run, world } = slayBoss(1);
+    const simulation = new Simulation(island, run.state);
+    simulation.runFrame([['p1', 'goEndless', null]]);
+    expect([simulation.checkpoint, world.days]).toEqual(['Start of endless mode', 0]);
   });
 
   test.each([0, 2])('with days set to %i, the boss of night 1 is just a boss', (days) => {

@@ -43,6 +43,7 @@ function inputs(dice, world) {
     ping: () => ({ tile: tile() }),
     chat: () => ({ text: '__proto__ 🦀' }),
     callNight: () => null,
+    takeBackCall: () => null,
     goEndless: () => ({}),
   };
 }

@@ -2,7 +2,13 @@ import { describe, expect, test } from 'vitest';
 import { newEnemy, newObstacle, newPlayer, newStructure } from '../../server/games/island/entities.ts';
 import { island } from '../../server/games/island/index.ts';
 import { runGame } from '../../server/testing/index.ts';
-import { obstacleKinds, obstacleTypes, wareKinds, wareTypes } from '../../shared/island/content.ts';
+import {
+  itemTypes,
+  obstacleKinds,
+  obstacleTypes,
+  wareKinds,
+  wareTypes,
+} from '../../shared/island/content.ts';
 import { islandLimits } from '../../shared/island/limits.ts';
 import { isLand, tileAt } from '../../shared/island/terrain.ts';
 import { at, NIGHT_MS, stage } from '../support/island.ts';
@@ -230,16 +236,62 @@ describe('the shop', () => {
     ask('use', { item: 'clock' });
     expect(player.invincibleUntil - world.tick).toBe(100);
   });
+
+  test.each(['bed', 'clock'])('a second %s is kept until the first has run out', (item) => {
+    const { run, player, ask } = stage((_, player) => {
+      player.items[item] = 2;
+      player.health = 1;
+    });
+    expect(ask('use', { item })).toBe('done');
+    run.run(itemTypes[item].ticks - 2);
+    player.health = 1;
+    expect([ask('use', { item }), player.items[item]]).toEqual(['in_effect', 1]);
+    expect([ask('use', { item }), player.items[item]]).toEqual(['done', 0]);
+  });
 });
 
 describe('company', () => {
-  test('each newcomer gets a colour and a tile of their own, and may change colour', () => {
-    const { run, world, ask } = stage();
+  test('each newcomer gets a colour and a tile of their own', () => {
+    const { run, world } = stage();
     for (let number = 2; number <= 8; number++) run.join(`p${number}`);
     run.step();
     expect(new Set(world.players.map(({ colour }) => colour)).size).toBe(8);
     expect(new Set(world.players.map(({ x, y }) => tileAt(x, y))).size).toBe(8);
-    expect([ask('colour', { colour: 5 }), world.players[0].colour]).toEqual(['done', 5]);
+  });
+
+  test('a player may change to any colour that no other has, present or not', () => {
+    const { run, player, ask } = stage();
+    run.join('p2');
+    expect([ask('colour', { colour: 1 }), player.colour]).toEqual(['colour_taken', 0]);
+    run.leave('p2');
+    expect([1, 0, 5].map((colour) => ask('colour', { colour }))).toEqual(['colour_taken', 'done', 'done']);
+    expect(player.colour).toBe(5);
+  });
+
+  test('players who share a colour in a save each have their own once they join', () => {
+    const { run, world } = stage((world, player) => {
+      player.colour = 7;
+      for (let number = 2; number <= 8; number++)
+        world.players.push({ ...newPlayer(`p${number}`, 'Twin'), colour: 7 });
+    });
+    for (let number = 2; number <= 8; number++) run.join(`p${number}`);
+    run.step();
+    expect(world.players.map(({ colour }) => colour)).toEqual([7, 0, 1, 2, 3, 4, 5, 6]);
+  });
+
+  test.each([
+    ['stays', true],
+    ['leaves', false],
+  ])('a player who %s under a blow, on a geyser and beside an eel is hurt: %s', (action, isHurt) => {
+    const { run, world, player } = stage((world) => {
+      world.obstacles.push(newObstacle('geyser', at(0, 2)));
+      world.enemies.push(newEnemy(world, 'eel', at(0, 5)));
+    });
+    world.blows.push({ kind: 'starfish', tile: at(0, 2), damage: 50, hitTick: world.tick + 1 });
+    run.join('p2');
+    if (action === 'leaves') run.leave('p1');
+    run.run(40);
+    expect(player.health < 100).toBe(isHurt);
   });
 
   test('an absent player stands still and keeps everything, unless they have been built over', () => {

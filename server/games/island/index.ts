@@ -8,7 +8,7 @@ import { createWorld, optionsSchema } from './create.ts';
 import { atlantis } from './formats/atlantis.ts';
 import { build, repair, rotate, sell, upgrade, upgradeCrystal } from './handlers/building.ts';
 import { act, face, move } from './handlers/controls.ts';
-import { callNight, chat, colour, goEndless, ping } from './handlers/party.ts';
+import { callNight, chat, colour, goEndless, ping, takeBackCall } from './handlers/party.ts';
 import { buy, equip, use } from './handlers/shop.ts';
 import { join, leave } from './players.ts';
 import { project } from './project.ts';
@@ -22,6 +22,7 @@ export const island = defineGame({
   maxPlayers: MAX_PLAYERS,
   allow: { export: true, import: true, seed: true },
   world: worldSchema,
+  rulesVersion: 2,
   check: checkWorld,
   options: optionsSchema,
   scenarios,
@@ -47,6 +48,7 @@ export const island = defineGame({
     ping,
     chat,
     callNight,
+    takeBackCall,
     goEndless,
   },
   step,

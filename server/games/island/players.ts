@@ -67,6 +67,10 @@ export function sendHome(world: World, cache: Cache, player: Player): void {
 export const isStranded = (cache: Cache, { x, y }: Player): boolean =>
   cache.tiles.footingAt(tileAt(x, y)) === footings.solid;
 
+/** An absent player keeps their colour too. */
+export const isColourTaken = (world: World, player: Player, colour: number): boolean =>
+  world.players.some((other) => other !== player && other.colour === colour);
+
 function setPresence(cache: Cache, player: Player, present: boolean): void {
   player.present = present;
   player.ready = false;
@@ -83,11 +87,10 @@ export function join(
 ): void {
   const known = playerOf(world, id);
   const player = known ?? newPlayer(id, name);
-  if (!known) {
-    const taken = world.players.map(({ colour }) => colour);
-    while (taken.includes(player.colour) && player.colour < playerRules.colours - 1) player.colour++;
-    world.players.push(player);
-  }
+  if (!known) world.players.push(player);
+  // There are as many colours as places, so one is free. Two players of an older save may share theirs.
+  while (isColourTaken(world, player, player.colour))
+    player.colour = (player.colour + 1) % playerRules.colours;
   player.name = name;
   setPresence(cache, player, true);
   if (!known || isStranded(cache, player)) sendHome(world, cache, player);

@@ -24,13 +24,14 @@ export function charge(player: Player, price: Price): RefusalCode | undefined {
 }
 
 /** Structures belong to everyone, so anyone near one may work on it. */
-const onStructure = (rule: Rule<Structure>) =>
-  inPlay<{ tile: number }>((world, player, { tile }, context) => {
+const onStructure = <Input extends { tile: number }>(rule: Rule<Input & { structure: Structure }>) =>
+  inPlay<Input>((world, player, input, context) => {
+    const { tile } = input;
     const structure = context.cache.tiles.structures.get(tile);
     if (!structure) return 'no_structure';
     if (!isInBuildReach(player, tile)) return 'too_far';
     context.cache.changes.structures.mark(tile);
-    return rule(world, player, structure, context);
+    return rule(world, player, { ...input, structure }, context);
   });
 
 export const build = inPlay<InputOf<'build'>>((world, player, { kind, tile, rotation }, { cache }) => {
@@ -41,9 +42,18 @@ export const build = inPlay<InputOf<'build'>>((world, player, { kind, tile, rota
   addStructure(world, cache, newStructure(kind, tile, { rotation }));
 });
 
-export const upgrade = onStructure((_world, player, structure, { cache }) => {
-  const price = upgradePrice(structure);
-  const refusal = price ? charge(player, price) : 'top_level';
+function chargeForLevel(
+  player: Player,
+  price: Price | undefined,
+  next: number,
+  wanted = next,
+): RefusalCode | undefined {
+  if (!price) return 'top_level';
+  return wanted === next ? charge(player, price) : 'level_changed';
+}
+
+export const upgrade = onStructure<InputOf<'upgrade'>>((_world, player, { structure, level }, { cache }) => {
+  const refusal = chargeForLevel(player, upgradePrice(structure), structure.level + 1, level);
   if (refusal) return refusal;
   const damage = levelOf(structure).health - structure.health;
   structure.level++;
@@ -51,26 +61,25 @@ export const upgrade = onStructure((_world, player, structure, { cache }) => {
   cache.tiles.note(structure.tile);
 });
 
-export const repair = onStructure((_world, player, structure) => {
+export const repair = onStructure((_world, player, { structure }) => {
   const { health } = levelOf(structure);
   const refusal = structure.health === health ? 'undamaged' : charge(player, repairPrice(structure));
   if (refusal) return refusal;
   structure.health = health;
 });
 
-export const sell = onStructure((world, player, structure, { cache }) => {
+export const sell = onStructure((world, player, { structure }, { cache }) => {
   earn(cache, player, saleValue(structure));
   removeStructure(world, cache, structure);
 });
 
-export const rotate = onStructure((_world, _player, structure) => {
+export const rotate = onStructure((_world, _player, { structure }) => {
   structure.rotation = (structure.rotation + 1) % 4;
 });
 
-export const upgradeCrystal = inPlay((world, player, _input, { cache, emit }) => {
+export const upgradeCrystal = inPlay<InputOf<'upgradeCrystal'>>((world, player, input, { cache, emit }) => {
   const { crystal } = world;
-  const price = crystalPrice(crystal.level);
-  const refusal = price ? charge(player, price) : 'top_level';
+  const refusal = chargeForLevel(player, crystalPrice(crystal.level), crystal.level + 1, input?.level);
   if (refusal) return refusal;
   crystal.health += crystalMaxHealth(crystal.level + 1) - crystalMaxHealth(crystal.level);
   crystal.level++;

@@ -8,6 +8,7 @@ import {
   type WareKind,
   wareTypes,
 } from '../../../../shared/island/content.ts';
+import { effectTicksLeft } from '../../../../shared/island/items.ts';
 import { islandLimits } from '../../../../shared/island/limits.ts';
 import type { RefusalCode } from '../../../../shared/island/refusals.ts';
 import { ownedCount } from '../players.ts';
@@ -38,6 +39,7 @@ export const equip = inPlay<InputOf<'equip'>>((_world, player, { weapon }) => {
 
 export const use = inPlay<InputOf<'use'>>((world, player, { item }) => {
   if (player.items[item] === 0) return 'not_owned';
+  if (effectTicksLeft(player, item, world.tick) > 0) return 'in_effect';
   if (item !== 'clock' && player.health === playerRules.health) return 'full_health';
   player.items[item]--;
   const until = world.tick + itemTypes[item].ticks;

@@ -9,10 +9,10 @@ import {
 } from '../../../../shared/island/content.ts';
 import { TICK_MS } from '../../../define-game/game-api.ts';
 import { shiftClock } from '../board.ts';
-import type { IslandContext } from '../cache/cache.ts';
+import type { Cache, IslandContext } from '../cache/cache.ts';
 import { regrow, resizeIsland } from '../nature.ts';
 import { capped, earn } from '../players.ts';
-import type { Player, World } from '../world.ts';
+import type { World } from '../world.ts';
 import { planWave } from './waves.ts';
 
 function turnTide(world: World, context: IslandContext): void {
@@ -40,13 +40,10 @@ function workStructures(world: World, { cache, emit }: IslandContext): void {
   emit({ type: 'income', ...income });
 }
 
-const agrees = (player: Player) => player.callsNight || !player.present;
-const calls = (player: Player) => player.callsNight;
-
-/** Moves the clock so that this tick is the first of dusk. */
-function answerCall(world: World, { cache }: IslandContext): void {
+/** Moves the clock so that the next tick is the first of dusk. */
+export function skipToDusk(world: World, cache: Cache): void {
   const { clock, tick } = world;
-  const { sinceDawnMs } = readClock(clock, tick - 1);
+  const { sinceDawnMs } = readClock(clock, tick);
   shiftClock(world, cache, Math.max(0, clock.dawnMs + clock.dayMs - sinceDawnMs - TICK_MS));
 }
 
@@ -59,7 +56,7 @@ function beginDawn(world: World, context: IslandContext): void {
 
 function beginDusk(world: World, { cache }: IslandContext): void {
   world.checkpointDue = false;
-  for (const player of world.players.filter(calls)) {
+  for (const player of world.players.filter(({ callsNight }) => callsNight)) {
     player.callsNight = false;
     cache.changes.markPlayer(player);
   }
@@ -75,8 +72,7 @@ function isInDanger({ scenario, enemies, crystal }: World): boolean {
 
 /** A phase begins on the tick whose time is first within it, so loading a world begins none. */
 export function passTime(world: World, context: IslandContext): void {
-  const { clock, tick, crystal, players } = world;
-  if (players.some(calls) && players.every(agrees)) answerCall(world, context);
+  const { clock, tick, crystal } = world;
   const phase = phaseAt(clock, tick);
   const began = phase !== phaseAt(clock, tick - 1);
   const day = dayAt(clock, tick);
