@@ -14,3 +14,15 @@ export const momentOf = ({ view, character }: IslandSession): Moment => ({
   me: view.players.get(character) as PlayerView,
   clock: readClock(view.clock, view.tick),
 });
+
+/** How many of those present have called the night. */
+export function countCalls({ players }: IslandView): { calls: number; present: number } {
+  const present = [...players.values()].filter((player) => player.present);
+  return { calls: present.filter((player) => player.callsNight).length, present: present.length };
+}
+
+/** False again once those who had not called have left, since the night then needs a new call. */
+export function isWaitingForNight({ view, me }: Moment): boolean {
+  const { calls, present } = countCalls(view);
+  return me.callsNight && calls < present;
+}

@@ -4,6 +4,7 @@ import type { IslandEvent } from '../../shared/island/events.ts';
 import { compassName } from '../../shared/island/facing.ts';
 import type { IslandView, PlayerView } from '../../shared/island/view.ts';
 import { playSound, playTune } from '../ui/sound.ts';
+import { finalGoalOf, goalOf } from './goal.ts';
 import type { Moment } from './moment.ts';
 import { sounds, tunes } from './sounds.ts';
 
@@ -49,10 +50,11 @@ export class News {
   /** Tells a player who has not yet done anything here what it is all for. */
   welcome({ view, me }: Moment): void {
     if (me.built + me.gathered > 0) return;
-    const detail = view.days
-      ? `Build by day, and hold out for ${view.days} ${view.days === 1 ? 'night' : 'nights'}`
-      : 'Build by day, and hold out as long as you can';
-    this.announce({ title: 'Protect the crystal', detail, tone: 'good' });
+    this.announce({ title: 'Protect the crystal', detail: goalOf(view), tone: 'good' });
+  }
+
+  say(line: Line): void {
+    this.#post(this.lines, line, SHOWN_MS.line, MOST_LINES);
   }
 
   refuse(text: string): void {
@@ -97,10 +99,10 @@ export class News {
         playSound(sounds.rumble);
         break;
       case 'income':
-        this.#say({ text: `Your workshops made ${amountsOf(event)}` });
+        this.say({ text: `Your workshops made ${amountsOf(event)}` });
         break;
       case 'died':
-        this.#say({
+        this.say({
           text: `${view.players.get(event.character)?.name} fell and dropped ${event.goldLost} gold`,
         });
         break;
@@ -112,7 +114,7 @@ export class News {
         playSound(sounds.ping);
         break;
       case 'chat':
-        this.#say({ text: event.text, speaker: view.players.get(event.character) });
+        this.say({ text: event.text, speaker: view.players.get(event.character) });
         playSound(sounds.select);
         break;
       default:
@@ -120,25 +122,21 @@ export class News {
     }
   }
 
-  #greet({ phase, day }: IslandEvent & { type: 'phase' }, { days }: IslandView): void {
+  #greet({ phase, day }: IslandEvent & { type: 'phase' }, view: IslandView): void {
     if (phase === 'day') return;
     playTune(tunes[phase]);
     if (phase === 'dawn')
       this.announce({
         title: `Day ${day}`,
-        detail: 'The crystal stands. Repair, gather and build',
+        detail: finalGoalOf(view) ?? 'The crystal stands. Repair, gather and build',
         tone: 'good',
       });
     if (phase === 'night')
       this.announce({
-        title: day === days ? 'The last night' : `Night ${day}`,
-        detail: 'Protect the crystal',
+        title: day === view.days ? 'The last night' : `Night ${day}`,
+        detail: finalGoalOf(view) ?? 'Protect the crystal',
         tone: 'bad',
       });
-  }
-
-  #say(line: Line): void {
-    this.#post(this.lines, line, SHOWN_MS.line, MOST_LINES);
   }
 
   #post<Item>(items: Passing<Item>, item: Item, shownMs: number, most: number): void {

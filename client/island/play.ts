@@ -7,11 +7,12 @@ import { type RefusalCode, refusals } from '../../shared/island/refusals.ts';
 import { CRYSTAL_TILE, type Point } from '../../shared/island/terrain.ts';
 import type { IslandView, PlayerView } from '../../shared/island/view.ts';
 import { messageOf } from '../../shared/protocol/errors.ts';
+import type { Refusal } from '../../shared/protocol/room.ts';
 import type { Shell } from '../ui/game-client.ts';
-import { settings } from '../ui/settings.ts';
+import { playerColours, settings } from '../ui/settings.ts';
 import { playSound } from '../ui/sound.ts';
 import { Hints } from './hints.ts';
-import { type Moment, momentOf } from './moment.ts';
+import { isWaitingForNight, type Moment, momentOf } from './moment.ts';
 import { Motion } from './motion.ts';
 import { News } from './news.ts';
 import type { IslandSession } from './session.ts';
@@ -20,6 +21,7 @@ import { sounds } from './sounds.ts';
 /** One player's time on one island: what they have in hand, and what they can do. Input writes it; the world and the panels read it. */
 export class Play {
   readonly moment: Signal<Moment>;
+  readonly paused = signal(false);
   readonly news = new News();
   readonly hints: Hints;
   motion: Motion;
@@ -29,6 +31,8 @@ export class Play {
   /** The tile of the structure or crystal whose panel is open. */
   readonly selected = signal<number>();
   readonly panel = signal<'shop' | 'chat'>();
+  /** A line of chat that has been typed, and not yet sent. */
+  unsentLine = '';
   readonly usesTouch = signal(matchMedia('(pointer: coarse)').matches);
   /** The ground under the pointer, and the tile of whatever is drawn there. */
   pointer: Point | undefined;
@@ -62,6 +66,7 @@ export class Play {
     let { gathered, kills } = this.me;
     const sync = (fresh: boolean) => {
       this.moment.value = momentOf(session);
+      this.paused.value = session.status.paused;
       if (fresh) this.motion = new Motion(session);
       else this.motion.sync();
       if (this.me.gathered > gathered) this.hints.learn('gather');
@@ -71,17 +76,19 @@ export class Play {
       onPatch(fresh);
     };
     const colour = computed(() => settings.value.colour);
-    const wearColour = () => session.send('colour', { colour: colour.value });
     const stops = [
       session.on('view', () => sync(false)),
+      session.on('status', ({ paused }) => {
+        this.paused.value = paused;
+      }),
       session.on('rejoined', () => {
         sync(true);
-        wearColour();
+        session.send('colour', { colour: colour.value });
       }),
       session.on('events', (events) => {
         for (const event of events) this.news.hear(event, session.view);
       }),
-      effect(wearColour),
+      effect(() => void this.#wear(colour.value)),
     ];
     // Patches have come since this was made.
     sync(true);
@@ -103,6 +110,19 @@ export class Play {
       this.news.refuse(messageOf(error));
       return false;
     }
+  }
+
+  /** A line that does not get through is kept, and is in the field when it is next opened. */
+  async chat(text: string): Promise<void> {
+    this.unsentLine = '';
+    if (await this.command('chat', { text })) return;
+    this.unsentLine ||= text;
+    this.news.say({ text: 'Your line was not sent. Open the chat to send it again' });
+  }
+
+  /** Calls the night, or takes back a call that waits for others. */
+  toggleCall(): void {
+    this.command(isWaitingForNight(this.moment.peek()) ? 'takeBackCall' : 'callNight');
   }
 
   /** Taking the tool that is in hand puts it away. */
@@ -140,6 +160,14 @@ export class Play {
     return true;
   }
 
+  /** Builds what is in hand at its ghost. Walls and traps come in numbers, so they stay in hand. */
+  buildAtGhost(keepTool: boolean): void {
+    const kind = this.tool.peek();
+    if (!kind || this.hover === undefined || !this.build(kind, this.hover)) return;
+    const { role } = structureTypes[kind];
+    if (role !== 'wall' && role !== 'trap' && !keepTool) this.tool.value = undefined;
+  }
+
   isSelectable(tile: number | undefined): tile is number {
     return tile !== undefined && (tile === CRYSTAL_TILE || structureAt(this.view, tile) !== undefined);
   }
@@ -155,8 +183,12 @@ export class Play {
   tend(deed: 'upgrade' | 'repair' | 'sell' | 'rotate'): void {
     const tile = this.selected.peek();
     if (tile === undefined) return;
-    if (tile !== CRYSTAL_TILE) this.command(deed, { tile });
-    else if (deed === 'upgrade') this.command('upgradeCrystal');
+    const structure = structureAt(this.view, tile);
+    const level = (structure ?? this.view.crystal).level + 1;
+    if (deed !== 'upgrade') {
+      if (structure) this.command(deed, { tile });
+    } else if (structure) this.command('upgrade', { tile, level });
+    else this.command('upgradeCrystal', { level });
   }
 
   rotate(): void {
@@ -167,5 +199,16 @@ export class Play {
   openShop(): void {
     this.panel.value = 'shop';
     this.hints.learn('shop');
+  }
+
+  async #wear(colour: number): Promise<void> {
+    try {
+      await this.session.request('colour', { colour });
+    } catch (error) {
+      // A lost link needs no word here, since the colour is sent again on rejoining.
+      if ((error as Refusal).code !== 'colour_taken') return;
+      const [wanted, worn] = [colour, this.me.colour].map((index) => playerColours[index]?.name);
+      this.news.say({ text: `${wanted} is taken here, so you wear ${worn}` });
+    }
   }
 }

@@ -3,6 +3,7 @@ import { X } from 'lucide-static';
 import type { ComponentChildren } from 'preact';
 import { useId, useLayoutEffect, useRef } from 'preact/hooks';
 import { Icon } from './icon.tsx';
+import { isRepeatClick } from './taps.ts';
 
 /** How many dialogs are open. */
 export const openDialogs = signal(0);
@@ -19,6 +20,7 @@ interface DialogProps {
 /** Modal for as long as it is rendered. Focus goes to a child with `autofocus`. */
 export function Dialog({ title, onClose, wide, class: extraClass = '', children }: DialogProps) {
   const element = useRef<HTMLDialogElement>(null);
+  const pressedOutside = useRef(false);
   const titleId = useId();
   useLayoutEffect(() => {
     const dialog = element.current;
@@ -35,6 +37,10 @@ export function Dialog({ title, onClose, wide, class: extraClass = '', children 
     event.stopPropagation();
     onClose?.();
   };
+  // Neither a drag that began inside nor the rest of the double click that opened it closes a dialog.
+  const onClick = (event: MouseEvent) => {
+    if (event.target === element.current && pressedOutside.current && !isRepeatClick(event)) dismiss(event);
+  };
   return (
     <dialog
       ref={element}
@@ -42,7 +48,10 @@ export function Dialog({ title, onClose, wide, class: extraClass = '', children 
       aria-labelledby={titleId}
       onCancel={(event) => event.target === element.current && dismiss(event)}
       onKeyDown={(event) => event.key === 'Escape' && dismiss(event)}
-      onPointerDown={(event) => event.target === element.current && dismiss(event)}
+      onPointerDown={(event) => {
+        pressedOutside.current = event.target === element.current;
+      }}
+      onClick={onClick}
     >
       <div class="dialog-sheet">
         <h2 id={titleId}>{title}</h2>

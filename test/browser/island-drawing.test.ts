@@ -5,6 +5,7 @@ import { CENTRE, distanceToTile } from '../../shared/island/terrain.ts';
 import { inviteLink } from '../../shared/protocol/invite-link.ts';
 import { openPage } from '../support/browser.ts';
 import {
+  CUT_LINK,
   enterAs,
   fromMinimap,
   inWorld,
@@ -138,7 +139,7 @@ test('with 150 ms of round trip, a key answers in the same frame, nothing snaps 
   });
   const friend = await joinHeadless(finn, world);
   const link = await startLink(server.port);
-  const options = { ...EVERY_FRAME, allowErrors: /ERR_|WebSocket/ };
+  const options = { ...EVERY_FRAME, allowErrors: CUT_LINK };
   const page = await joinByInvite(`http://127.0.0.1:${link.port}`, world, options);
   await page.addInitScript(filmPins);
   await page.reload();

@@ -1,15 +1,18 @@
 import { expect, test } from 'vitest';
-import { newEnemy, newObstacle, newPlayer, newStructure } from '../../server/games/island/entities.ts';
+import { newEnemy, newObstacle, newStructure } from '../../server/games/island/entities.ts';
 import { cycleMs, usualClock } from '../../shared/island/clock.ts';
 import { playerRules, structureTypes, weaponTypes } from '../../shared/island/content.ts';
 import { CENTRE, CRYSTAL_TILE, distanceToTile, tileX, tileY } from '../../shared/island/terrain.ts';
 import { LAN_NAME, openPage } from '../support/browser.ts';
 import {
+  addOwnPlayer,
   clickTile,
   enterAs,
   joinHeadless,
   LONG_DAY,
   lookAtCanvas,
+  makeNight,
+  middleOf,
   near,
   nextFrame,
   ownPlace,
@@ -202,13 +205,10 @@ test('a defeat shows a summary, and retrying goes back to the dawn', async () =>
 test('a player who falls is told so, and comes back at the crystal', async () => {
   const { url } = await serve();
   const owner = await guest(url);
-  const world = await stageWorld(owner, { options: LONG_DAY }, (world, { characters }) => {
-    characters.push({ id: 'p1', name: 'Guest', present: false });
-    world.players.push({ ...newPlayer('p1', 'Guest', { x: CENTRE + 6, y: CENTRE }), health: 1 });
+  const world = await stageWorld(owner, { options: LONG_DAY }, (world, state) => {
+    addOwnPlayer(world, state, { x: CENTRE + 6, y: CENTRE, health: 1 });
     world.obstacles = [7, 8, 9, 10, 11, 12].map((dx) => newObstacle('geyser', near(dx, 0)));
-    // By day a player would heal.
-    Object.assign(world.clock, { dayMs: 1000, nightMs: 3_000_000, offsetMs: 40_000 });
-    world.wave.day = 1;
+    makeNight(world);
   });
   const page = await enterAs(owner, world);
   await page.keyboard.down('d');
@@ -230,22 +230,18 @@ test('on a phone, the stick walks, the button gathers and a tap builds', async (
   const page = await enterAs(owner, world, { viewport, hasTouch: true, isMobile: true });
   const devtools = await page.context().newCDPSession(page);
   const touch = (type, ...touchPoints) => devtools.send('Input.dispatchTouchEvent', { type, touchPoints });
-  const middleOf = async (label) => {
-    const { x, y, width, height } = await page.getByLabel(label, { exact: true }).boundingBox();
-    return { x: x + width / 2, y: y + height / 2 };
-  };
 
   for (const button of await page.locator('.island-hud button').all()) {
     const { x, y, width, height } = await button.boundingBox();
     expect([x >= 0, y >= 0, x + width <= viewport.width, y + height <= viewport.height]).not.toContain(false);
   }
   expect(await hintOf(page)).toContain('stick');
-  const stick = await middleOf('Walk');
+  const stick = await middleOf(page.getByLabel('Walk', { exact: true }));
   const pushed = { id: 0, x: stick.x + 40, y: stick.y };
   await touch('touchStart', { id: 0, ...stick });
   await touch('touchMove', pushed);
   await expect.poll(async () => (await ownPlace(page)).x).toBeGreaterThan(CENTRE + 1);
-  await touch('touchStart', pushed, { id: 1, ...(await middleOf('Gather or fight')) });
+  await touch('touchStart', pushed, { id: 1, ...(await middleOf(page.getByLabel('Gather or fight'))) });
   await expect.poll(async () => (await purseOf(page)).stone).toBeGreaterThan(playerRules.purse.stone);
   await touch('touchEnd');
 

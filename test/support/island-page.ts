@@ -2,6 +2,7 @@ import { expect, onTestFinished } from 'vitest';
 import { chartReach } from '../../client/island/chart.ts';
 import { Camera } from '../../client/island/render/camera.ts';
 import { capture, createState, openSnapshot, seal } from '../../server/define-game/snapshot.ts';
+import { newEnemy, newPlayer } from '../../server/games/island/entities.ts';
 import { island } from '../../server/games/island/index.ts';
 import { CENTRE, tileAt, tileX, tileY } from '../../shared/island/terrain.ts';
 import { inviteLink } from '../../shared/protocol/invite-link.ts';
@@ -16,6 +17,10 @@ export const QUICK = {
   settings: { reducedMotion: true },
 };
 
+/** What Chromium logs of a request to a link that closes each connection without an answer. */
+export const CUT_LINK =
+  /^Failed to load resource: net::ERR_(CONNECTION_RESET|EMPTY_RESPONSE|SOCKET_NOT_CONNECTED)$/;
+
 /** The tile at an offset from the crystal. */
 export const near = (dx, dy) => tileAt(CENTRE + dx, CENTRE + dy);
 
@@ -24,6 +29,27 @@ export async function stageWorld(client, setup, arrange) {
   const state = createState(island, { seed: 1, ...setup });
   arrange(state.world, state);
   return client.importWorld(await seal(island, capture(island, state)));
+}
+
+/** Puts the importer's own character into a world that is being staged. */
+export function addOwnPlayer(world, { characters }, fields = {}) {
+  characters.push({ id: 'p1', name: 'Guest', present: false });
+  world.players.push({ ...newPlayer('p1', 'Guest'), ...fields });
+}
+
+/** An enemy that stays where it is put. */
+export const addStillEnemy = (world, kind, tile, tier = 1) =>
+  world.enemies.push({ ...newEnemy(world, kind, tile, tier), ticks: 9999 });
+
+/** Makes it the first night, which outlasts any test and has no wave. Nobody heals by themselves at night. */
+export function makeNight(world) {
+  Object.assign(world.clock, { dayMs: 1000, nightMs: 3_000_000, offsetMs: 40_000 });
+  world.wave.day = 1;
+}
+
+export async function middleOf(locator) {
+  const { x, y, width, height } = await locator.boundingBox();
+  return { x: x + width / 2, y: y + height / 2 };
 }
 
 /** The world as the server last stored it. */

@@ -5,15 +5,20 @@ import type { PlayProps } from './parts.tsx';
 
 function ChatField({ play }: PlayProps) {
   const field = useRef<HTMLInputElement>(null);
-  useLayoutEffect(() => field.current?.focus(), []);
+  useLayoutEffect(() => {
+    field.current?.focus();
+    field.current?.setSelectionRange(islandLimits.chatLength, islandLimits.chatLength);
+  }, []);
   const close = () => {
     if (play.panel.peek() === 'chat') play.panel.value = undefined;
   };
   const onKeyDown = (event: KeyboardEvent) => {
     if (event.isComposing || (event.key !== 'Enter' && event.key !== 'Escape')) return;
     event.preventDefault();
-    const text = field.current?.value.trim();
-    if (event.key === 'Enter' && text) play.command('chat', { text });
+    const text = play.unsentLine.trim();
+    if (event.key === 'Escape' || !text) play.unsentLine = '';
+    else if (play.session.link === 'connected') play.chat(text);
+    else return play.news.refuse('Not sent yet: waiting for the server');
     close();
   };
   return (
@@ -24,6 +29,10 @@ function ChatField({ play }: PlayProps) {
       placeholder="Say something"
       enterKeyHint="send"
       maxLength={islandLimits.chatLength}
+      defaultValue={play.unsentLine}
+      onInput={({ currentTarget }) => {
+        play.unsentLine = currentTarget.value;
+      }}
       onKeyDown={onKeyDown}
       onBlur={close}
     />

@@ -1,6 +1,7 @@
 import { FastForward, Moon, Sun, Sunrise, Sunset } from 'lucide-static';
 import type { Phase } from '../../../shared/island/clock.ts';
 import { Icon } from '../../ui/icon.tsx';
+import { countCalls, isWaitingForNight } from '../moment.ts';
 import { formatDuration, type PlayProps } from './parts.tsx';
 
 const phaseIcons: Record<Phase, string> = { dawn: Sunrise, day: Sun, dusk: Sunset, night: Moon };
@@ -32,19 +33,21 @@ function Dial({ segment, phase, hand }: { segment: number; phase: Phase; hand: n
 }
 
 function CallNight({ play }: PlayProps) {
-  const { view, me } = play.moment.value;
-  const present = [...view.players.values()].filter((player) => player.present);
-  const calls = present.filter((player) => player.callsNight).length;
+  const moment = play.moment.value;
+  const { calls, present } = countCalls(moment.view);
+  const waiting = isWaitingForNight(moment);
+  const { phase } = moment.clock;
   return (
     <button
       type="button"
       class="island-tool"
-      title="Ready? Call the night early (N)"
+      title={waiting ? 'Take your call back (N)' : 'Ready? Call the night early (N)'}
       aria-label="Call the night"
-      disabled={me.callsNight}
-      onClick={() => play.command('callNight')}
+      aria-pressed={waiting}
+      disabled={phase === 'dusk' || phase === 'night' || moment.view.outcome !== 'playing'}
+      onClick={() => play.toggleCall()}
     >
-      {calls > 0 ? `${calls}/${present.length}` : <Icon svg={FastForward} />}
+      {calls > 0 && calls < present ? `${calls}/${present}` : <Icon svg={FastForward} />}
     </button>
   );
 }
@@ -69,7 +72,7 @@ export function Clock({ play }: PlayProps) {
             : `Night in ${formatDuration(clock.untilNightMs)}`}
         </p>
       </div>
-      {(phase === 'dawn' || phase === 'day') && <CallNight play={play} />}
+      <CallNight play={play} />
     </section>
   );
 }

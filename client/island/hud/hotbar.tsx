@@ -1,13 +1,16 @@
 import type { ComponentChildren } from 'preact';
 import {
   bareHands,
+  type ItemKind,
   itemKinds,
   itemTypes,
   structureKinds,
   structureTypes,
   weaponTypes,
 } from '../../../shared/island/content.ts';
+import { effectTicksLeft } from '../../../shared/island/items.ts';
 import { shortfall } from '../../../shared/island/prices.ts';
+import { TICKS_PER_SECOND } from '../../../shared/protocol/time.ts';
 import { itemKeys, structureKey } from '../input/keys.ts';
 import type { Subject } from '../render/portraits.ts';
 import { Cost, type PlayProps, Portrait } from './parts.tsx';
@@ -20,11 +23,24 @@ interface SlotProps {
   held?: boolean;
   dimmed?: boolean;
   suggested?: boolean;
+  /** Each click of a double click counts. */
+  repeats?: boolean;
   onClick(): void;
   children: ComponentChildren;
 }
 
-function Slot({ subject, title, blurb, shortcut, held, dimmed, suggested, onClick, children }: SlotProps) {
+function Slot({
+  subject,
+  title,
+  blurb,
+  shortcut,
+  held,
+  dimmed,
+  suggested,
+  repeats,
+  onClick,
+  children,
+}: SlotProps) {
   return (
     <button
       type="button"
@@ -32,6 +48,7 @@ function Slot({ subject, title, blurb, shortcut, held, dimmed, suggested, onClic
       aria-label={title}
       aria-pressed={held}
       aria-keyshortcuts={shortcut}
+      data-repeats={repeats}
       onClick={onClick}
     >
       <span class="island-key">{shortcut}</span>
@@ -45,6 +62,31 @@ function Slot({ subject, title, blurb, shortcut, held, dimmed, suggested, onClic
   );
 }
 
+/** It is there also when the player has none, so that using the last one moves no other slot. */
+function ItemSlot({ play, item }: PlayProps & { item: ItemKind }) {
+  const { view, me } = play.moment.value;
+  const { title, blurb } = itemTypes[item];
+  const count = me.owned.get(item) ?? 0;
+  const seconds = Math.ceil(effectTicksLeft(me, item, view.tick) / TICKS_PER_SECOND);
+  return (
+    <Slot
+      subject={item}
+      title={title}
+      blurb={blurb}
+      shortcut={itemKeys[item]}
+      dimmed={count === 0}
+      onClick={() => play.command('use', { item })}
+    >
+      <small>×{count}</small>
+      {seconds > 0 && (
+        <span class="island-slot-timer" role="timer">
+          {seconds} s
+        </span>
+      )}
+    </Slot>
+  );
+}
+
 function Belt({ play }: PlayProps) {
   const { me, clock } = play.moment.value;
   const { title } = me.weapon ? weaponTypes[me.weapon] : bareHands;
@@ -55,25 +97,15 @@ function Belt({ play }: PlayProps) {
         title={title}
         blurb="Gather and fight. Press again for your next weapon"
         shortcut="Q"
+        repeats
         held={!play.tool.value}
         onClick={() => play.takeWeapon()}
       >
         <small>{title}</small>
       </Slot>
-      {itemKinds
-        .filter((item) => me.owned.has(item))
-        .map((item) => (
-          <Slot
-            key={item}
-            subject={item}
-            title={itemTypes[item].title}
-            blurb={itemTypes[item].blurb}
-            shortcut={itemKeys[item]}
-            onClick={() => play.command('use', { item })}
-          >
-            <small>×{me.owned.get(item)}</small>
-          </Slot>
-        ))}
+      {itemKinds.map((item) => (
+        <ItemSlot key={item} play={play} item={item} />
+      ))}
       <Slot
         subject="shop"
         title="Shop"

@@ -43,32 +43,40 @@ function Card({ play, subject, title, detail, children }: CardProps) {
 interface DeedProps {
   label: string;
   shortcut: string;
-  price: Price;
+  /** Without one the deed cannot be done now. Its button stays, so that no other takes its place. */
+  price: Price | undefined;
+  /** Stands in for a missing price. */
+  whyNot?: string;
   purse?: Purse;
   primary?: boolean;
   onClick(): void;
 }
 
-function Deed({ label, shortcut, price, purse, primary, onClick }: DeedProps) {
+function Deed({ label, shortcut, price, whyNot, purse, primary, onClick }: DeedProps) {
   return (
     <button
       type="button"
       class={`button small ${primary ? 'primary' : ''}`}
       aria-keyshortcuts={shortcut}
+      disabled={!price}
       onClick={onClick}
     >
-      <kbd>{shortcut}</kbd> {label} <Cost price={price} purse={purse} />
+      <span>
+        <kbd>{shortcut}</kbd> {label}
+      </span>
+      <small>{price ? <Cost price={price} purse={purse} /> : whyNot}</small>
     </button>
   );
 }
 
-function Upgrade({ play, price }: PlayProps & { price: Price }) {
+function Upgrade({ play, price }: PlayProps & { price: Price | undefined }) {
   const { me } = play.moment.value;
   return (
     <Deed
       label="Upgrade"
       shortcut="U"
       price={price}
+      whyNot="Top level"
       purse={me}
       primary
       onClick={() => play.tend('upgrade')}
@@ -78,7 +86,7 @@ function Upgrade({ play, price }: PlayProps & { price: Price }) {
 
 function Rotate({ play }: PlayProps) {
   return (
-    <button type="button" class="button small" onClick={() => play.rotate()}>
+    <button type="button" class="button small rotate" data-repeats onClick={() => play.rotate()}>
       <kbd>R</kbd> <Icon svg={RotateCw} label="Rotate" />
     </button>
   );
@@ -97,10 +105,10 @@ function StructureCard({ play, structure }: PlayProps & { structure: StructureVi
   const { me } = play.moment.value;
   const { title, levels, role } = structureTypes[structure.kind];
   const level = levelOf(structure);
-  const upgrade = upgradePrice(structure);
+  const next = levels[structure.level];
   const facts = [
-    `Health ${Math.ceil(structure.health)} / ${level.health}`,
-    ...describe(level, levels[structure.level]),
+    `Health ${Math.ceil(structure.health)} / ${level.health}${next ? ` → ${next.health}` : ''}`,
+    ...describe(level, next),
   ];
   if (role === 'trap') facts.push(structure.firedTick ? 'Sprung until dawn' : 'Set');
   return (
@@ -110,16 +118,15 @@ function StructureCard({ play, structure }: PlayProps & { structure: StructureVi
       title={levels.length > 1 ? `${title}, level ${structure.level}` : title}
       detail={facts.join(' · ')}
     >
-      {upgrade && <Upgrade play={play} price={upgrade} />}
-      {structure.health < level.health && (
-        <Deed
-          label="Repair"
-          shortcut="F"
-          price={repairPrice(structure)}
-          purse={me}
-          onClick={() => play.tend('repair')}
-        />
-      )}
+      <Upgrade play={play} price={upgradePrice(structure)} />
+      <Deed
+        label="Repair"
+        shortcut="F"
+        price={structure.health < level.health ? repairPrice(structure) : undefined}
+        whyNot="Undamaged"
+        purse={me}
+        onClick={() => play.tend('repair')}
+      />
       <Deed label="Sell" shortcut="Del" price={saleValue(structure)} onClick={() => play.tend('sell')} />
       {role === 'wall' && <Rotate play={play} />}
     </Card>
@@ -135,7 +142,7 @@ function CrystalCard({ play }: PlayProps) {
     : 'It is as strong as it can be';
   return (
     <Card play={play} subject="crystal" title={`Crystal, level ${level}`} detail={detail}>
-      {price && <Upgrade play={play} price={price} />}
+      <Upgrade play={play} price={price} />
     </Card>
   );
 }
@@ -149,7 +156,7 @@ function ToolCard({ play, kind }: PlayProps & { kind: StructureKind }) {
       play={play}
       subject={kind}
       title={`${title}: ${blurb.toLowerCase()}`}
-      detail={touch ? how : `${how}. Right-click or Esc to stop`}
+      detail={touch ? how : `${how}, or move it with I J K L and press Space. Right-click or Esc to stop`}
     />
   );
 }

@@ -2,7 +2,7 @@ import { Lightbulb } from 'lucide-static';
 import { playerRules } from '../../../shared/island/content.ts';
 import { TICKS_PER_SECOND } from '../../../shared/protocol/time.ts';
 import { Icon } from '../../ui/icon.tsx';
-import { Meter, type PlayProps } from './parts.tsx';
+import type { PlayProps } from './parts.tsx';
 
 export function Headlines({ play }: PlayProps) {
   return (
@@ -42,19 +42,9 @@ export function HintLine({ play }: PlayProps) {
   );
 }
 
-/** The player's own health, when it is not full. */
-export function Vitals({ play }: PlayProps) {
+export function Fallen({ play }: PlayProps) {
   const { view, me } = play.moment.value;
-  if (me.health >= playerRules.health) return null;
-  if (me.health > 0)
-    return (
-      <Meter
-        label="You"
-        value={me.health}
-        max={playerRules.health}
-        kind={me.health < playerRules.health / 3 ? 'weak' : 'own'}
-      />
-    );
+  if (me.health > 0) return null;
   const seconds = Math.max(0, Math.ceil((me.respawnTick - view.tick) / TICKS_PER_SECOND));
   return <p class="island-fallen glass">You fell. Back at the crystal in {seconds}</p>;
 }

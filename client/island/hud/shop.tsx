@@ -49,7 +49,7 @@ function Ware({ play, ware }: PlayProps & { ware: WareKind }) {
           disabled={clock.phase === 'night' || me.gold < gold}
           onClick={buy}
         >
-          <Cost price={{ gold }} />
+          <Cost price={{ gold }} purse={me} />
         </button>
       ) : isWeapon(ware) && me.weapon !== ware ? (
         <button type="button" class="button small" onClick={() => play.command('equip', { weapon: ware })}>
@@ -62,8 +62,20 @@ function Ware({ play, ware }: PlayProps & { ware: WareKind }) {
   );
 }
 
+/** The dialog covers the HUD's own line for refusals, so they are given here. */
+function Notice({ play }: PlayProps) {
+  const { clock } = play.moment.value;
+  const closed = clock.phase === 'night' ? refusals.shop_closed : undefined;
+  const reason = play.news.refusals.value[0]?.text ?? (play.paused.value ? refusals.paused : closed);
+  return (
+    <span class={reason ? 'refused' : 'muted'} role={reason ? 'alert' : undefined}>
+      {reason ?? `Closes in ${formatDuration(clock.untilNightMs)}`}
+    </span>
+  );
+}
+
 export function Shop({ play }: PlayProps) {
-  const { me, clock } = play.moment.value;
+  const { me } = play.moment.value;
   const close = () => {
     play.panel.value = undefined;
   };
@@ -74,9 +86,7 @@ export function Shop({ play }: PlayProps) {
         <span>
           <Portrait of="gold" /> <b>{me.gold} gold</b> · Attack {me.attack} · Defence {me.defence}
         </span>
-        <span class="muted">
-          {clock.phase === 'night' ? refusals.shop_closed : `Closes in ${formatDuration(clock.untilNightMs)}`}
-        </span>
+        <Notice play={play} />
       </p>
       {Object.entries(shelves).map(([shelf, wares]) => (
         <ul key={shelf} aria-label={shelf}>

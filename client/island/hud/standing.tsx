@@ -1,5 +1,12 @@
-import { crystalMaxHealth, crystalRules, enemyTypes, resourceKinds } from '../../../shared/island/content.ts';
+import {
+  crystalMaxHealth,
+  crystalRules,
+  enemyTypes,
+  playerRules,
+  resourceKinds,
+} from '../../../shared/island/content.ts';
 import { CRYSTAL_TILE } from '../../../shared/island/terrain.ts';
+import { finalGoalOf } from '../goal.ts';
 import { directionsOf } from '../news.ts';
 import { Meter, type PlayProps, Portrait } from './parts.tsx';
 
@@ -19,11 +26,51 @@ export function Resources({ play }: PlayProps) {
   );
 }
 
-/** The crystal's health, and what is coming for it. */
-export function Threat({ play }: PlayProps) {
-  const { crystal, wave, enemies } = play.moment.value.view;
+export function Vitals({ play }: PlayProps) {
+  const { health } = play.moment.value.me;
+  const kind = health < playerRules.health / 3 ? 'weak' : 'own';
+  return (
+    <div class="island-vitals">
+      <Meter label="You" value={health} max={playerRules.health} kind={kind} />
+    </div>
+  );
+}
+
+function Warnings({ play }: PlayProps) {
+  const { view } = play.moment.value;
+  const { crystal, wave, enemies } = view;
   const boss = [...enemies.values()].find(({ kind }) => kind === 'boss');
   const count = enemies.size + wave.left;
+  // The minimap shows each side, and naming more than two would take several lines.
+  const sides =
+    wave.bearings.length > 2 ? `${wave.bearings.length} sides` : `the ${directionsOf(wave.bearings)}`;
+  const goal = finalGoalOf(view);
+  return (
+    <div class="island-warnings">
+      {boss && (
+        <div class="island-gauge glass">
+          <Portrait of="boss" />
+          <Meter label={enemyTypes.boss.title} value={boss.health} max={boss.maxHealth} kind="boss" />
+        </div>
+      )}
+      {goal && <p class="island-wave goal glass">{goal}</p>}
+      {count > 0 && (
+        <p class="island-wave glass">
+          <Portrait of="crab" />
+          {count} {count === 1 ? 'enemy' : 'enemies'}
+          {wave.left > 0 ? ` from ${sides}` : ' left'}
+        </p>
+      )}
+      {crystal.health > 0 && crystal.health < crystalRules.sinksUnder && (
+        <p class="island-wave glass">Under {crystalRules.sinksUnder} at dawn, the island sinks</p>
+      )}
+    </div>
+  );
+}
+
+/** The crystal's health, and what is coming for it. */
+export function Threat({ play }: PlayProps) {
+  const { crystal } = play.moment.value.view;
   const weak = crystal.health < crystalRules.sinksUnder;
   return (
     <div class="island-threat">
@@ -38,22 +85,7 @@ export function Threat({ play }: PlayProps) {
           kind={weak ? 'weak' : 'crystal'}
         />
       </div>
-      {boss && (
-        <div class="island-gauge glass">
-          <Portrait of="boss" />
-          <Meter label={enemyTypes.boss.title} value={boss.health} max={boss.maxHealth} kind="boss" />
-        </div>
-      )}
-      {count > 0 && (
-        <p class="island-wave glass">
-          <Portrait of="crab" />
-          {count} {count === 1 ? 'enemy' : 'enemies'}
-          {wave.left > 0 ? ` from the ${directionsOf(wave.bearings)}` : ' left'}
-        </p>
-      )}
-      {weak && crystal.health > 0 && (
-        <p class="island-wave glass">Under {crystalRules.sinksUnder} at dawn, the island sinks</p>
-      )}
+      <Warnings play={play} />
     </div>
   );
 }

@@ -5,12 +5,14 @@ import type { Point } from '../../../shared/island/terrain.ts';
 import type { Play } from '../play.ts';
 import type { Camera } from '../render/camera.ts';
 import { placeOf } from '../render/layers/layer.ts';
+import { BuildCursor } from './build-cursor.ts';
 import { nearestEnemy, nearestOn, tileOn, tileSeenAt } from './targets.ts';
 
 const STILL: Point = { x: 0, y: 0 };
 const FACE_EVERY_MS = 250;
 /** The pointer aims at the height of a body, not at the ground behind it. */
 const AIM_HEIGHT = 0.35;
+const BODY_RADIUS = 0.5;
 
 /** What is held on any device, turned into commands. Only changes are sent, and never from a frame. */
 export class Controls {
@@ -19,6 +21,7 @@ export class Controls {
   /** A button aims by itself, at what is nearest. */
   swinging: 'pointer' | 'button' | undefined;
   screenPointer: Point | undefined;
+  readonly #cursor = new BuildCursor();
   #sent = { held: false, facing: -1, facedMs: 0 };
 
   constructor(
@@ -61,18 +64,43 @@ export class Controls {
     const { play, camera } = this;
     const screen = this.isBlocked ? undefined : this.screenPointer;
     play.pointer = screen && camera.toGround(screen);
-    play.hover =
-      screen && (play.tool.peek() ? tileOn(camera.toGround(screen)) : tileSeenAt(play.view, camera, screen));
+    if (play.tool.peek()) play.hover = this.#ghostTile();
+    else {
+      play.hover = screen && tileSeenAt(play.view, camera, screen);
+      this.#cursor.reset();
+    }
     const { own } = play.motion;
     const target = this.#target(screen);
     const { x, y } = target ? { x: target.x - own.x, y: target.y - own.y } : this.direction;
     if ((x || y) && !this.isBlocked) play.facing = facingToward(x, y);
   }
 
+  /** Moves the ghost by a tile. It no longer follows the mouse, until that moves. */
+  moveGhost(step: Point): void {
+    const { tool, hover, motion } = this.play;
+    if (!tool.peek()) return;
+    const { x, y } = hover === undefined ? motion.own : placeOf(hover);
+    this.#cursor.moveTo({ x: x + step.x, y: y + step.y }, motion.own);
+    this.screenPointer = undefined;
+    this.aim();
+  }
+
+  /** Whether the mouse points at an enemy's body. */
+  get isOnEnemy(): boolean {
+    const place = this.screenPointer && this.camera.toGround(this.screenPointer, AIM_HEIGHT);
+    return place !== undefined && nearestEnemy(this.play.view, place, BODY_RADIUS) !== undefined;
+  }
+
   releaseAll(): void {
     this.direction = STILL;
     this.swinging = undefined;
     this.apply();
+  }
+
+  #ghostTile(): number | undefined {
+    const { pointer, usesTouch, motion, facing } = this.play;
+    if (pointer) return tileOn(pointer);
+    return usesTouch.peek() || this.isBlocked ? undefined : tileOn(this.#cursor.placeFor(motion.own, facing));
   }
 
   #target(screen: Point | undefined): Point | undefined {

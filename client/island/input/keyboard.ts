@@ -8,6 +8,12 @@ import { itemKeys, structureKey } from './keys.ts';
 import { nearestOn } from './targets.ts';
 
 const heldKeys = new Set([...Object.values(walkKeys).flat(), 'Space']);
+const ghostSteps: Record<string, Point> = {
+  KeyI: { x: 0, y: -1 },
+  KeyJ: { x: -1, y: 0 },
+  KeyK: { x: 0, y: 1 },
+  KeyL: { x: 1, y: 0 },
+};
 const SELECT_REACH = 3;
 
 export function toggleSound(): void {
@@ -39,7 +45,7 @@ const shortcuts: Record<string, (play: Play) => unknown> = {
   Delete: (play) => play.tend('sell'),
   Backspace: (play) => play.tend('sell'),
   KeyB: (play) => play.openShop(),
-  KeyN: (play) => play.command('callNight'),
+  KeyN: (play) => play.toggleCall(),
   KeyG: (play) => play.command('ping', { tile: play.hover ?? tileAt(play.me.x, play.me.y) }),
   KeyM: toggleSound,
   Enter: (play) => {
@@ -48,8 +54,14 @@ const shortcuts: Record<string, (play: Play) => unknown> = {
 };
 
 /** Tells whether the key was ours. */
-function press(code: string, play: Play): boolean {
+function press({ code, shiftKey }: KeyboardEvent, controls: Controls): boolean {
+  const { play } = controls;
+  const step = ghostSteps[code];
+  // The ghost may not have been placed yet, if no frame was drawn since the last key.
+  controls.aim();
   if (code === 'Escape' && (play.tool.peek() || play.selected.peek())) play.takeTool(undefined);
+  else if (code === 'Space') play.buildAtGhost(shiftKey);
+  else if (step) controls.moveGhost(step);
   else if (code in shortcuts) shortcuts[code]?.(play);
   else return false;
   return true;
@@ -74,16 +86,18 @@ export function listenToKeyboard(controls: Controls, signal: AbortSignal): void 
   const onKeyDown = (event: KeyboardEvent) => {
     const { code, target } = event;
     const pressesButton = target instanceof HTMLButtonElement && (code === 'Space' || code === 'Enter');
+    // A key that is held on a button would otherwise buy again and again.
+    if (pressesButton && event.repeat) event.preventDefault();
     if (event.ctrlKey || event.metaKey || event.altKey || pressesButton || target instanceof HTMLInputElement)
       return;
     if (code === 'KeyB' && play.panel.peek() === 'shop' && !event.repeat) play.panel.value = undefined;
     else if (play.shell.covered.peek()) return;
-    else if (heldKeys.has(code)) {
+    else if (heldKeys.has(code) && !(code === 'Space' && (play.tool.peek() || event.repeat))) {
       // Or the space bar would go on pressing the button that a menu gave focus back to.
       if (target instanceof HTMLButtonElement) target.blur();
-      play.usesTouch.value = false;
       hold(code, true);
-    } else if (event.repeat || !press(code, play)) return;
+    } else if (event.repeat || !press(event, controls)) return;
+    play.usesTouch.value = false;
     event.preventDefault();
   };
   const letGo = () => {

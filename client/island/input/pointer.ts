@@ -1,4 +1,4 @@
-import { isWall, playerRules, type StructureKind, structureTypes } from '../../../shared/island/content.ts';
+import { isWall, playerRules, type StructureKind } from '../../../shared/island/content.ts';
 import { obstacleAt, structureAt } from '../../../shared/island/read-view.ts';
 import { distanceToTile } from '../../../shared/island/terrain.ts';
 import { clamp } from '../../../shared/math/clamp.ts';
@@ -8,6 +8,7 @@ import { nearestEnemy, tileOn, tilesBetween } from './targets.ts';
 
 const ZOOM = { nearest: 0.6, farthest: 1.8, perWheelPixel: 0.001 };
 const TURN_TILES = 1.3;
+const HOLD_MS = 250;
 const [LEFT, MIDDLE, RIGHT] = [0, 1, 2];
 
 /** One press on the world, by mouse or finger, from going down to coming up. */
@@ -43,12 +44,7 @@ function layWalls({ play }: Controls, kind: StructureKind, start: number): Gestu
 
 /** It is built on release, so that a finger can slide the ghost into place. */
 const placeOne = ({ play }: Controls): Gesture => ({
-  end({ shiftKey }) {
-    const kind = play.tool.peek();
-    if (!kind || play.hover === undefined) return;
-    if (play.build(kind, play.hover) && structureTypes[kind].role !== 'trap' && !shiftKey)
-      play.tool.value = undefined;
-  },
+  end: ({ shiftKey }) => play.buildAtGhost(shiftKey),
 });
 
 function swing(controls: Controls): Gesture {
@@ -66,15 +62,34 @@ function swing(controls: Controls): Gesture {
   };
 }
 
-function begin(controls: Controls): Gesture {
+/** A click selects the tile, and a press that is held fights. */
+function selectOrSwing(controls: Controls, tile: number, down: PointerEvent): Gesture {
+  let swinging: Gesture | undefined;
+  const timer = setTimeout(() => {
+    swinging = swing(controls);
+    controls.apply();
+  }, HOLD_MS);
+  return {
+    end(up) {
+      clearTimeout(timer);
+      swinging?.end?.(up);
+      if (up.timeStamp - down.timeStamp < HOLD_MS && controls.play.isSelectable(tile))
+        controls.play.select(tile);
+    },
+  };
+}
+
+function begin(controls: Controls, event: PointerEvent): Gesture {
   const { play } = controls;
   const { hover, view } = play;
   const tool = play.tool.peek();
   if (tool && isWall(tool) && hover !== undefined && (structureAt(view, hover)?.kind ?? tool) === tool)
     return layWalls(controls, tool, hover);
-  // In a fight at a wall, a click is meant for the enemy.
-  const fighting = !tool && nearestEnemy(view, play.motion.own, controls.weaponReach + 1);
-  if (!play.isSelectable(hover) || fighting) return tool ? placeOne(controls) : swing(controls);
+  if (!play.isSelectable(hover)) return tool ? placeOne(controls) : swing(controls);
+  // A finger has the fight button, but a mouse fights and selects with the same one.
+  const mayFight =
+    !tool && !play.usesTouch.peek() && nearestEnemy(view, play.motion.own, controls.weaponReach + 1);
+  if (mayFight) return controls.isOnEnemy ? swing(controls) : selectOrSwing(controls, hover, event);
   play.select(hover);
   return {};
 }
@@ -99,7 +114,7 @@ export function listenToPointer(controls: Controls, surface: HTMLElement, signal
     if (event.button === MIDDLE && play.hover !== undefined) play.command('ping', { tile: play.hover });
     if (event.button !== LEFT) return;
     surface.setPointerCapture(event.pointerId);
-    pressed = { id: event.pointerId, gesture: begin(controls) };
+    pressed = { id: event.pointerId, gesture: begin(controls, event) };
     controls.apply();
   });
   on('pointermove', (event) => {

@@ -5,8 +5,12 @@ import { spread } from './easing.ts';
 const MOST_FLOATING = 28;
 const FLOAT_MS = 1000;
 const MERGE_MS = 380;
-/** Markers keep this far from each edge, in pixels, to clear the panels there. */
-const INSET = { x: 46, y: 156 };
+
+/** Markers keep this far from each edge, in pixels, to clear the panels there. The sizes are those of `phone.css`. */
+function insetFor(width: number, height: number): Point {
+  if (height <= 520 && width > height) return { x: 165, y: 156 };
+  return { x: 46, y: width <= 700 ? 220 : 156 };
+}
 
 export interface Label extends Point {
   text: string;
@@ -57,9 +61,10 @@ export class Labels {
     const { width: screenWidth, height: screenHeight } = this.camera;
     const at = this.camera.toScreen(x, y, height);
     const [dx, dy] = [at.x - screenWidth / 2, at.y - screenHeight / 2];
+    const inset = insetFor(screenWidth, screenHeight);
     const outside = Math.max(
-      Math.abs(dx) / (screenWidth / 2 - INSET.x),
-      Math.abs(dy) / Math.max(60, screenHeight / 2 - INSET.y),
+      Math.abs(dx) / Math.max(60, screenWidth / 2 - inset.x),
+      Math.abs(dy) / Math.max(45, screenHeight / 2 - inset.y),
     );
     const offScreen = Math.abs(dx) > screenWidth / 2 || Math.abs(dy) > screenHeight / 2;
     if (edge === 'only' && !offScreen) return;
