@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Server as ColyseusServer, matchMaker } from '@colyseus/core';
-import { type Logger, pino } from 'pino';
+import type { Logger } from 'pino';
 import { TidekeepError } from '../shared/protocol/errors.ts';
 import { SeatedTransport } from './colyseus/socket-transport.ts';
 import { colyseusBackend } from './define-game/cluster.ts';
@@ -17,6 +17,7 @@ import { type AppOptions, createApp } from './http/app.ts';
 import { createHttpServer } from './http/http-server.ts';
 import { buildOf } from './http/page.ts';
 import type { CapacityOptions } from './ops/capacity.ts';
+import { createLog } from './ops/log.ts';
 import { Ops } from './ops/ops.ts';
 import type { Store } from './storage/store.ts';
 import { openStore } from './storage/stores/open-store.ts';
@@ -32,7 +33,7 @@ export interface ServerOptions extends AppOptions, CapacityOptions {
   publicUrl?: string;
   allowUnsafeRedis?: boolean;
   log?: Logger;
-  /** Whether SIGTERM and SIGINT stop the server and end the process, as they do by default. */
+  /** Whether SIGTERM, SIGINT and SIGHUP stop the server and end the process, as they do by default. */
   handleSignals?: boolean;
 }
 
@@ -43,7 +44,7 @@ export interface TidekeepServer {
   shareUrl?: string;
   host: Host;
   colyseus: ColyseusServer;
-  /** Saves and hands on every world. Rejects if the store was not there to take them. */
+  /** Saves and hands on every world. Rejects if a last save was not stored. */
   stop(): Promise<void>;
 }
 
@@ -73,15 +74,13 @@ function handleSignals(server: TidekeepServer, log: Logger): void {
         process.exit(1);
       },
     );
-  process.on('SIGTERM', stop).on('SIGINT', stop);
-  // Colyseus leaves its own writes to Redis unawaited, and one that is refused must not end every world.
-  process.on('unhandledRejection', (err) => log.error({ err }, 'unhandled rejection'));
+  process.on('SIGTERM', stop).on('SIGINT', stop).on('SIGHUP', stop);
 }
 
 /** Colyseus never gets to listen, so its matchmaking routes and its open CORS do not exist here. */
 async function createColyseus(http: HttpServer, store: Store, log: Logger, publicUrl?: URL) {
   const colyseus = new ColyseusServer({
-    ...(await colyseusBackend(store)),
+    ...(await colyseusBackend(store, log)),
     transport: new SeatedTransport(http),
     publicAddress: publicUrl && publicUrl.host + publicUrl.pathname.replace(/\/+$/, ''),
     selectProcessIdToCreateRoom: async () => matchMaker.processId,
@@ -110,7 +109,10 @@ async function shutDown({ store, host, ops, http, colyseus }: Parts): Promise<vo
   ops.stop();
   await store.close();
   if (!handedOn)
-    throw new TidekeepError('store_unavailable', 'The store did not take the last saves in time');
+    throw new TidekeepError(
+      'store_unavailable',
+      'A last save was not stored in time. Its world resumes from its journal',
+    );
 }
 
 function urlsOf(listenHost: string, directUrl: string, port: number): { url: string; shareUrl?: string } {
@@ -122,7 +124,7 @@ function urlsOf(listenHost: string, directUrl: string, port: number): { url: str
 /** Starts a server for these games, and resolves once it is listening. One per process. */
 export async function createServer(options: ServerOptions): Promise<TidekeepServer> {
   const { games, port: wantedPort = 2567, host: listenHost = '127.0.0.1', allowUnsafeRedis } = options;
-  const { store: location = 'data', log = pino(pino.destination(2)) } = options;
+  const { store: location = 'data', log = createLog() } = options;
   const publicUrl = options.publicUrl ? new URL(options.publicUrl) : undefined;
   const page = options.page && resolve(options.page);
   const gameModules = options.gameModules && (await modulesForThread(options.gameModules, games, log));

@@ -25,13 +25,15 @@ const PAGE = fileURLToPath(new URL('../../../dist/web', import.meta.url));
 const WARM_UP_AFTER_MS = 1000;
 
 async function serve(games: readonly Game[], { lan, logLevel, ...options }: ServeOptions): Promise<void> {
-  const [{ createServer }, { warmUp }, { pino }] = await Promise.all([
+  const [{ createServer }, { warmUp }, { createLog }] = await Promise.all([
     import('../create-server.ts'),
     import('../define-game/warm-up.ts'),
-    import('pino'),
+    import('../ops/log.ts'),
   ]);
   const host = options.host ?? (lan ? '0.0.0.0' : '127.0.0.1');
-  const log = pino({ level: logLevel }, pino.destination(2));
+  const log = createLog(logLevel);
+  // This process is ours, and a promise that one game leaves to fail must not end every world in it.
+  process.on('unhandledRejection', (err) => log.error({ err }, 'unhandled rejection'));
   const server = await createServer({ ...options, games, host, log, page: PAGE }).catch((error) => {
     if (error.code !== 'EADDRINUSE') throw error;
     throw new Error(`Port ${options.port} is in use. Stop what is on it, or choose another with --port`);

@@ -1,4 +1,4 @@
-import { TidekeepError } from '../../shared/protocol/errors.ts';
+import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { missingWorld } from '../storage/history.ts';
 import type { Store, StoredWorld, WorldRecord } from '../storage/store.ts';
@@ -10,8 +10,13 @@ export function refuseParked({ parked }: WorldRecord): void {
   if (parked !== undefined) throw new TidekeepError('parked', parked);
 }
 
-const fruitlessLoads = ({ loads }: WorldRecord, position: number) =>
-  loads?.position === position ? loads.count : 0;
+const fruitlessLoads = ({ id, loads }: WorldRecord, position: number) =>
+  loads?.position === position && !uncleared.has(id) ? loads.count : 0;
+
+const CLEAR_RETRY_MS = 250;
+
+/** Worlds whose count this process could not clear, because the failure that ended their load was the store's. */
+const uncleared = new Set<string>();
 
 let lastTry: Promise<void> = Promise.resolve();
 
@@ -19,15 +24,15 @@ let lastTry: Promise<void> = Promise.resolve();
  * A world that hangs takes down those that load beside it, which would be parked with it. So a last try waits
  * for the one before. Call what this returns once the world has stored a frame, or has ended.
  */
-export async function takeTurn({ record, position }: StoredWorld): Promise<() => void> {
-  let endTurn = () => {};
-  if (fruitlessLoads(record, position) !== limits.fruitlessLoads - 1) return endTurn;
+export async function queueLastTry({ record, position }: StoredWorld): Promise<() => void> {
+  let endTry = () => {};
+  if (fruitlessLoads(record, position) !== limits.fruitlessLoads - 1) return endTry;
   const before = lastTry;
   lastTry = new Promise((resolve) => {
-    endTurn = resolve;
+    endTry = resolve;
   });
   await before;
-  return endTurn;
+  return endTry;
 }
 
 /** Counts a load, or parks a world whose last loads all stored nothing. */
@@ -38,11 +43,29 @@ export async function countLoad(store: Store, { record: { id }, position }: Stor
     const parked = `The world is parked: it failed ${count} times in a row. Its owner can roll it back or try again`;
     return { ...current, parked };
   });
+  uncleared.delete(id);
   if (!record) throw missingWorld();
   refuseParked(record);
 }
 
-/** For a load that ended through no fault of the rules. */
-export async function forgiveLoads(store: Store, id: string): Promise<void> {
-  await store.updateWorld(id, ({ loads, ...record }) => record).catch(() => {});
+/** For a load that ended through no fault of the rules. If the store is away, this is done once it is back. */
+export async function clearLoadCount(store: Store, id: string): Promise<void> {
+  const attempt = async () => {
+    try {
+      // A later load may have been counted meanwhile, and that count must stay.
+      await store.updateWorld(id, (record) => (uncleared.has(id) ? { ...record, loads: undefined } : record));
+      uncleared.delete(id);
+    } catch (error) {
+      if (!hasCode(error, 'store_unavailable', 'store_full')) uncleared.delete(id);
+      else if (uncleared.has(id)) setTimeout(attempt, CLEAR_RETRY_MS).unref();
+    }
+  };
+  uncleared.add(id);
+  await attempt();
+}
+
+/** Parks a world that would fail every load for this reason. Returns the error that its players get. */
+export async function park(store: Store, id: string, reason: string): Promise<TidekeepError> {
+  await store.updateWorld(id, (record) => ({ ...record, parked: reason })).catch(() => {});
+  return new TidekeepError('parked', reason);
 }

@@ -1,11 +1,25 @@
 import { LocalDriver, LocalPresence, matchMaker, requestFromIPC, subscribeIPC } from '@colyseus/core';
-import { type ErrorCode, TidekeepError } from '../../shared/protocol/errors.ts';
+import type { Logger } from 'pino';
+import { type ErrorCode, messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Seat } from '../../shared/protocol/http.ts';
 import type { Store } from '../storage/store.ts';
 import { ROOM_NAME, type Ticket } from './world-room.ts';
 
+/**
+ * Colyseus awaits few of its writes, so one that Redis refuses would be an unhandled rejection, which ends a
+ * process. None is needed for play: leases say where a world runs, and a call that gets no answer is made again.
+ */
+function logFailures<Target extends object>(target: Target, methods: (keyof Target & string)[], log: Logger) {
+  for (const method of methods) {
+    const call = (target[method] as (...args: unknown[]) => Promise<unknown>).bind(target);
+    const report = (error: unknown) =>
+      log.warn({ method, cause: messageOf(error) }, 'Redis did not take a write from Colyseus');
+    Reflect.set(target, method, (...args: unknown[]) => call(...args).catch(report));
+  }
+}
+
 /** Colyseus's presence and driver: on the store's Redis when it has one, or else for this process alone. */
-export async function colyseusBackend({ redisUrl }: Pick<Store, 'redisUrl'>) {
+export async function colyseusBackend({ redisUrl }: Pick<Store, 'redisUrl'>, log: Logger) {
   if (!redisUrl) return { presence: new LocalPresence(), driver: new LocalDriver() };
   // Each brings its own copy of ioredis, which a server without Redis need not wait for.
   const [{ RedisDriver }, { RedisPresence }] = await Promise.all([
@@ -32,8 +46,12 @@ export async function colyseusBackend({ redisUrl }: Pick<Store, 'redisUrl'>) {
     Reflect.get(driver, '_client'),
     Reflect.get(presence, 'pub'),
     Reflect.get(presence, 'sub'),
-  ])
+  ]) {
     client.on('error', (error: { command?: unknown }) => delete error.command);
+    logFailures(client, ['quit'], log);
+  }
+  logFailures(driver, ['persist', 'update', 'remove'], log);
+  logFailures(presence, ['publish', 'unsubscribe', 'hset', 'hdel'], log);
   return { presence, driver };
 }
 
@@ -47,8 +65,8 @@ type Reply = { value?: unknown; error?: { code: ErrorCode; message: string } };
 
 const channelOf = (processId: string) => `tidekeep:${processId}`;
 
-export function answerCalls(calls: OwnerCalls): Promise<void> {
-  return subscribeIPC(
+export async function answerCalls(calls: OwnerCalls, log: Logger): Promise<void> {
+  await subscribeIPC(
     matchMaker.presence,
     channelOf(matchMaker.processId),
     async (method, args): Promise<Reply> => {
@@ -59,6 +77,8 @@ export function answerCalls(calls: OwnerCalls): Promise<void> {
       }
     },
   );
+  // Only from here on, because a Redis that allows no subscription at all must fail the start.
+  logFailures(matchMaker.presence, ['subscribe'], log);
 }
 
 /** Resolves to nothing if the owner does not answer in time. */

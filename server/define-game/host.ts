@@ -1,4 +1,4 @@
-import { EventEmitter } from 'node:events';
+import { EventEmitter, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
@@ -102,13 +102,16 @@ export class Host extends EventEmitter<HostEvents> {
 
   /** `address` is where this process listens, for seats that another hands out when there is no public URL. */
   async start(address: string): Promise<void> {
-    await answerCalls({
-      seat: async (id, ticket) => {
-        const seat = await this.#trySeatHere(await requireWorld(this.store, id), ticket);
-        return seat && { publicAddress: address, ...seat };
+    await answerCalls(
+      {
+        seat: async (id, ticket) => {
+          const seat = await this.#trySeatHere(await requireWorld(this.store, id), ticket);
+          return seat && { publicAddress: address, ...seat };
+        },
+        checkMembers: async (id) => (await this.#claims.get(id))?.room.checkMembers(),
       },
-      checkMembers: async (id) => (await this.#claims.get(id))?.room.checkMembers(),
-    });
+      this.#around.log,
+    );
     const sweep = () => void sweepListings(this.store).catch(() => {});
     if (this.store.redisUrl) {
       this.#sweeper = setInterval(sweep, SWEEP_MS);
@@ -153,19 +156,21 @@ export class Host extends EventEmitter<HostEvents> {
     if (owner?.roomId) await callOwner(owner.processId, SEAT_PATIENCE_MS, 'checkMembers', id).catch(() => {});
   }
 
-  /** Saves and releases every world, and sends its clients on. False if the store did not answer in time. */
+  /** Saves and releases every world, and sends its clients on. False unless every last save was stored in time. */
   async drain(timeoutMs: number): Promise<boolean> {
     this.draining = true;
     clearInterval(this.#sweeper);
+    const deadline = AbortSignal.timeout(timeoutMs);
     const closing = [...this.#claims.values()].map(async (claim) => {
       const owned = await claim.catch(() => undefined);
-      owned?.world.close();
-      await owned?.ended;
+      owned?.world.close(deadline);
+      const ending = await owned?.ended;
+      return !ending || ending.reason === 'fenced' || (ending.reason === 'closed' && ending.saved);
     });
-    const handedOn = await Promise.race([Promise.all(closing), sleep(timeoutMs, false, { ref: false })]);
+    const saved = await Promise.race([Promise.all(closing), once(deadline, 'abort').then(() => [false])]);
     this.loop.abandon();
     await this.#endLeases();
-    return handedOn !== false;
+    return saved.every(Boolean);
   }
 
   async #trySeat(id: string, ticket: Ticket, deadline: number): Promise<Seat | undefined> {

@@ -1,5 +1,7 @@
-import { TidekeepError } from '../../shared/protocol/errors.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { RevisionKind } from '../../shared/protocol/http.ts';
+import { limits } from '../../shared/protocol/limits.ts';
 import type { Saved } from '../../shared/protocol/room.ts';
 import { secondsToTicks } from '../../shared/protocol/time.ts';
 import type { Looped } from '../core/loop.ts';
@@ -9,16 +11,20 @@ import { asJournalled, type Command, encodeChunk, type JournalEntry } from '../s
 import type { JournalWrite, RevisionInfo, Verdict } from '../storage/store.ts';
 import { hostCommand, type Simulation } from './simulation.ts';
 import { capture, draftOf } from './snapshot.ts';
+import { estimateSize, shareOfSave, type WorldSize } from './world-size.ts';
 
 const AUTOSAVE_FRAMES = secondsToTicks(30);
 const HASH_FRAMES = secondsToTicks(5);
 /** A world that is not ticking writes nothing, and so must ask whether it is still ours. */
 const IDLE_TURNS_PER_CHECK = 5;
+const LAST_SAVE_RETRY_MS = 250;
+/** A large world is saved early when it has grown by this share of what a save may hold. */
+const GROWTH_PER_SAVE = 0.05;
 
 /** Why a world stopped. After a `fault` or `fenced`, what is in memory is not to be trusted or saved. */
 export type Ending =
-  | { reason: 'closed' }
-  | { reason: 'fenced' }
+  | { reason: 'closed'; saved: boolean }
+  | { reason: 'fenced'; afterOutage: boolean }
   | { reason: 'fault'; error: unknown; unstored?: { to: number; entries: JournalEntry[] } };
 
 export interface WorldListener {
@@ -26,6 +32,8 @@ export interface WorldListener {
   stored(): void;
   saved(saved: Saved, elapsedMs: number): void;
   autosaveFailed(error: unknown): void;
+  /** A snapshot came near what a save may hold. */
+  nearlyTooLarge(size: WorldSize): void;
   ended(ending: Ending): void;
 }
 
@@ -42,6 +50,7 @@ export class LiveWorld implements Looped {
   #queue: Command[] = [];
   /** By index in the queue. Most commands want no answer. */
   #waiters = new Map<number, Waiter<unknown>>();
+  readonly #wantsAnswer = (index: number) => this.#waiters.has(index);
   #answers: [Waiter<unknown>, unknown][] = [];
   #saveRequests: (Waiter<Saved> & { name?: string })[] = [];
   /** How many of those came before the frames in flight, and so can be served when they are stored. */
@@ -52,6 +61,10 @@ export class LiveWorld implements Looped {
   #nextAutosave: number;
   #idleTurns = 0;
   #begun = false;
+  #commitFailing = false;
+  /** The estimated share of a save at which the world is next saved, and so measured, without waiting. */
+  #saveAtShare = limits.savePercentForWarning / 100;
+  #retryLastSaveUntil: AbortSignal | undefined;
   #phase: 'playing' | 'closing' | 'saving' | 'ended' = 'playing';
 
   constructor(
@@ -104,8 +117,12 @@ export class LiveWorld implements Looped {
     return new Promise((resolve, reject) => this.#saveRequests.push({ name, resolve, reject }));
   }
 
-  /** Everyone leaves, the last frame is stored and saved, and then the listener hears that it has ended. */
-  close(): void {
+  /**
+   * Everyone leaves, the last frame is stored and saved, and then the listener hears that it has ended. Nobody can
+   * join while that save is tried, so it is tried again only for a server that is stopping, until `retryUntil`.
+   */
+  close(retryUntil?: AbortSignal): void {
+    this.#retryLastSaveUntil ??= retryUntil;
     if (!this.open) return;
     const arriving = this.#queue.filter(([, type]) => type === '@join').map(([id]) => id);
     for (const id of new Set([...this.#present(), ...arriving])) this.send(hostCommand.leave(id));
@@ -136,9 +153,10 @@ export class LiveWorld implements Looped {
   committed(verdict: Verdict): void {
     if (this.#phase === 'ended') return;
     if (verdict === 'fenced' || verdict === 'gap') {
-      this.#end({ reason: 'fenced' });
+      this.#end({ reason: 'fenced', afterOutage: this.#commitFailing });
       return;
     }
+    this.#commitFailing = false;
     const moved = this.#stepped > this.#stored;
     this.#stored = this.#stepped;
     try {
@@ -152,6 +170,7 @@ export class LiveWorld implements Looped {
   }
 
   commitFailed(error: unknown): void {
+    this.#commitFailing = true;
     for (const request of this.#saveRequests.splice(0)) request.reject(error);
     this.#savesDue = 0;
   }
@@ -173,7 +192,7 @@ export class LiveWorld implements Looped {
       commands = asJournalled(this.#queue);
       this.#queue = [];
     }
-    const answers = this.simulation.runFrame(commands);
+    const answers = this.simulation.runFrame(commands, this.#wantsAnswer);
     if (this.#waiters.size > 0) {
       for (const [index, waiter] of this.#waiters) this.#answers.push([waiter, answers[index]]);
       this.#waiters.clear();
@@ -181,7 +200,16 @@ export class LiveWorld implements Looped {
     if (position % HASH_FRAMES === 0) {
       const journalled = commands === NO_COMMANDS ? undefined : entries.pop();
       entries.push([position, journalled?.[1] ?? NO_COMMANDS, canonicalHash(this.simulation.state.world)]);
+      this.#watchGrowth();
     }
+  }
+
+  /** A world that grows fast could pass from no warning to no save between two automatic ones. */
+  #watchGrowth(): void {
+    const share = shareOfSave(estimateSize(this.simulation.state.world));
+    if (share < this.#saveAtShare) return;
+    this.#saveAtShare = share + GROWTH_PER_SAVE;
+    this.#nextAutosave = this.#stepped;
   }
 
   #saveIfDue(moved: boolean): void {
@@ -202,16 +230,27 @@ export class LiveWorld implements Looped {
 
   async #saveLast(): Promise<void> {
     await this.history.settled();
-    try {
-      if (this.history.base.position < this.#stored) await this.#snapshot('automatic');
-    } catch (error) {
-      this.listener.autosaveFailed(error);
+    const isSaved = () => this.history.base.position >= this.#stored;
+    for (let failures = 0; !isSaved() && this.#phase === 'saving'; failures++) {
+      try {
+        await this.#snapshot('automatic');
+      } catch (error) {
+        if (hasCode(error, 'moving')) return this.#end({ reason: 'fenced', afterOutage: false });
+        if (failures === 0) this.#reportAutosave(error);
+        if (this.#retryLastSaveUntil?.aborted ?? true) break;
+        await sleep(LAST_SAVE_RETRY_MS);
+      }
     }
-    this.#end({ reason: 'closed' });
+    this.#end({ reason: 'closed', saved: isSaved() });
   }
 
   #autosave(kind: RevisionKind, name?: string): void {
-    this.#snapshot(kind, name).catch((error) => this.listener.autosaveFailed(error));
+    this.#snapshot(kind, name).catch((error) => this.#reportAutosave(error));
+  }
+
+  /** A save that ended the world is reported with that ending. */
+  #reportAutosave(error: unknown): void {
+    if (this.#phase !== 'ended') this.listener.autosaveFailed(error);
   }
 
   #snapshot(kind: RevisionKind, name?: string): Promise<Saved> {
@@ -221,8 +260,11 @@ export class LiveWorld implements Looped {
     const position = this.#stored;
     this.#captured = position;
     this.#nextAutosave = position + AUTOSAVE_FRAMES;
+    const measured = (size: WorldSize) => {
+      if (shareOfSave(size) >= limits.savePercentForWarning / 100) this.listener.nearlyTooLarge(size);
+    };
     const draft = () =>
-      draftOf(game, captured, { kind, name, position }).catch((error) => {
+      draftOf(game, captured, { kind, name, position }, measured).catch((error) => {
         // Playing on would only pile up a journal that leads to a world which cannot be saved.
         this.#end({ reason: 'fault', error });
         throw error;

@@ -3,12 +3,13 @@ import { TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
 import type { Game, Ticking } from './define-game.ts';
 import type { State } from './simulation.ts';
 import { type Capture, capture, reopen } from './snapshot.ts';
+import { refuseTooLarge, sizeOfPacked } from './world-size.ts';
 
-function problemWith(value: unknown): string | undefined {
+function problemWith(value: unknown, exact: boolean): string | undefined {
   if (typeof value === 'number')
     return Number.isFinite(value) ? undefined : `${value}. Look for a division by 0 or a missing field`;
   if (typeof value === 'string')
-    return value.isWellFormed() ? undefined : 'text with half an emoji. Cut text by code points';
+    return !exact || value.isWellFormed() ? undefined : 'text with half an emoji. Cut text by code points';
   if (typeof value === 'boolean' || value === undefined || value === null) return undefined;
   if (typeof value !== 'object') return `a ${typeof value}. Use plain data`;
   if (Array.isArray(value) || value instanceof Uint8Array) return undefined;
@@ -18,11 +19,11 @@ function problemWith(value: unknown): string | undefined {
 }
 
 /** The first thing in a world that saving would change without a word: a class, a function, a shared object. */
-function findUnsavable(world: object): string | undefined {
+function findUnsavable(world: object, exact: boolean): string | undefined {
   const paths = new Map<object, string>([[world, 'world']]);
   for (const [holder, path] of paths) {
     for (const [key, value] of holder instanceof Uint8Array ? [] : Object.entries(holder)) {
-      const problem = problemWith(value);
+      const problem = problemWith(value, exact);
       if (!problem && (typeof value !== 'object' || value === null)) continue;
       const here = Array.isArray(holder) ? `${path}[${key}]` : `${path}.${key}`;
       if (problem) return `${here} is ${problem}`;
@@ -35,21 +36,25 @@ function findUnsavable(world: object): string | undefined {
   return undefined;
 }
 
-/** A loaded copy of a state, or an error that says what to change so that there can be one. */
+/**
+ * A loaded copy of a state, or an error that says what to change so that there can be one. Unless it must be
+ * `exact`, two things pass that a server deals with by itself: half an emoji, and a world that outgrows a save.
+ */
 export function loadCopy(
   game: Game,
   state: State,
-  { thorough = true } = {},
+  { thorough = true, exact = true } = {},
 ): { loaded: State; captured: Capture } {
-  let problem = thorough ? findUnsavable(state.world) : undefined;
+  let problem = thorough ? findUnsavable(state.world, exact) : undefined;
   try {
     const captured = capture(game, state);
+    if (exact) refuseTooLarge(sizeOfPacked(captured.packed));
     if (!problem) return { loaded: reopen(game, captured), captured };
   } catch (error) {
     const advice = /Unrecognized key/.test(messageOf(error))
       ? `. Declare it in the world schema of ${game.id}`
       : '';
-    problem = findUnsavable(state.world) ?? messageOf(error) + advice;
+    problem = findUnsavable(state.world, exact) ?? messageOf(error) + advice;
   }
   throw new Error(`At tick ${state.world.tick} the world cannot be saved: ${problem}`);
 }
@@ -57,7 +62,7 @@ export function loadCopy(
 /** For development: the same game, but a world that could not be saved fails within a second, not at its next save. */
 export function withSaveChecks(game: Game): Game {
   const checked = <World extends Ticking>(world: World) => {
-    loadCopy(game, { world, characters: [], paused: false });
+    loadCopy(game, { world, characters: [], paused: false }, { exact: false });
     return world;
   };
   return {

@@ -38,7 +38,7 @@ async function run(simulation: Simulation, journal: JournalSpan, sameRules: bool
     const [, commands = [], hash] = entries.get(position) ?? [];
     const fitting = sameRules ? commands : commands.filter((command) => stillFits(game, command));
     try {
-      simulation.runFrame(fitting);
+      simulation.runFrame(fitting, () => false);
     } catch (cause) {
       const where = `at tick ${state.world.tick}`;
       throw new TidekeepError('internal', `A rule of ${game.id} threw ${where}: ${messageOf(cause)}`, {

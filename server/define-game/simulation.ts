@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Character } from '../../shared/protocol/room.ts';
 import type { Command } from '../storage/journal.ts';
-import type { CommandContext, Game, Ticking } from './define-game.ts';
+import { wellFormedCopy } from '../storage/well-formed.ts';
+import { type CommandContext, type Game, Refused, type Ticking } from './define-game.ts';
 
 /** All that a snapshot holds: the game's world, and the little that the host keeps beside it. */
 export interface State<World extends Ticking = Ticking> {
@@ -39,9 +40,15 @@ function refuseNewWorld(rule: string, world: Ticking, returned: unknown): void {
   );
 }
 
+/** An answer leaves only after later commands and ticks, which must not change it. The test kit reports a promise. */
+function keepAnswer(answer: unknown): unknown {
+  if (answer instanceof Refused) return new Refused(answer.code, wellFormedCopy(answer.message) as string);
+  return answer instanceof Promise ? answer : wellFormedCopy(answer);
+}
+
 /** Runs a game's rules on one world. Live play, replay and the test kit all go through here. */
 export class Simulation<World extends Ticking = Ticking> {
-  /** What the rules emitted since the caller last emptied it. */
+  /** Copies of what the rules emitted since the caller last emptied it. */
   events: unknown[] = [];
   /** The name of the checkpoint that the last frame asked for. */
   checkpoint: string | undefined;
@@ -57,9 +64,9 @@ export class Simulation<World extends Ticking = Ticking> {
       cache: game.cache?.(state.world),
       paused: state.paused,
       character: '',
-      emit: (event) => void this.events.push(event),
+      emit: (event) => void this.events.push(wellFormedCopy(event)),
       checkpoint: (name) => {
-        this.checkpoint = name;
+        this.checkpoint = wellFormedCopy(name) as string;
       },
     };
   }
@@ -72,10 +79,13 @@ export class Simulation<World extends Ticking = Ticking> {
     return !this.state.paused && this.state.characters.some((character) => character.present);
   }
 
-  /** One journal position: the commands, then a tick if the world is ticking. Returns their answers. */
-  runFrame(commands: readonly Command[]): unknown[] {
+  /** One journal position: the commands, then a tick if the world is ticking. Returns the wanted answers. */
+  runFrame(commands: readonly Command[], wantsAnswer = (_index: number) => true): unknown[] {
     this.checkpoint = undefined;
-    const answers = commands.map((command) => this.#run(command));
+    const answers = commands.map((command, index) => {
+      const answer = this.#run(command);
+      return wantsAnswer(index) ? keepAnswer(answer) : undefined;
+    });
     if (this.ticking) {
       const { world } = this.state;
       world.tick++;

@@ -1,3 +1,4 @@
+import { Unpackr } from 'msgpackr';
 import { z } from 'zod';
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
@@ -5,10 +6,13 @@ import { typedText } from '../../shared/protocol/text.ts';
 import { firstDifference } from '../storage/canonical.ts';
 import type { Draft } from '../storage/history.ts';
 import { migrate, versionOf } from '../storage/migrations.ts';
-import { packBody, readTide, type TideHeader, unpackBody, writeTide } from '../storage/tide-file.ts';
+import { untabulate } from '../storage/tables.ts';
+import { packBody, readTide, type TideHeader, writeTide } from '../storage/tide-file.ts';
 import { validate } from '../storage/validate.ts';
+import { wellFormed, wellFormedCopy } from '../storage/well-formed.ts';
 import type { Game } from './define-game.ts';
 import { NOBODY, type State } from './simulation.ts';
+import { refuseTooLarge, sizeOfPacked, type WorldSize, WorldTooLarge } from './world-size.ts';
 
 const envelopeSchema = z.object({
   world: z.unknown(),
@@ -54,12 +58,17 @@ export function headerOf(game: Game, { world }: State): TideHeader {
     gameVersion: versionOf(game),
     rulesVersion: game.rulesVersion,
     tick: world.tick,
-    summary: game.summary?.(world) ?? {},
+    // A copy, because the header is written while play goes on.
+    summary: wellFormedCopy(game.summary?.(world) ?? {}) as TideHeader['summary'],
   };
 }
 
 export function capture(game: Game, state: State): Capture {
-  return { header: headerOf(game, state), packed: packBody(state), preview: game.preview?.(state.world) };
+  return {
+    header: headerOf(game, state),
+    packed: packBody(wellFormed(state)),
+    preview: wellFormed(game.preview?.(state.world)),
+  };
 }
 
 /** The load checks: migrate, validate, and check the game's invariants. */
@@ -90,9 +99,11 @@ export function openState(game: Game, gameVersion: number, body: unknown): State
   return { world, characters, paused, ...(paused && pausedBy && { pausedBy }) };
 }
 
-/** Loads a capture back, and throws unless all of it survives. A NaN, for one, saves but does not load. */
-export function reopen(game: Game, { header, packed }: Capture): State {
-  const saved = unpackBody(packed) as State;
+const unpackr = new Unpackr({ useRecords: true, structuredClone: false });
+
+function loadBack(game: Game, { header, packed }: Capture): { state: State; size: WorldSize } {
+  const size = sizeOfPacked(packed);
+  const saved = untabulate(unpackr.unpack(packed)) as State;
   const state = openState(game, header.gameVersion, saved);
   const lost = firstDifference(saved.world, state.world);
   if (lost) {
@@ -101,26 +112,40 @@ export function reopen(game: Game, { header, packed }: Capture): State {
       `world${lost.path} would change on loading. Declare it in the world schema of ${game.id}, as it is used`,
     );
   }
-  return state;
+  return { state, size };
 }
 
-/** Makes a `.tide` file, but only one that will load. */
+/**
+ * Loads a capture back, and throws unless all of it survives. A NaN, for one, saves but does not load. Its size is
+ * not checked, so that a world that has outgrown a save can still be exported.
+ */
+export const reopen = (game: Game, captured: Capture): State => loadBack(game, captured).state;
+
+/** Makes a `.tide` file of a world that passes the load checks. */
 export async function seal(game: Game, captured: Capture): Promise<Buffer> {
   reopen(game, captured);
   return writeTide(captured.header, captured.packed);
 }
 
 /** For a world that the rules made: if it fails the load checks, that is their fault and not a file's. */
-export function requireSavable(game: Game, captured: Capture): void {
+export function requireSavable(game: Game, captured: Capture): WorldSize {
   try {
-    reopen(game, captured);
+    const { size } = loadBack(game, captured);
+    refuseTooLarge(size);
+    return size;
   } catch (cause) {
+    if (cause instanceof WorldTooLarge) throw cause;
     throw new TidekeepError('internal', `The world cannot be saved: ${messageOf(cause)}`, { cause });
   }
 }
 
-export async function draftOf(game: Game, captured: Capture, facts: Omit<Draft, 'bytes'>): Promise<Draft> {
-  requireSavable(game, captured);
+export async function draftOf(
+  game: Game,
+  captured: Capture,
+  facts: Omit<Draft, 'bytes'>,
+  measured = (_size: WorldSize) => {},
+): Promise<Draft> {
+  measured(requireSavable(game, captured));
   const { header, packed, preview } = captured;
   return { ...facts, bytes: await writeTide(header, packed), preview, packedBytes: packed.length };
 }

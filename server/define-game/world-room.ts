@@ -3,9 +3,16 @@ import { Encoder } from '@colyseus/schema';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Seat } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
-import { closeCodes, type Notice, type RoomMessages, type RoomStatus } from '../../shared/protocol/room.ts';
+import {
+  closeCodes,
+  type Notice,
+  type Rollback,
+  type RoomMessages,
+  type RoomStatus,
+} from '../../shared/protocol/room.ts';
 import { DAY_MS, PULSE_MS } from '../../shared/protocol/time.ts';
 import { ClientLink } from '../colyseus/client-link.ts';
+import { sendWellFormedText } from '../colyseus/view-text.ts';
 import type { Member } from '../storage/store.ts';
 import type { LiveWorld } from './live-world.ts';
 import { onEveryPulse } from './pulse.ts';
@@ -27,8 +34,9 @@ export interface RoomSetup {
   roomId: string;
   world: LiveWorld;
   release: string;
-  /** What happened in loading, which everyone who joins is told. */
+  /** What everyone who joins is told, such as what happened in loading. */
   notices: Notice[];
+  rollback?: Rollback;
   members(): Promise<Member[]>;
   waitingForStore(): boolean;
   quotas: Quotas;
@@ -64,6 +72,7 @@ export class WorldRoom extends Room {
     this.#setup = setup;
     this.roomId = setup.roomId;
     const { simulation } = setup.world;
+    sendWellFormedText(simulation.game.view);
     const view = new simulation.game.view();
     simulation.project(view);
     const usualBytes = Encoder.BUFFER_SIZE;
@@ -101,7 +110,7 @@ export class WorldRoom extends Room {
   }
 
   override async onJoin(client: Client, _options: unknown, ticket: NumberedTicket): Promise<void> {
-    const { world, release, notices } = this.#setup;
+    const { world, release, notices, rollback } = this.#setup;
     const link = new ClientLink(client, () => this.kickClient(client.sessionId, CloseCode.WITH_ERROR));
     try {
       const member = (await this.#setup.members()).find(({ playerId }) => playerId === ticket.playerId);
@@ -118,7 +127,12 @@ export class WorldRoom extends Room {
       const occupant = this.#occupants.get(client);
       if (!occupant) throw new ServerError(closeCodes.replaced, 'Replaced');
       occupant.unansweredMs = 0;
-      client.send('welcome', { character, release, status: this.#status } satisfies RoomMessages['welcome']);
+      client.send('welcome', {
+        character,
+        release,
+        status: this.#status,
+        rollback,
+      } satisfies RoomMessages['welcome']);
       for (const notice of notices) client.send('notice', notice);
     } catch (error) {
       // Colyseus sends an error's code as a number.
@@ -161,6 +175,15 @@ export class WorldRoom extends Room {
 
   tell<Name extends keyof RoomMessages>(name: Name, message: RoomMessages[Name]): void {
     this.broadcast(name, message);
+  }
+
+  /** Tells those who are here, and whoever joins later. */
+  tellFromNowOn(notice: Notice): void {
+    this.#setup.notices.push(notice);
+    for (const { client, unansweredMs } of this.#occupants.values()) {
+      // One who has not yet been welcomed gets it with the welcome.
+      if (unansweredMs !== undefined) client.send('notice', notice);
+    }
   }
 
   /** Closes the socket of anyone whose character is no longer theirs. */

@@ -1,5 +1,5 @@
-// Two worlds are the same if a save could not tell them apart: key order, the sign of zero, and whether an
-// optional field is absent or undefined do not count.
+// Two worlds are the same if a save could not tell them apart: key order, the sign of zero, whether an
+// optional field is absent or undefined, and whether half an emoji has yet become U+FFFD do not count.
 
 const float = new Float64Array(1);
 const floatHalves = new Int32Array(float.buffer);
@@ -11,8 +11,9 @@ function mix(hash: number, value: number): number {
 
 function hashText(text: string): number {
   let hash = 0x811c9dc5 | 0;
-  for (let index = 0; index < text.length; index++)
-    hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  const stored = text.toWellFormed();
+  for (let index = 0; index < stored.length; index++)
+    hash = Math.imul(hash ^ stored.charCodeAt(index), 0x01000193);
   return hash;
 }
 

@@ -2,6 +2,7 @@ import { crc32 } from 'node:zlib';
 import { Packr } from 'msgpackr';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { JournalChunk, Store } from './store.ts';
+import { wellFormed } from './well-formed.ts';
 
 export type Command = readonly [character: string, type: string, input: unknown];
 
@@ -12,7 +13,7 @@ const packr = new Packr({ useRecords: false, structuredClone: false });
 const CRC_BYTES = 4;
 
 export function encodeChunk(entries: readonly JournalEntry[]): Uint8Array {
-  const packed = packr.pack(entries);
+  const packed = packr.pack(wellFormed(entries));
   const chunk = Buffer.allocUnsafe(CRC_BYTES + packed.length);
   chunk.writeUInt32BE(crc32(packed));
   chunk.set(packed, CRC_BYTES);
@@ -29,7 +30,8 @@ function decodeChunk({ to, bytes }: JournalChunk): JournalEntry[] {
 }
 
 /** Commands as a replay would see them: with no -0, lone surrogate or object shared with the sender. */
-export const asJournalled = (commands: readonly Command[]): Command[] => packr.unpack(packr.pack(commands));
+export const asJournalled = (commands: readonly Command[]): Command[] =>
+  packr.unpack(packr.pack(wellFormed(commands)));
 
 /** The frames from one position to another. */
 export interface JournalSpan {

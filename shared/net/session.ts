@@ -171,6 +171,9 @@ export class Session<
     if (!previous) return;
     if (previous.release !== welcome.release) this.#listeners.emit('upgraded', undefined);
     this.#listeners.emit('status', this.status);
+    const { rollback } = welcome;
+    if (rollback && rollback.revision > (previous.rollback?.revision ?? 0))
+      this.#notify({ code: 'rolled_back', message: rollback.message });
     this.#listeners.emit('rejoined', this.view);
   }
 

@@ -11,6 +11,8 @@ export const limits = {
   nesting: 32,
   /** Numbers, strings, lists and objects in one snapshot. A world of 2,000 enemies has under a tenth of this. */
   valuesPerSave: 400_000,
+  /** Players and the log are warned of a world that takes this much of either limit on a save. */
+  savePercentForWarning: 70,
   fieldNameBytes: 256,
   /** Files and folders in a zip or a folder that is opened as a save. */
   filesPerSave: 1000,
@@ -85,6 +87,9 @@ export const limits = {
   loadtestRooms: 5000,
   loadtestSeconds: 86_400,
   loadtestWorkers: 64,
+
+  /** Log lines that are kept while standard error takes none. */
+  unwrittenLogBytes: 1 * MIB,
 
   catchUpTicks: 5,
   /** Loads in a row that store nothing new, after which a world is parked. */

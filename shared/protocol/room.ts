@@ -5,11 +5,19 @@ export interface Character {
   present: boolean;
 }
 
+export interface Rollback {
+  revision: number;
+  /** Who made it, and to which save. */
+  message: string;
+}
+
 export interface Welcome {
   character: string;
   /** Changes when the game's version, its rules or the page does. */
   release: string;
   status: RoomStatus;
+  /** The world's newest rollback. It is news to a client whose last welcome had none, or an older one. */
+  rollback?: Rollback;
 }
 
 export interface RoomStatus {

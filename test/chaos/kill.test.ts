@@ -3,30 +3,26 @@ import { expect, test } from 'vitest';
 import { openSnapshot } from '../../server/define-game/snapshot.ts';
 import { games } from '../../server/games/index.ts';
 import { firstDifference } from '../../server/storage/canonical.ts';
-import { readClock } from '../../shared/island/clock.ts';
 import { random, randomInt } from '../../shared/math/random.ts';
 import { enter, lookInto, ticksPass } from '../support/ledger.ts';
+import { scratchFolder } from '../support/processes.ts';
 import { ADMIN_TOKEN, emptyStore, guest, STORE_KINDS, serve } from '../support/serve.ts';
-import { witness } from '../support/witness.ts';
+import { WITNESSED_SERVER, witness } from '../support/witness.ts';
 
 const KILLS = Number(process.env.TIDEKEEP_CHAOS_KILLS ?? 4);
 const SEED = Number(process.env.TIDEKEEP_CHAOS_SEED ?? 1);
-const NEAR_TICKS = 40;
+const CHECKPOINT_TICKS = 20;
 
 const setups = {
   island: {
     world: { scenario: 'siege' },
     purchases: ['buy', 'build', 'upgrade', 'sell'],
     extra: (dice) => ['buy', { ware: ['bed', 'shield', 'bow', 'clock'][randomInt(dice, 0, 3)] }],
-    isCheckpointNear: ({ clock, tick, checkpointDue }) =>
-      checkpointDue || readClock(clock, tick + NEAR_TICKS).day > readClock(clock, tick).day,
   },
   arcade: {
     world: {},
     purchases: ['paint', 'wear'],
     extra: (dice) => ['paint', { colour: randomInt(dice, 0, 7) }],
-    isCheckpointNear: ({ phase, ticksLeft }) =>
-      phase === 'playing' ? ticksLeft < NEAR_TICKS : phase !== 'countdown',
   },
 };
 
@@ -50,20 +46,26 @@ function play(game, session, dice, extra) {
   return player;
 }
 
+const lastTickBeforeCheckpoint = (session) =>
+  new Promise((resolve) =>
+    session.on('view', ({ tick }) => (tick + 1) % CHECKPOINT_TICKS === 0 && resolve()),
+  );
+
 const cases = STORE_KINDS.flatMap((kind) => games.map((game) => [game.id, kind, game]));
 
 test.each(cases)(
   `${KILLS} SIGKILLs of a server playing %s on %s lose nothing that a player saw (seed ${SEED})`,
   { timeout: 60_000 + KILLS * 20_000 },
   async (_id, kind, game) => {
-    const { world: setup, purchases, extra, isCheckpointNear } = setups[game.id];
+    const { world: setup, purchases, extra } = setups[game.id];
     const dice = { rng: SEED };
-    let server = await serve({ store: await emptyStore(kind) });
+    const env = { WITNESS_FOLDER: scratchFolder(), CHECKPOINT_TICKS };
+    let server = await serve({ cli: WITNESSED_SERVER, env, store: await emptyStore(kind) });
     const guests = await Promise.all(
       ['A', 'B', 'C'].map((name) => guest(server.url, name, { adminToken: ADMIN_TOKEN })),
     );
     const world = await guests[0].createWorld({ game: game.id, seed: SEED, ...setup });
-    const truth = await witness(await lookInto(server.store), game, world.id);
+    const truth = await witness(await lookInto(server.store), game, world.id, env.WITNESS_FOLDER);
     const totals = { answered: 0, purchases: 0, unanswered: 0 };
 
     for (let kill = 1; kill <= KILLS; kill++) {
@@ -76,15 +78,15 @@ test.each(cases)(
         player.playing = true;
       }
       await ticksPass(sessions[0], randomInt(dice, 15, 40));
-      await truth.catchUp();
-      // Half of the kills fall in or near a save. Two saves in a row would prune frames that the witness has yet to read.
-      if (random(dice) < 0.5 && !isCheckpointNear(truth.world)) sessions[0].save().catch(() => {});
-      await sleep(randomInt(dice, 0, 100));
+      // Of every four kills, one falls in or near a save, and two in a save and a checkpoint of the same tick.
+      if (kill % 2 === 1) await lastTickBeforeCheckpoint(sessions[0]);
+      if (kill % 4 !== 0) sessions[0].save().catch(() => {});
+      await sleep(randomInt(dice, 30, 130));
       await server.stop('SIGKILL');
       await expect.poll(() => sessions.every(({ link }) => link === 'rejoining')).toBe(true);
       for (const session of sessions) session.leave();
 
-      server = await serve({ store: server.store, port: server.port });
+      server = await serve({ cli: WITNESSED_SERVER, env, store: server.store, port: server.port });
       await truth.catchUp();
       const taken = truth.takeCommands();
       for (const { session, sent, lastTick } of players) {

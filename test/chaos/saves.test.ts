@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Redis } from 'ioredis';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { limits } from '../../shared/protocol/limits.ts';
 import {
   enter,
   LEDGER,
@@ -160,6 +161,10 @@ describe.each(STORE_KINDS)('on %s', (kind) => {
     expect(await cli('rollback', world.id, revision)).toMatchObject({ status: 0 });
     await rejoined;
     expect(await session.request('receipts')).toEqual(['kept']);
+    expect(session.notices).toContainEqual({
+      code: 'rolled_back',
+      message: `The server's operator rolled the world back to "Early".`,
+    });
 
     expect(await cli('delete', world.id)).toMatchObject({ status: 0 });
     await expect.poll(() => session.closedBy?.code).toBe('not_found');
@@ -341,6 +346,50 @@ describe('when the store fails', () => {
   test('Redis is killed and started again', async () => {
     const redis = await startRedis();
     await survives(await serveLedger({ store: redis.url }), () => redis.process.stop('SIGKILL'), redis.start);
+  });
+
+  test('Redis hangs with its connections open', async () => {
+    const redis = await startRedis();
+    const server = await serveLedger({ store: redis.url });
+    const { owner, world, session } = await startPlaying(server.url);
+    await session.request('buy', 'before');
+    const { room } = session;
+    const saves = [];
+    session.on('saved', (saved) => saves.push(saved));
+    redis.process.signal('SIGSTOP');
+    const saving = session.save('Lost').catch((error) => error);
+    await expect.poll(() => session.status.waitingForStore).toBe(true);
+    const { tick } = session.view;
+    session.send('buy', 'during');
+    expect(await saving).toMatchObject({ code: 'store_unavailable' });
+    const statusOf = async (path) => (await fetch(`${server.url}/${path}`)).status;
+    expect([await statusOf('healthz'), await statusOf('readyz')]).toEqual([200, 503]);
+    await expect(owner.getWorld(world.id)).rejects.toMatchObject({ code: 'store_unavailable' });
+    expect([session.view.tick, session.link, saves]).toEqual([tick, 'connected', []]);
+    redis.process.signal('SIGCONT');
+    await ticksPass(session);
+    expect([session.room, session.status.waitingForStore]).toEqual([room, false]);
+    await server.stop('SIGKILL');
+    await Promise.all([next(session, 'rejoined'), restart(server)]);
+    expect(await session.request('receipts')).toEqual(['before', 'during']);
+  });
+
+  test('a link that drops in load after load does not park a sound world', async () => {
+    const { redis, link, server } = await behindLink();
+    const owner = await guest(server.url);
+    const world = await owner.createWorld({ game: 'ledger' });
+    const store = await lookInto(redis.url);
+    const loads = async () => (await store.getWorld(world.id)).record.loads;
+    for (let drop = 0; drop <= limits.fruitlessLoads; drop++) {
+      link.delay(100);
+      const seat = owner.reserveSeat(world.id).catch((error) => error);
+      await expect.poll(loads, { interval: 5 }).toMatchObject({ count: 1 });
+      link.cut();
+      expect(await seat).toMatchObject({ code: 'store_unavailable' });
+      link.restore();
+      await expect.poll(loads).toBeUndefined();
+    }
+    await ticksPass(await enter(owner, world));
   });
 
   test('a commit whose reply is lost is there once, and so is what came after', async () => {
