@@ -38,6 +38,7 @@ test('a player flies, saves in mid-level, leaves, and resumes at the same second
   await expect.poll(async () => (await storedWorld(page, url)).players[0].y, { interval: 1000 }).toBe(0);
   await page.keyboard.up('ArrowUp');
   await expect.poll(() => secondsShown(page)).toBeLessThan(58);
+  expect(await page.locator('.arcade-field').textContent()).toBe('');
   const shades = await page.getByRole('img', { name: 'The field' }).evaluate((canvas) => {
     const { data } = canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height);
     return new Set(new Uint32Array(data.buffer)).size;
@@ -95,6 +96,9 @@ test('a wrecked player sees the game over, and tries the level again', async () 
     'ace.dat',
     [40, 3, 'hard', 1, 'ace;SHIP1;0;0;300;450;0;0', 4, ...enemies, 'ENDL#'].join('\n'),
   );
+  await button(page, 'Resume').waitFor();
+  expect(await secondsShown(page)).toBe(40);
+  await button(page, 'Resume').click();
   await page.getByRole('heading', { name: 'Game over' }).waitFor();
   const takesPressesUnseen = await page.getByRole('region', { name: 'Game over' }).evaluate((panel) => {
     // Starts its entrance again.
@@ -107,4 +111,11 @@ test('a wrecked player sees the game over, and tries the level again', async () 
   expect(takesPressesUnseen).toBe(false);
   await button(page, 'Try on medium').click();
   await page.getByText('The Hunt, medium').waitFor();
+});
+
+test('a save from between levels opens at the shop, and shows no pay that was not given', async () => {
+  const page = await openPage((await serve()).url, { settings });
+  await importAndPlay(page, 'ace.dat', '0\n3\neasy\n1\nace;SHIP1;1000;600;300;450;0;0\nENDL#');
+  const shop = page.getByRole('region', { name: 'Before level 3' });
+  await expect.poll(() => shop.locator('th').allTextContents()).toEqual(['Pilot', 'Total score']);
 });

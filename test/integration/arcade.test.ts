@@ -17,6 +17,8 @@ test.each(STORE_KINDS)(
     const unbroken = runGame(arcade, { state: await storedState(client, id) });
     const session = await client.join(id);
     onTestFinished(() => session.leave());
+    expect([session.status.paused, session.view.tick]).toEqual([true, 0]);
+    await session.resume();
     await expect.poll(() => session.view.tick).toBeGreaterThan(30);
     await server.stop('SIGKILL');
     await expect.poll(() => session.link).toBe('rejoining');
@@ -27,6 +29,7 @@ test.each(STORE_KINDS)(
     const { world } = await storedState(client, id);
     expect(world.tick).toBeGreaterThanOrEqual(seenTick);
     unbroken.join('p1', 'Mara');
+    unbroken.pause(false);
     unbroken.run(world.tick);
     const course = ({ players, ...rest }) =>
       JSON.parse(JSON.stringify({ ...rest, players: players.map(({ present, move, ...ship }) => ship) }));

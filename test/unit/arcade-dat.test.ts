@@ -68,6 +68,16 @@ describe('the plain layout', () => {
   });
 
   test.each([
+    ['a save in mid-level', midLevel, true],
+    ['one in records', asRecords(midLevel), true],
+    ['one in the marked layout', marked, true],
+    ['a save between levels', betweenLevels, false],
+    ['a finished game', '###END###', false],
+  ])('whether %s opens paused', async (_, bytes, paused) => {
+    expect((await open(bytes)).state.paused).toBe(paused);
+  });
+
+  test.each([
     ['between levels', betweenLevels],
     ['before the first level', '0\n1\neasy\n1\nace;SHIP1;3100;0;300;450;0;0\nENDL#'],
     ['in the marked layout', '60\n1\n0\nEasy\n1\n###user\nace;3100;0;80;SHIP1;300;450;50;50;0;0\n0\nENDL#'],
