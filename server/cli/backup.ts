@@ -2,9 +2,12 @@ import { existsSync, statSync } from 'node:fs';
 import { type FileHandle, mkdir, open, rename, rm } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import type { Command } from 'commander';
-import { checkBackup, describeCounts, restoreBackup, writeBackup } from '../storage/backup.ts';
+import { checkBackup, describeCounts, holdsLostData, writeBackup } from '../storage/backup.ts';
 import { newId } from '../storage/ids.ts';
+import { restoreBackup } from '../storage/restore.ts';
 import type { Store } from '../storage/store.ts';
+import { syncFolder } from '../storage/sync-folder.ts';
+import { DamageReport } from './damage-report.ts';
 import { storeOption, withStore } from './options.ts';
 
 /** It holds every invite, so a file made here is for its owner's eyes only. */
@@ -13,20 +16,35 @@ async function withFile<Result>(path: string, flags: string, use: (file: FileHan
   return use(file).finally(() => file.close());
 }
 
+/** Why the file at this path may be the only copy of something, if it may. */
+async function reasonToKeep(path: string, store: Store, damage: DamageReport): Promise<string | undefined> {
+  if (!statSync(path, { throwIfNoEntry: false })?.size) return undefined;
+  if (!damage.isEmpty) return 'it may hold what is now damaged';
+  if (await withFile(path, 'r', (file) => holdsLostData(file, store)))
+    return 'the store has none of its worlds and players, and so was emptied or is another store';
+  return undefined;
+}
+
 /** The file gets its name only once it is whole and on disk. */
-async function backUp(store: Store, path: string) {
+async function backUp(store: Store, path: string): Promise<void> {
   const partial = `${path}.${newId()}.partial`;
+  const damage = new DamageReport();
   await mkdir(dirname(path), { recursive: true });
   try {
     const counts = await withFile(partial, 'wx', async (file) => {
-      const written = await writeBackup(store, file);
+      const written = await writeBackup(store, file, damage.add);
       await file.sync();
       return written;
     });
-    await rename(partial, path);
-    // Windows cannot sync a folder.
-    if (process.platform !== 'win32') await withFile(dirname(path), 'r', (folder) => folder.sync());
-    return counts;
+    const reason = await reasonToKeep(path, store, damage);
+    const target = reason ? `${path}.new` : path;
+    await rename(partial, target);
+    await syncFolder(dirname(path));
+    console.log(
+      `Backed up ${describeCounts(counts)} to ${target}${damage.isEmpty ? '' : ', without what is damaged'}`,
+    );
+    if (reason)
+      throw new Error(`${path} was not replaced, because ${reason}. To replace it, move it away first`);
   } finally {
     await rm(partial, { force: true });
   }
@@ -49,20 +67,23 @@ export function addBackup(program: Command): void {
         if (!force && statSync(path).size > 0)
           throw new Error(`${path} already exists. Add --force to replace it`);
       }
-      const counts = await withStore(store, (source) => backUp(source, path));
-      console.log(`Backed up ${describeCounts(counts)} to ${path}`);
+      await withStore(store, (source) => backUp(source, path));
     });
 
   program
     .command('restore <file>')
-    .description('fill an empty store, of either kind, from a backup')
+    .description('fill an empty store, of either kind, from a backup, or finish a restore that was stopped')
     .addOption(storeOption())
     .option('--dry-run', 'only check the file')
     .action((path: string, { store, dryRun }) => {
       requireFile(path);
       return withFile(path, 'r', async (file) => {
         const counts = describeCounts(await checkBackup(file));
-        if (!dryRun) await withStore(store, (target) => restoreBackup(target, file), { mustExist: false });
+        if (!dryRun)
+          await withStore(store, (target) => restoreBackup(target, file), {
+            mustExist: false,
+            mustBeWhole: false,
+          });
         console.log(dryRun ? `The backup is sound, and holds ${counts}` : `Restored ${counts}`);
       });
     });

@@ -10,6 +10,7 @@ import { addConvert } from './convert.ts';
 import { addInspect } from './inspect.ts';
 import { addLoadtest } from './loadtest.ts';
 import { dropUnsetVariables, setting } from './options.ts';
+import { addPlayers } from './players.ts';
 import { printable } from './printable.ts';
 import { addReplay } from './replay.ts';
 import { addServe } from './serve.ts';
@@ -43,6 +44,7 @@ const program = new Command('tidekeep')
 
 addServe(program, games, gameModules);
 addWorlds(program, games);
+addPlayers(program);
 addBackup(program);
 addInspect(program, games);
 addConvert(program, games);

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { refuseHalfRestored } from '../storage/restore-mark.ts';
 import type { Store } from '../storage/store.ts';
 
 /** An option that a `TIDEKEEP_*` variable can also set. */
@@ -33,15 +34,16 @@ export function httpUrl(text: string): string {
 export const storeOption = () =>
   setting('--store <dir|url>', 'a folder, or a redis:// or rediss:// URL').default('data');
 
-/** Runs a tool on a store that exists, beside whatever server is using it. */
+/** Runs a tool on a store that exists and is not half restored, beside whatever server is using it. */
 export async function withStore<Result>(
   location: string,
   use: (store: Store) => Promise<Result>,
-  { mustExist = true } = {},
+  { mustExist = true, mustBeWhole = true } = {},
 ): Promise<Result> {
   const { openStore } = await import('../storage/stores/open-store.ts');
-  const store = await openStore(location, { mustExist });
+  const store = await openStore(location, { mustExist, patient: true });
   try {
+    if (mustBeWhole) refuseHalfRestored(await store.readMark('restoring'));
     return await use(store);
   } finally {
     await store.close();

@@ -1,24 +1,34 @@
 import type { Command } from 'commander';
+import pLimit from 'p-limit';
 import { hasCode, messageOf } from '../../shared/protocol/errors.ts';
 import type { Game } from '../define-game/define-game.ts';
 import { loadWorld } from '../define-game/load-world.ts';
 import { openSnapshot } from '../define-game/snapshot.ts';
-import { requireWorld } from '../storage/history.ts';
+import { skippingDamage } from '../storage/damage.ts';
+import { missingWorld, requireWorld } from '../storage/history.ts';
+import { readSpan } from '../storage/journal.ts';
 import type { Store } from '../storage/store.ts';
 import { readTide } from '../storage/tide-file.ts';
+import { DamageReport } from './damage-report.ts';
 import { storeOption, withStore } from './options.ts';
 import { printRows } from './table.ts';
 
+const READS_AT_ONCE = 100;
+
+/** Nothing if the world does not exist. */
 async function verifyWorld(store: Store, games: readonly Game[], id: string) {
   const problems: string[] = [];
-  const attempt = (what: string, check: () => Promise<unknown>) =>
+  const attempt = <T>(what: string, check: () => Promise<T>) =>
     check().catch((error) => {
       if (hasCode(error, 'store_unavailable')) throw error;
       problems.push(`${what}: ${messageOf(error)}`);
+      return undefined;
     });
-  const { record } = await requireWorld(store, id);
-  const game = games.find((each) => each.id === record.game);
-  const revisions = await store.listRevisions(id);
+  const record = (await attempt('record', () => store.getWorld(id)))?.record;
+  if (!record && problems.length === 0) return undefined;
+  const game = games.find((each) => each.id === record?.game);
+  const onDamage = ({ message }: Error) => problems.push(`history: ${message}`);
+  const revisions = (await attempt('history', () => store.listRevisions(id, onDamage))) ?? [];
   for (const { revision } of revisions) {
     await attempt(`revision ${revision}`, async () => {
       const bytes = await store.readRevision(id, revision);
@@ -28,14 +38,27 @@ async function verifyWorld(store: Store, games: readonly Game[], id: string) {
         throw new Error('missing');
     });
   }
+  await attempt('journal', async () => {
+    const journal = await store.readJournal(id, 0);
+    if (!game || !journal) return;
+    // Loading reads only from the head on, but its fallback needs the rest. A live room may trim that meanwhile.
+    await readSpan(store, id, journal.trimmedTo).catch((error) => {
+      if (!hasCode(error, 'moving')) throw error;
+    });
+  });
   if (game) {
     await attempt('loading', async () => {
       const { divergedAt } = await loadWorld(store, game, await requireWorld(store, id));
       if (divergedAt !== undefined) throw new Error(`the journal's hash differs at tick ${divergedAt}`);
     });
   }
-  if (record.parked) problems.push(record.parked);
+  if (record?.parked) problems.push(record.parked);
   return { id, ok: problems.length === 0, revisions: revisions.length, replayed: !!game, problems };
+}
+
+async function verifyPlayers(store: Store): Promise<void> {
+  const readable = skippingDamage(store, new DamageReport().add);
+  await pLimit(READS_AT_ONCE).map(await store.listPlayerIds(), (id) => readable.getPlayer(id).then(() => {}));
 }
 
 export function addVerify(program: Command, games: readonly Game[]): void {
@@ -48,8 +71,11 @@ export function addVerify(program: Command, games: readonly Game[]): void {
       withStore(location, async (store) => {
         const results = [];
         for (const id of ids.length > 0 ? ids : await store.listWorldIds()) {
-          if (ids.length > 0 || (await store.getWorld(id))) results.push(await verifyWorld(store, games, id));
+          const result = await verifyWorld(store, games, id);
+          if (result) results.push(result);
+          else if (ids.length > 0) throw missingWorld();
         }
+        if (ids.length === 0) await verifyPlayers(store);
         printRows(results, json, {
           ID: ({ id }) => id,
           REVISIONS: ({ revisions }) => revisions,

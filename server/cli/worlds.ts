@@ -19,9 +19,11 @@ import { importRoomSave, isRoomSave } from '../saved-room/room-save.ts';
 import { UnknownGameError } from '../saves/open-save.ts';
 import { readSaveFiles } from '../saves/read-path.ts';
 import { saveToPath } from '../saves/write-path.ts';
-import { requireRevision, requireWorld } from '../storage/history.ts';
+import { reportDamage, skippingDamage } from '../storage/damage.ts';
+import { deleteRevision, missingWorld, requireRevision, requireWorld } from '../storage/history.ts';
 import { newId, newSecret } from '../storage/ids.ts';
 import type { Store, StoredWorld } from '../storage/store.ts';
+import { DamageReport } from './damage-report.ts';
 import { httpUrl, setting, storeOption, wholeNumber, withStore } from './options.ts';
 import { printNotes } from './printable.ts';
 import { printJson, printRows } from './table.ts';
@@ -29,6 +31,8 @@ import { printJson, printRows } from './table.ts';
 const timeOf = ({ savedAt }: { savedAt: number }) => new Date(savedAt).toISOString().replace(/\.\d+/, '');
 const urlOption = () =>
   setting('--url <url>', 'where the page is opened').default('http://localhost:2567').argParser(httpUrl);
+
+const readable = (store: Store) => skippingDamage(store, new DamageReport().add);
 
 function printWorlds(worlds: readonly StoredWorld[], json?: boolean): void {
   // A listing gets pasted around, and an invite is a key.
@@ -45,8 +49,10 @@ function printWorlds(worlds: readonly StoredWorld[], json?: boolean): void {
 }
 
 async function printHistory(store: Store, id: string, json?: boolean): Promise<void> {
-  await requireWorld(store, id);
-  printRows((await store.listRevisions(id)).map(describeRevision).reverse(), json, {
+  const damage = new DamageReport();
+  // The saves of a world whose record is damaged can still be listed, and exported.
+  await requireWorld(store, id).catch(reportDamage(damage.add));
+  printRows((await store.listRevisions(id, damage.add)).map(describeRevision).reverse(), json, {
     REVISION: ({ revision }) => revision,
     KIND: ({ kind }) => kind,
     TICK: ({ tick }) => tick,
@@ -75,15 +81,20 @@ async function exportWorld(
   out: string,
   options: ExportOptions,
 ) {
+  const exportRevision = async (revision: number) => {
+    if (!/\.tide$/i.test(out))
+      throw new Error('A revision is exported as it is stored, so name a .tide file');
+    const { bytes } = await requireRevision(store, id, revision);
+    return writeFile(out, bytes, { flag: options.force ? 'w' : 'wx' });
+  };
+  if (options.revision !== undefined) {
+    await requireWorld(store, id).catch(reportDamage(({ message }) => printNotes([message])));
+    return exportRevision(options.revision);
+  }
   const stored = await requireWorld(store, id);
   const { record, head, position } = stored;
   const unknownAtRest = position === head.position && games.every((game) => game.id !== record.game);
-  if (options.revision !== undefined || unknownAtRest) {
-    if (!/\.tide$/i.test(out))
-      throw new Error('A revision is exported as it is stored, so name a .tide file');
-    const { bytes } = await requireRevision(store, id, options.revision ?? head.revision);
-    return writeFile(out, bytes, { flag: options.force ? 'w' : 'wx' });
-  }
+  if (unknownAtRest) return exportRevision(head.revision);
   const game = requireGame(games, record.game);
   const { state } = (await loadWorld(store, game, stored)).simulation;
   printNotes(await saveToPath({ game, state, name: record.name }, out, options));
@@ -138,6 +149,13 @@ async function prune(store: Store, idleDays: number, dryRun?: boolean): Promise<
   return deleted;
 }
 
+async function deleteAnyRevision(store: Store, id: string, revision: number): Promise<void> {
+  await requireWorld(store, id);
+  const isListed = (await store.listRevisions(id)).some((info) => info.revision === revision);
+  const isDamaged = !isListed && (await store.readRevision(id, revision)) !== undefined;
+  await (isDamaged ? store.prune(id, { revisions: [revision] }) : deleteRevision(store, id, revision));
+}
+
 export function addWorlds(program: Command, games: readonly Game[]): void {
   const worlds = program
     .command('worlds')
@@ -147,7 +165,9 @@ export function addWorlds(program: Command, games: readonly Game[]): void {
 
   add('list', 'list every world')
     .option('--json', 'print JSON')
-    .action(({ store, json }) => withStore(store, async (open) => printWorlds(await listWorlds(open), json)));
+    .action(({ store, json }) =>
+      withStore(store, async (open) => printWorlds(await listWorlds(readable(open)), json)),
+    );
 
   add('history <id>', "list a world's revisions, newest first")
     .option('--json', 'print JSON')
@@ -181,11 +201,19 @@ export function addWorlds(program: Command, games: readonly Game[]): void {
 
   add('delete <id>', 'delete a world and its history for good').action((id, { store }) =>
     withStore(store, async (open) => {
-      await requireWorld(open, id);
-      await open.deleteWorld(id);
+      if (!(await open.deleteWorld(id))) throw missingWorld();
       console.log(`Deleted ${id}`);
     }),
   );
+
+  add('delete-revision <id>', 'delete one revision for good, also a damaged one')
+    .argument('<revision>', 'a number from "worlds history"', wholeNumber(1))
+    .action((id, revision, { store }) =>
+      withStore(store, async (open) => {
+        await deleteAnyRevision(open, id, revision);
+        console.log(`Deleted revision ${revision} of ${id}`);
+      }),
+    );
 
   add('link <id>', "print a one-use link that makes whoever opens it the world's owner")
     .addOption(urlOption())
@@ -201,6 +229,6 @@ export function addWorlds(program: Command, games: readonly Game[]): void {
     .option('--dry-run', 'only list them')
     .option('--json', 'print JSON')
     .action(({ store, idleDays, dryRun, json }) =>
-      withStore(store, async (open) => printWorlds(await prune(open, idleDays, dryRun), json)),
+      withStore(store, async (open) => printWorlds(await prune(readable(open), idleDays, dryRun), json)),
     );
 }

@@ -1,7 +1,10 @@
 import type { FileHandle } from 'node:fs/promises';
 import { crc32 } from 'node:zlib';
 import { Packr } from 'msgpackr';
+import { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
+import { isId } from './ids.ts';
+import type { PlayerRecord, Revision, WorldContents } from './store.ts';
 
 /**
  * A backup is this magic and then frames, of which the last is empty. A frame has its length, the same with
@@ -9,6 +12,21 @@ import { TidekeepError } from '../../shared/protocol/errors.ts';
  */
 const MAGIC = Buffer.from('\x89TIDEBACKUP\r\n\x1a\n', 'latin1');
 const HEADER_BYTES = 12;
+
+/** In version 1, a world had all its revisions in its own frame. */
+export const BACKUP_VERSION = 2;
+
+/** The first frame. */
+export interface BackupHeader {
+  version: number;
+  createdAt?: number;
+  /** The `id` mark of the store that it was taken from. */
+  storeId?: string;
+}
+
+/** Each later frame. A long history goes on in frames of `revisions`, straight after its world's. */
+export type Item =
+  { world: WorldContents } | { worldId: string; revisions: Revision[] } | { players: PlayerRecord[] };
 
 const packr = new Packr({ useRecords: false, structuredClone: false });
 
@@ -27,11 +45,11 @@ export async function* encodeFrames(values: AsyncIterable<unknown>): AsyncGenera
   yield frame(Buffer.alloc(0));
 }
 
-export const damagedBackup = (detail: string) =>
+const damagedBackup = (detail: string) =>
   new TidekeepError('save_damaged', `The backup is damaged: ${detail}`);
 
 /** Yields only frames whose checksums hold, and throws where the file stops being sound. */
-export async function* decodeFrames(file: FileHandle): AsyncGenerator<{ value: unknown; bytes: number }> {
+async function* decodeFrames(file: FileHandle): AsyncGenerator<{ value: unknown; bytes: number }> {
   const { size } = await file.stat();
   let offset = 0;
   const take = async (length: number) => {
@@ -57,4 +75,59 @@ export async function* decodeFrames(file: FileHandle): AsyncGenerator<{ value: u
     yield { value: packr.unpack(body), bytes: length };
   }
   if (offset < size) throw damagedBackup('it goes on past its end');
+}
+
+const id = z.string().refine(isId);
+const position = z.int().min(0);
+const bytes = z.instanceof(Uint8Array);
+const info = z.object({ revision: position, position, kind: z.string() });
+/** What a store needs in order to file an item. It passes the rest through. */
+const itemSchema = z.union([
+  z.strictObject({ players: z.array(z.object({ id })) }),
+  z.strictObject({ worldId: id, revisions: z.array(z.object({ info, bytes })) }),
+  z.strictObject({
+    world: z.object({
+      record: z.object({ id, members: z.array(z.object({ playerId: id })) }),
+      revisions: z
+        .array(z.object({ info, bytes }))
+        .refine((all) => all.some((each) => each.info.kind !== 'kept')),
+      journal: z.object({
+        trimmedTo: position,
+        position,
+        chunks: z
+          .array(z.object({ to: position, bytes }))
+          .refine((all) => all.every(({ to }, i) => to > (all[i - 1]?.to ?? 0))),
+      }),
+    }),
+  }),
+]);
+
+const headerSchema = z.object({
+  version: z.int().min(1),
+  createdAt: z.int().min(0).optional(),
+  storeId: z.string().optional(),
+});
+
+/** Reads a backup's header now, and its items one at a time, each with its size in the file. */
+export async function openBackup(file: FileHandle) {
+  const frames = decodeFrames(file);
+  const header: BackupHeader | undefined = headerSchema.safeParse((await frames.next()).value?.value).data;
+  if (!header) throw damagedBackup('it has no version');
+  if (header.version > BACKUP_VERSION) {
+    const versions = `version ${header.version}, and this release reads up to version ${BACKUP_VERSION}`;
+    throw new TidekeepError('save_too_new', `The backup has format ${versions}. Upgrade Tidekeep`);
+  }
+  async function* items(): AsyncGenerator<{ item: Item; bytes: number }> {
+    let worldId: string | undefined;
+    for await (const { value, bytes } of frames) {
+      if (!itemSchema.safeParse(value).success)
+        throw damagedBackup('it holds something that is no world or player');
+      const item = value as Item;
+      if ('world' in item) worldId = item.world.record.id;
+      if ('worldId' in item && item.worldId !== worldId)
+        throw damagedBackup('it holds revisions of no world');
+      yield { item, bytes };
+    }
+  }
+  return { header, items: items() };
 }

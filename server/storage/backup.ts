@@ -1,17 +1,14 @@
 import type { FileHandle } from 'node:fs/promises';
-import { z } from 'zod';
-import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
-import { damagedBackup, decodeFrames, encodeFrames } from './backup-file.ts';
-import { isId } from './ids.ts';
-import type { PlayerRecord, Store, WorldContents } from './store.ts';
+import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
+import { BACKUP_VERSION, encodeFrames, type Item, openBackup } from './backup-file.ts';
+import { inBatches } from './batches.ts';
+import { damagedWorld, reportDamage, skippingDamage } from './damage.ts';
+import { loadChain } from './retention.ts';
+import type { OnDamage, Revision, RevisionInfo, Store } from './store.ts';
+import { canBeHead } from './stores/layout.ts';
 
-const BACKUP_VERSION = 1;
 const PLAYERS_PER_FRAME = 500;
-/** What is sent to the store at once: enough to share its syncs, and little enough to be answered in time. */
-const BATCH_BYTES = 1024 * 1024;
 const COPY_ATTEMPTS = 50;
-
-type Item = { world: WorldContents } | { players: PlayerRecord[] };
 
 export interface Counts {
   worlds: number;
@@ -20,54 +17,81 @@ export interface Counts {
 
 function count(counts: Counts, item: Item): void {
   if ('world' in item) counts.worlds++;
-  else counts.players += item.players.length;
+  if ('players' in item) counts.players += item.players.length;
 }
 
 /**
- * A world as it was at one moment, or nothing if it is gone. Play only lengthens the journal, so a copy is
- * whole if the list of revisions was the same before and after it.
+ * What a world loads from, as it was at one moment, or nothing if the world is gone. Play only lengthens the
+ * journal, so the copy is whole if the list of revisions was the same before and after it.
  */
-async function copyWorld(store: Store, id: string): Promise<WorldContents | undefined> {
+async function readPresent(store: Store, id: string, onDamage: OnDamage) {
   const bytesOf = new Map<number, Uint8Array | undefined>();
   let infos = await store.listRevisions(id);
   for (let attempt = 0; attempt < COPY_ATTEMPTS; attempt++) {
-    const unread = infos.filter(({ revision }) => !bytesOf.has(revision));
+    const unread = loadChain(infos).filter(({ revision }) => !bytesOf.has(revision));
     await Promise.all(
       unread.map(async ({ revision }) => bytesOf.set(revision, await store.readRevision(id, revision))),
     );
     const [journal, world] = await Promise.all([store.readJournal(id, 0), store.getWorld(id)]);
     if (!journal || !world) return undefined;
     const before = infos.map(({ revision }) => revision).join();
-    infos = await store.listRevisions(id);
+    infos = await store.listRevisions(id, onDamage);
     if (infos.map(({ revision }) => revision).join() !== before) continue;
-    // Lost bytes stay lost, and loading falls back as it would have.
-    const revisions = infos.map((info) => ({ info, bytes: bytesOf.get(info.revision) ?? Buffer.alloc(0) }));
-    return { record: world.record, revisions, journal };
+    // No store would take such a world back, and it must not stop the restore of the others.
+    if (infos.some(({ position }) => position > journal.position)) throw damagedWorld(id, 'its journal');
+    return { record: world.record, journal, infos, bytesOf };
   }
   throw new TidekeepError('conflict', `World ${id} is saved too often to be copied. Try again`);
 }
 
-/** Players come last, so that everyone who is a member of a copied world is among them. */
-async function* itemsOf(store: Store): AsyncGenerator<Item> {
-  for (const id of await store.listWorldIds()) {
-    const world = await copyWorld(store, id);
-    if (world) yield { world };
+/** Reads a world's older revisions only as they are written out, so a long history takes no more memory. */
+async function* copyWorld(store: Store, id: string, onDamage: OnDamage): AsyncGenerator<Item> {
+  const present = await readPresent(store, id, onDamage).catch(reportDamage(onDamage));
+  if (!present) return;
+  const { record, journal, infos, bytesOf } = present;
+  const copyRevision = async (info: RevisionInfo): Promise<Revision[]> => {
+    const bytes = bytesOf.get(info.revision) ?? (await store.readRevision(id, info.revision));
+    if (bytes) return [{ info, bytes }];
+    const wasPruned = (await store.listRevisions(id)).every(({ revision }) => revision !== info.revision);
+    if (wasPruned && !bytesOf.has(info.revision)) return [];
+    // Lost bytes stay lost, and loading falls back as it would have.
+    onDamage(damagedWorld(id, `revision ${info.revision}`));
+    return [{ info, bytes: Buffer.alloc(0) }];
+  };
+  let revisions: Revision[] = [];
+  let hasBegun = false;
+  for (const batch of inBatches(infos, ({ bytes }) => bytes)) {
+    revisions.push(...(await Promise.all(batch.map(copyRevision))).flat());
+    if (!hasBegun && !revisions.some(({ info }) => canBeHead(info))) continue;
+    yield hasBegun ? { worldId: id, revisions } : { world: { record, revisions, journal } };
+    hasBegun = true;
+    revisions = [];
   }
+}
+
+/** Players come last, so that everyone who is a member of a copied world is among them. */
+async function* itemsOf(store: Store, onDamage: OnDamage): AsyncGenerator<Item> {
+  for (const id of await store.listWorldIds()) yield* copyWorld(store, id, onDamage);
   const ids = await store.listPlayerIds();
+  const readable = skippingDamage(store, onDamage);
   for (let first = 0; first < ids.length; first += PLAYERS_PER_FRAME) {
     const players = await Promise.all(
-      ids.slice(first, first + PLAYERS_PER_FRAME).map((id) => store.getPlayer(id)),
+      ids.slice(first, first + PLAYERS_PER_FRAME).map((id) => readable.getPlayer(id)),
     );
     yield { players: players.filter((player) => player !== undefined) };
   }
 }
 
-/** Copies a store, also one that is being played on, one world at a time. */
-export async function writeBackup(store: Store, file: FileHandle): Promise<Counts> {
+const failOnDamage: OnDamage = (error) => {
+  throw error;
+};
+
+/** Copies a store, also one that is being played on. What is damaged is left out once `onDamage` has been told. */
+export async function writeBackup(store: Store, file: FileHandle, onDamage = failOnDamage): Promise<Counts> {
   const counts = { worlds: 0, players: 0 };
   async function* values() {
-    yield { version: BACKUP_VERSION, createdAt: Date.now() };
-    for await (const item of itemsOf(store)) {
+    yield { version: BACKUP_VERSION, createdAt: Date.now(), storeId: await store.readMark('id') };
+    for await (const item of itemsOf(store, onDamage)) {
       count(counts, item);
       yield item;
     }
@@ -76,83 +100,32 @@ export async function writeBackup(store: Store, file: FileHandle): Promise<Count
   return counts;
 }
 
-const id = z.string().refine(isId);
-const position = z.int().min(0);
-const bytes = z.instanceof(Uint8Array);
-const info = z.object({ revision: position, position, kind: z.string() });
-/** What a store needs in order to file an item. It passes the rest through. */
-const itemSchema = z.union([
-  z.strictObject({ players: z.array(z.object({ id })) }),
-  z.strictObject({
-    world: z.object({
-      record: z.object({ id, members: z.array(z.object({ playerId: id })) }),
-      revisions: z
-        .array(z.object({ info, bytes }))
-        .refine((all) => all.some((each) => each.info.kind !== 'kept')),
-      journal: z.object({
-        trimmedTo: position,
-        position,
-        chunks: z
-          .array(z.object({ to: position, bytes }))
-          .refine((all) => all.every(({ to }, i) => to > (all[i - 1]?.to ?? 0))),
-      }),
-    }),
-  }),
-]);
-
-async function* readItems(file: FileHandle): AsyncGenerator<{ item: Item; bytes: number }> {
-  const frames = decodeFrames(file);
-  const { data: header } = z
-    .object({ version: z.int().min(1) })
-    .safeParse((await frames.next()).value?.value);
-  if (!header) throw damagedBackup('it has no version');
-  if (header.version > BACKUP_VERSION) {
-    const versions = `version ${header.version}, and this release reads up to version ${BACKUP_VERSION}`;
-    throw new TidekeepError('save_too_new', `The backup has format ${versions}. Upgrade Tidekeep`);
-  }
-  for await (const { value, bytes } of frames) {
-    if (!itemSchema.safeParse(value).success)
-      throw damagedBackup('it holds something that is no world or player');
-    yield { item: value as Item, bytes };
-  }
-}
-
 /** Reads a backup to its end, and throws unless all of it can be restored. */
 export async function checkBackup(file: FileHandle): Promise<Counts> {
   const counts = { worlds: 0, players: 0 };
-  for await (const { item } of readItems(file)) count(counts, item);
+  for await (const { item } of (await openBackup(file)).items) count(counts, item);
   return counts;
 }
 
-async function restoreItem(store: Store, item: Item): Promise<void> {
-  if ('players' in item) await Promise.all(item.players.map((player) => store.putPlayer(player)));
-  else if (!(await store.createWorld(item.world)))
-    throw new Error(`world ${item.world.record.id} is there already`);
-}
-
-/** Fills an empty store from a backup that has passed `checkBackup`. */
-export async function restoreBackup(store: Store, file: FileHandle): Promise<void> {
-  const [worlds, players] = await Promise.all([store.listWorldIds(), store.listPlayerIds()]);
-  if (worlds.length + players.length > 0) {
-    const held = describeCounts({ worlds: worlds.length, players: players.length });
-    throw new TidekeepError('conflict', `The store is not empty: it has ${held}. Restore into a new one`);
+/**
+ * Whether a file is a backup of data that this store has lost, or never had: it is from a store of another id, and
+ * none of its worlds and players is here. Deleting worlds keeps a store's id, and emptying the database does not.
+ */
+export async function holdsLostData(file: FileHandle, store: Store): Promise<boolean> {
+  let holdsData = false;
+  try {
+    const { header, items } = await openBackup(file);
+    if (header.storeId && header.storeId === (await store.readMark('id'))) return false;
+    const [worlds, players] = [new Set(await store.listWorldIds()), new Set(await store.listPlayerIds())];
+    for await (const { item } of items) {
+      if ('world' in item && worlds.has(item.world.record.id)) return false;
+      if ('players' in item && item.players.some(({ id }) => players.has(id))) return false;
+      holdsData = true;
+    }
+  } catch (error) {
+    if (!hasCode(error, 'save_empty', 'save_foreign', 'save_cut', 'save_damaged')) throw error;
   }
-  const batch: Item[] = [];
-  const flush = () =>
-    Promise.all(batch.splice(0).map((item) => restoreItem(store, item))).catch((cause) => {
-      throw new Error(
-        `The restore stopped part way, so start again with an empty store: ${messageOf(cause)}`,
-      );
-    });
-  let batchBytes = 0;
-  for await (const { item, bytes } of readItems(file)) {
-    batch.push(item);
-    batchBytes += bytes;
-    if (batchBytes < BATCH_BYTES) continue;
-    await flush();
-    batchBytes = 0;
-  }
-  await flush();
+  return holdsData;
 }
 
 export const describeCounts = ({ worlds, players }: Counts): string =>

@@ -1,3 +1,4 @@
+import type { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { PlayerRecord, RevisionInfo, WorldRecord as UntaggedRecord } from './records.ts';
 
 export type { Member, PlayerRecord, RevisionInfo } from './records.ts';
@@ -81,10 +82,20 @@ export interface Usage {
   freeBytes?: number;
 }
 
+/** Is told of something stored that cannot be read. The error names it. */
+export type OnDamage = (error: TidekeepError) => void;
+
+/**
+ * What a store says of itself. `id` is random, and is set by its first server, so a store that was emptied has
+ * another or none. `restoring` names a backup for as long as the restore from it is unfinished.
+ */
+export type Mark = 'id' | 'restoring';
+
 /**
  * Where players and worlds are kept. Each method is atomic, and a write resolves only once it is on disk.
  * A rejection (`store_unavailable` or `store_full`) leaves the outcome unknown, and the same call is safe to
- * make again.
+ * make again. A call that needs a damaged record rejects with `save_damaged`, names it and changes nothing.
+ * A damaged world can still be deleted.
  */
 export interface Store {
   /** Set when several processes can serve this store, which then find each other through it. */
@@ -106,7 +117,7 @@ export interface Store {
   /** Resolves to whether it deleted a world. With a fence, it does so only if that fence still holds the world. */
   deleteWorld(id: string, fence?: string): Promise<boolean>;
 
-  /** A server's first heartbeat. Refuses a store that would lose data, or that admits one server and has one. */
+  /** A server's first heartbeat. Refuses a store that would lose data, is half restored, or admits one server and has one. */
   enlist(process: ProcessInfo): Promise<void>;
   /** Keeps all of a process's leases for `LEASE_MS` more, and revives those that nobody took. */
   heartbeat(process: ProcessInfo): Promise<void>;
@@ -131,11 +142,15 @@ export interface Store {
    * Only once it is `stored` is `pruning` done, in the same write where that is cheaper. If that fails, the save stands.
    */
   putRevision(id: string, fence: string, revision: Revision, pruning?: Pruning): Promise<Verdict>;
-  /** Oldest first. */
-  listRevisions(id: string): Promise<RevisionInfo[]>;
+  /** Oldest first. Those whose info is damaged are left out, and stay stored. */
+  listRevisions(id: string, onDamage?: OnDamage): Promise<RevisionInfo[]>;
   readRevision(id: string, revision: number): Promise<Uint8Array | undefined>;
   /** Never drops the head or the journal after it, so it needs no fence. */
   prune(id: string, pruning: Pruning): Promise<void>;
+
+  readMark(mark: Mark): Promise<string | undefined>;
+  /** With no value, removes it. */
+  writeMark(mark: Mark, value?: string): Promise<void>;
 
   usage(): Promise<Usage>;
   close(): Promise<void>;

@@ -352,6 +352,18 @@ describe.each(STORE_KINDS)('a store on %s', (kind) => {
     expect((await store.usage()).usedBytes).toBeGreaterThan(before.usedBytes + 3_000_000);
   });
 
+  test('gets an id from its first server, and admits none while it is half restored', async () => {
+    const store = await open();
+    await store.writeMark('restoring', 'the backup');
+    await expect(store.enlist({ id: 'one' })).rejects.toThrow('the restore of the backup has not finished');
+    expect(await store.readMark('id')).toBeUndefined();
+    await store.writeMark('restoring');
+    await store.enlist({ id: 'one' });
+    const id = await store.readMark('id');
+    await store.enlist({ id: 'one' });
+    expect([id, await store.readMark('id')]).toEqual([expect.any(String), id]);
+  });
+
   test('has it all when opened again, and refuses calls once closed', async () => {
     const location = await emptyStore(kind);
     const first = await openForTest(location);

@@ -2,13 +2,17 @@ import { existsSync, readdirSync, readFileSync, statSync, writeFileSync } from '
 import { open } from 'node:fs/promises';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
+import { isDeepStrictEqual } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { TidekeepClient } from '../../client/net/index.ts';
-import { checkBackup, restoreBackup, writeBackup } from '../../server/storage/backup.ts';
+import { checkBackup, writeBackup } from '../../server/storage/backup.ts';
 import { encodeFrames } from '../../server/storage/backup-file.ts';
+import { restoreBackup } from '../../server/storage/restore.ts';
 import { enter, serveLedger, startPlaying, ticksPass } from '../support/ledger.ts';
-import { scratchFolder } from '../support/processes.ts';
-import { emptyStore, guest, STORE_KINDS, tidekeep } from '../support/serve.ts';
+import { startLink } from '../support/link.ts';
+import { launch, scratchFolder } from '../support/processes.ts';
+import { startRedis } from '../support/redis.ts';
+import { CLI, emptyStore, guest, STORE_KINDS, tidekeep } from '../support/serve.ts';
 import {
   openForTest,
   ownedWorld,
@@ -17,6 +21,7 @@ import {
   tickWrite,
   worldContents,
 } from '../support/stored-worlds.ts';
+import { contentsOf } from '../support/tamper.ts';
 
 async function scratchFile() {
   const path = join(scratchFolder(), 'backup');
@@ -115,7 +120,7 @@ test('a bad backup is refused by name, before the store is even made', async () 
   for (const [content, cause] of [
     [bytes.subarray(0, -1), /is cut short/],
     ['{"worlds":[]}', /not a Tidekeep backup/],
-    [await buffer(encodeFrames([{ version: 2 }])), /version 2, and this release reads up to version 1/],
+    [await buffer(encodeFrames([{ version: 3 }])), /version 3, and this release reads up to version 2/],
     [
       await buffer(encodeFrames([{ version: 1 }, { players: [playerRecord('ann')] }, headless])),
       /is damaged/,
@@ -139,4 +144,73 @@ test('neither command replaces anything unasked, nor takes a mistyped folder for
   expect(readFileSync(file.path)).toEqual(bytes);
   await tidekeep('backup', file.path, '--force', '--store', folder);
   expect((await tidekeep('restore', file.path, '--dry-run')).stdout).toContain('0 worlds and 1 player');
+});
+
+/** A tagged world whose history and journal each take several batches, and a backup of it. */
+async function largeBackup() {
+  const filler = (fill) => Buffer.alloc(700_000, fill);
+  const contents = {
+    record: { ...worldContents('w').record, tags: ['a tag'] },
+    revisions: [1, 2, 3, 4, 5].map((n) =>
+      revision(n, 2 * n, { bytes: filler(n), kind: n < 3 ? 'kept' : 'named' }),
+    ),
+    journal: { trimmedTo: 2, position: 12, chunks: [3, 5, 6, 9].map((to) => ({ to, bytes: filler(to) })) },
+  };
+  const source = await openForTest(scratchFolder());
+  await source.createWorld(contents);
+  await source.putPlayer(playerRecord('ann'));
+  const file = await scratchFile();
+  await writeBackup(source, file);
+  return { contents, file };
+}
+
+test.each(STORE_KINDS)(
+  'a large world reaches %s in pieces, and a restore that stops at any of them is refused until it is run again',
+  async (kind) => {
+    const { contents, file } = await largeBackup();
+    const store = await openForTest(await emptyStore(kind));
+    let writesLeft;
+    for (const method of ['createWorld', 'commit', 'putRevision', 'putPlayer']) {
+      const write = store[method].bind(store);
+      store[method] = (...args) => (writesLeft-- > 0 ? write(...args) : Promise.reject(new Error('stopped')));
+    }
+    let stops = 0;
+    for (writesLeft = 0; await restoreBackup(store, file).catch((error) => error); writesLeft = ++stops) {
+      await expect(store.enlist({ id: 'one' })).rejects.toThrow('has not finished');
+      expect(stops).toBeLessThan(20);
+    }
+    expect(stops).toBeGreaterThan(5);
+    await store.enlist({ id: 'one' });
+    expect(isDeepStrictEqual(await contentsOf(store, 'w'), contents)).toBe(true);
+    expect([await store.listWorldIds({ tag: 'a tag' }), await store.listPlayerIds()]).toEqual([
+      ['w'],
+      ['ann'],
+    ]);
+  },
+);
+
+test('a restore that is killed is refused by every command, and only its own backup finishes it', async () => {
+  const { file } = await largeBackup();
+  const redis = await startRedis();
+  const link = await startLink(redis.port);
+  link.delay(100);
+  const restore = launch(process.execPath, [
+    CLI,
+    'restore',
+    file.path,
+    '--store',
+    `redis://127.0.0.1:${link.port}`,
+  ]);
+  const store = await openForTest(redis.url);
+  await expect.poll(() => store.listWorldIds()).toEqual(['w']);
+  await restore.stop('SIGKILL');
+  link.cut();
+  const run = (...args) => tidekeep(...args, '--store', redis.url);
+  for (const command of [['serve', '--port', '0'], ['verify'], ['backup', `${file.path}.2`]])
+    expect(await run(...command)).toEqual(failsWith(/has not finished.*"tidekeep restore" again/));
+  await expect(restoreBackup(store, (await smallBackup()).file)).rejects.toThrow(
+    'holds part of the backup of',
+  );
+  expect((await run('restore', file.path)).stdout).toBe('Restored 1 world and 1 player\n');
+  await store.enlist({ id: 'one' });
 });

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { isDeepStrictEqual } from 'node:util';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { openStore } from '../../server/storage/stores/open-store.ts';
@@ -185,4 +186,23 @@ test('long play keeps the store bounded and every journal whole, also one that i
   await expectJournals(await openForTest(folder));
   expect(await store.commit([step(abandoned), step(silent)])).toEqual(['stored', 'stored']);
   expect(sizes.at(-1)).toBeLessThan(sizes[3] * 1.15);
+});
+
+test('large chunks leave the log once they are trimmed, and a world that never trims keeps its own', async () => {
+  const folder = scratchFolder();
+  const store = await openForTest(folder);
+  for (const id of ['busy', 'untrimmed']) await ownedWorld(store, id);
+  const kept = [];
+  for (let at = 0; at < 200; at++) {
+    kept.push({ to: at + 1, bytes: Buffer.alloc(5000, at) });
+    await store.commit([
+      { ...tickWrite('busy', at), bytes: Buffer.alloc(500_000) },
+      { ...tickWrite('untrimmed', at), ...kept[at] },
+    ]);
+    if (at % 10 === 9)
+      await store.putRevision('busy', 'fence-one', revision(at, at), { revisions: [], journalTo: at });
+  }
+  expect(statSync(join(folder, 'worlds.mdb')).size).toBeLessThan(35e6);
+  for (const reader of [store, await openForTest(folder)])
+    expect(isDeepStrictEqual((await reader.readJournal('untrimmed', 0)).chunks, kept)).toBe(true);
 });

@@ -6,7 +6,7 @@ import { selfSignedCertificate } from '../support/certificate.ts';
 import { enter, serveLedger, startPlaying, ticksPass } from '../support/ledger.ts';
 import { startLink } from '../support/link.ts';
 import { freePort } from '../support/processes.ts';
-import { startRedis } from '../support/redis.ts';
+import { startNarrowLink, startRedis } from '../support/redis.ts';
 import { guest, serve, tidekeep } from '../support/serve.ts';
 import {
   openForTest,
@@ -225,4 +225,14 @@ test('checking a fence writes nothing, and dead processes and deleted worlds lea
   await store.retire('one');
   await store.deleteWorld('w');
   expect(await operator.scan(0)).toEqual(['0', ['tk:layout']]);
+});
+
+test('a large value that is still moving is not cut off, in either direction', async () => {
+  const redis = await startRedis();
+  const store = await openForTest(`redis://127.0.0.1:${await startNarrowLink(redis.port, 2000)}`);
+  await ownedWorld(store, 'w');
+  // It takes 2.5 s each way, and a silent link is dropped after 2 s.
+  const bytes = Buffer.alloc(5_000_000, 'tide');
+  expect(await store.putRevision('w', 'fence-one', revision(2, 0, { bytes }))).toBe('stored');
+  expect(bytes.equals(await store.readRevision('w', 2))).toBe(true);
 });

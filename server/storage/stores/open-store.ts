@@ -4,15 +4,17 @@ import type { Store } from '../store.ts';
 export interface StoreOptions {
   /** Serves from a Redis that is set up to lose data, or that will not say how it is set up. */
   allowUnsafeRedis?: boolean;
-  /** Refuses a folder that holds no store, rather than making one in it. */
+  /** Refuses a folder or a Redis that holds no store, rather than making one in it. */
   mustExist?: boolean;
+  /** Waits longer for a slow Redis, as suits a tool. A server gives up on a link soon, to open a new one. */
+  patient?: boolean;
 }
 
 /** Opens a folder, or a `redis://` or `rediss://` URL. Only the driver that is needed is loaded. */
 export async function openStore(location: string, options: StoreOptions = {}): Promise<Store> {
   if (/^rediss?:\/\//i.test(location)) {
     const { RedisStore } = await import('./redis/redis-store.ts');
-    return RedisStore.open(location, options.allowUnsafeRedis ?? false);
+    return RedisStore.open(location, options);
   }
   // A mistyped URL must not become a folder, nor be repeated: it may hold a password.
   if (location.trim() === '' || /:\/\/|^\s*rediss?:/i.test(location)) {

@@ -17,3 +17,9 @@ export function storeError(folder: string, cause: unknown): TidekeepError {
     cause,
   });
 }
+
+export const readOnlyError = (folder: string) =>
+  new TidekeepError(
+    'store_unavailable',
+    `The store in ${folder} is read-only, so it can be read and backed up but not changed`,
+  );

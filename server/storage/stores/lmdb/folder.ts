@@ -1,8 +1,9 @@
-import { existsSync } from 'node:fs';
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import { appendFile, link, mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { open } from 'lmdb';
 import { TidekeepError } from '../../../../shared/protocol/errors.ts';
+import { syncFolder } from '../../sync-folder.ts';
 import { checkLayout } from '../layout.ts';
 
 const LAYOUT_VERSION = 1;
@@ -31,8 +32,14 @@ async function createFiles(folder: string): Promise<void> {
         mode: 0o600,
       });
     }
+    const database = join(folder, DATABASE_FILE);
     // It fails if a rival was first, or if the file system has no links, where LMDB then makes the file.
-    await link(join(stage, DATABASE_FILE), join(folder, DATABASE_FILE)).catch(() => {});
+    await link(join(stage, DATABASE_FILE), database).catch(async () => {
+      if (!statSync(database, { throwIfNoEntry: false })?.size)
+        await open(database, { overlappingSync: false }).close();
+    });
+    // The layout file says that there is a database, so it must not reach the disk before that does.
+    await syncFolder(folder);
     await rename(join(stage, LAYOUT_FILE), join(folder, LAYOUT_FILE));
   } finally {
     await rm(stage, { recursive: true, force: true });
@@ -46,4 +53,14 @@ export async function prepareFolder(folder: string, mustExist: boolean): Promise
     await createFiles(folder);
   }
   checkLayout(folder, Number(await readFile(file, 'utf8')), LAYOUT_VERSION);
+}
+
+/** Whether the database is on a read-only disk, or this user may only read it. */
+export function isReadOnly(folder: string): boolean {
+  try {
+    accessSync(join(folder, DATABASE_FILE), constants.W_OK);
+    return false;
+  } catch {
+    return true;
+  }
 }

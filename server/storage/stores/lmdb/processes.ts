@@ -1,7 +1,9 @@
+import { z } from 'zod';
 import { LEASE_MS } from '../../../../shared/protocol/time.ts';
 import type { ProcessInfo } from '../../store.ts';
-import type { Draft } from './draft.ts';
+import { decode } from '../decode.ts';
 import type { ServerLock } from './server-lock.ts';
+import type { Transaction } from './transaction.ts';
 
 /** A tool's lease ends at a time. The server's has none and lasts while it holds the lock, at no write. */
 interface Lease {
@@ -10,28 +12,30 @@ interface Lease {
 }
 
 const KEY = ['all', 'leases'];
-const readLeases = (draft: Draft) => draft.get<Lease[]>(KEY) ?? [];
+const leasesSchema = z.array(z.object({ process: z.object({ id: z.string() }) }));
+/** Damaged leases count as lapsed. Fences still keep each world to one writer. */
+const readLeases = (txn: Transaction) => decode<Lease[]>(txn.peek(KEY), leasesSchema) ?? [];
 
-export function liveProcesses(draft: Draft, lock: ServerLock): ProcessInfo[] {
-  return readLeases(draft)
+export function liveProcesses(txn: Transaction, lock: ServerLock): ProcessInfo[] {
+  return readLeases(txn)
     .filter(({ until }) => (until === undefined ? lock.isHeld() : until > Date.now()))
     .map(({ process }) => process);
 }
 
 /** Also forgets the tools whose leases have lapsed. */
-function rewriteLeases(draft: Draft, isKept: (lease: Lease) => boolean, ...added: Lease[]): void {
-  const kept = readLeases(draft).filter((lease) => isKept(lease) && (lease.until ?? Infinity) > Date.now());
-  draft.put(KEY, [...kept, ...added]);
+function rewriteLeases(txn: Transaction, isKept: (lease: Lease) => boolean, ...added: Lease[]): void {
+  const kept = readLeases(txn).filter((lease) => isKept(lease) && (lease.until ?? Infinity) > Date.now());
+  txn.put(KEY, [...kept, ...added]);
 }
 
-export function enlistServer(draft: Draft, process: ProcessInfo): void {
-  rewriteLeases(draft, (lease) => lease.until !== undefined && lease.process.id !== process.id, { process });
+export function enlistServer(txn: Transaction, process: ProcessInfo): void {
+  rewriteLeases(txn, (lease) => lease.until !== undefined && lease.process.id !== process.id, { process });
 }
 
-export function renewTool(draft: Draft, process: ProcessInfo): void {
-  rewriteLeases(draft, (lease) => lease.process.id !== process.id, { process, until: Date.now() + LEASE_MS });
+export function renewTool(txn: Transaction, process: ProcessInfo): void {
+  rewriteLeases(txn, (lease) => lease.process.id !== process.id, { process, until: Date.now() + LEASE_MS });
 }
 
-export function endLease(draft: Draft, processId: string): void {
-  rewriteLeases(draft, (lease) => lease.process.id !== processId);
+export function endLease(txn: Transaction, processId: string): void {
+  rewriteLeases(txn, (lease) => lease.process.id !== processId);
 }

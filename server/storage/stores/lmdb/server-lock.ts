@@ -10,7 +10,10 @@ export class ServerLock {
   #database?: RootDatabase;
   #reader?: Transaction;
 
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly folder: string,
+    private readonly isReadOnly: boolean,
+  ) {}
 
   /** False when another has it. */
   take(): boolean {
@@ -25,6 +28,7 @@ export class ServerLock {
   }
 
   isHeld(): boolean {
+    if (this.isReadOnly) return false;
     return this.#reader !== undefined || /\d/.test(this.#swept().readerList());
   }
 

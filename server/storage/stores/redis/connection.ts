@@ -1,19 +1,17 @@
-import { createHash } from 'node:crypto';
 import { Redis } from 'ioredis';
 import { messageOf, TidekeepError } from '../../../../shared/protocol/errors.ts';
+import { type ScriptName, scripts } from './scripts.ts';
 
-const TIMEOUT_MS = 2000;
+/**
+ * A link is dropped when Redis owes an answer and has sent nothing for this long. Redis is also silent while a
+ * request is still on its way, so that gets the time which its bytes take on the slowest link allowed for.
+ */
+const SILENCE = {
+  server: { ms: 2000, bytesPerMs: 1000 },
+  tool: { ms: 10_000, bytesPerMs: 10 },
+};
+const WATCH_MS = 100;
 const RECONNECT_MS = 100;
-
-export interface Script {
-  source: string;
-  sha: string;
-}
-
-export const defineScript = (source: string): Script => ({
-  source,
-  sha: createHash('sha1').update(source).digest('hex'),
-});
 
 export type Argument = string | number | Buffer;
 
@@ -30,27 +28,33 @@ export function parseRedisUrl(location: string): URL {
   throw new TidekeepError('bad_request', `A Redis URL has the form ${form}`);
 }
 
-/** One link to Redis on which every call settles soon, and nothing is ever sent twice or late. */
+type ScriptCommands = Record<`${ScriptName}Buffer`, (args: Argument[]) => Promise<unknown>>;
+
+/** One link to Redis on which every call settles unless it is making progress, and nothing is sent twice or late. */
 export class Connection {
   /** The server's address without its password, for messages. */
   readonly place: string;
   readonly #redis: Redis;
+  /** The calls that Redis has yet to answer, oldest first. */
+  readonly #unanswered = new Set<{ sentBytes: number }>();
+  readonly #watchdog: NodeJS.Timeout;
   /** Why the link is down. A call that fails meanwhile says only that it is. */
   #linkError: unknown;
 
-  constructor(url: URL) {
+  constructor(url: URL, patient = false) {
+    const silence = patient ? SILENCE.tool : SILENCE.server;
     this.place = `${url.protocol}//${url.host}${url.pathname}`;
     this.#redis = new Redis(url.href, {
       lazyConnect: true,
       autoResendUnfulfilledCommands: false,
       enableOfflineQueue: false,
       maxRetriesPerRequest: 0,
-      commandTimeout: TIMEOUT_MS,
-      connectTimeout: TIMEOUT_MS,
-      // Drops a link that has gone silent, which TCP alone would keep for minutes.
-      socketTimeout: TIMEOUT_MS,
+      connectTimeout: silence.ms,
       retryStrategy: () => RECONNECT_MS,
     });
+    for (const [name, lua] of Object.entries(scripts))
+      this.#redis.defineCommand(name, { lua, numberOfKeys: 0 });
+    this.#watchdog = this.#dropWhenSilent(silence);
     this.#redis.on('error', (error) => {
       this.#linkError = error;
     });
@@ -63,7 +67,9 @@ export class Connection {
     return this.call((redis) => redis.connect());
   }
 
-  async call<T>(send: (redis: Redis) => Promise<T>): Promise<T> {
+  async call<T>(send: (redis: Redis) => Promise<T>, sentBytes = 0): Promise<T> {
+    const call = { sentBytes };
+    this.#unanswered.add(call);
     try {
       return await send(this.#redis);
     } catch (error) {
@@ -72,22 +78,45 @@ export class Connection {
       if (/^OOM |No space left/.test(cause)) {
         throw new TidekeepError('store_full', `Redis at ${this.place} is full: ${cause}`);
       }
+      if (cause.includes('WRONGTYPE')) {
+        throw new TidekeepError('save_damaged', `Redis at ${this.place} has a key of the wrong type`);
+      }
       throw new TidekeepError('store_unavailable', `Redis at ${this.place} is unavailable: ${cause}`);
+    } finally {
+      this.#unanswered.delete(call);
     }
   }
 
   /** Strings come back as buffers. */
-  run<Reply>(script: Script, args: Argument[]): Promise<Reply> {
-    return this.call((redis) =>
-      redis.callBuffer('evalsha', [script.sha, 0, ...args]).catch((error) => {
-        if (!messageOf(error).startsWith('NOSCRIPT')) throw error;
-        return redis.callBuffer('eval', [script.source, 0, ...args]);
-      }),
+  run<Reply>(script: ScriptName, args: Argument[]): Promise<Reply> {
+    const sentBytes = args.reduce<number>((sum, arg) => sum + (typeof arg === 'number' ? 0 : arg.length), 0);
+    return this.call(
+      (redis) => (redis as Redis & ScriptCommands)[`${script}Buffer`](args),
+      sentBytes,
     ) as Promise<Reply>;
   }
 
   async close(): Promise<void> {
-    await this.#redis.quit().catch(() => {});
+    await this.call((redis) => redis.quit()).catch(() => {});
+    clearInterval(this.#watchdog);
     this.#redis.disconnect();
+  }
+
+  /**
+   * TCP alone would keep a silent link for minutes, and ioredis's own timeouts would cut off a large value that is
+   * still moving. Checks are counted rather than timed, so that a stall of this process is not blamed on Redis.
+   */
+  #dropWhenSilent({ ms, bytesPerMs }: typeof SILENCE.server): NodeJS.Timeout {
+    let [silentMs, bytesRead] = [0, 0];
+    return setInterval(() => {
+      const { stream, status } = this.#redis;
+      const [oldest] = this.#unanswered;
+      // In the status `connect`, ioredis awaits the answers to its own handshake.
+      const isOwed = status === 'connect' || (status === 'ready' && oldest);
+      silentMs = isOwed && stream.bytesRead === bytesRead ? silentMs + WATCH_MS : 0;
+      bytesRead = stream?.bytesRead;
+      if (silentMs >= ms + (oldest?.sentBytes ?? 0) / bytesPerMs)
+        stream.destroy(new Error(`it sent nothing for ${silentMs} ms`));
+    }, WATCH_MS).unref();
   }
 }

@@ -1,8 +1,14 @@
+import { hasCode, TidekeepError } from '../../../../shared/protocol/errors.ts';
 import { asBuffer } from '../../bytes.ts';
+import { damagedWorld } from '../../damage.ts';
+import { newId } from '../../ids.ts';
+import { refuseHalfRestored } from '../../restore-mark.ts';
 import type {
   Journal,
   JournalChunk,
   JournalWrite,
+  Mark,
+  OnDamage,
   Owner,
   PlayerRecord,
   ProcessInfo,
@@ -17,17 +23,50 @@ import type {
   WorldFilter,
   WorldRecord,
 } from '../../store.ts';
+import {
+  checkJournal,
+  count,
+  decode,
+  decodeHead,
+  decodeInfos,
+  decodePlayer,
+  decodeRecord,
+  ownerSchema,
+} from '../decode.ts';
 import { canBeHead, checkLayout, requireHead } from '../layout.ts';
+import type { StoreOptions } from '../open-store.ts';
 import { indexKeyFor, indexKeysOf } from '../world-index.ts';
 import { Connection, parseRedisUrl } from './connection.ts';
 import { checkDurability, checkTopology, readInfo } from './requirements.ts';
-import { keys, LAYOUT_VERSION, scripts } from './scripts.ts';
+import { keys, LAYOUT_VERSION } from './scripts.ts';
 
 const VERDICTS = { s: 'stored', d: 'duplicate', g: 'gap', f: 'fenced' } as const;
 const verdictOf = (letter: string): Verdict => VERDICTS[letter as keyof typeof VERDICTS];
 
-const parse = <T>(json: Buffer | string): T => JSON.parse(json.toString());
 const indexKeys = (record: WorldRecord) => indexKeysOf(record).join(' ');
+
+type Field = Buffer | null;
+
+function decodeField<T>(id: string, part: string, field: Field, schema: Parameters<typeof decode>[1]): T {
+  const value = decode<T>(field, schema);
+  if (value === undefined) throw damagedWorld(id, part);
+  return value;
+}
+
+/** For `catch`. Redis does not say which key has the wrong type, but the caller knows whose it is. */
+const nameDamage = (id: string, part: string) => (error: unknown) => {
+  throw hasCode(error, 'save_damaged') ? damagedWorld(id, part) : error;
+};
+
+/** Writes only to a Redis that has no store yet, so that one which refuses writes can still be backed up. */
+async function readLayout(connection: Connection, mustExist: boolean): Promise<number> {
+  const stored = await connection.call((redis) => redis.get(keys.layout));
+  if (stored !== null) return Number(stored);
+  if (mustExist && !(await connection.call((redis) => redis.exists(keys.players, keys.positions)))) {
+    throw new TidekeepError('not_found', `There is no store in Redis at ${connection.place}`);
+  }
+  return Number(await connection.run('layout', []));
+}
 
 export class RedisStore implements Store {
   private constructor(
@@ -36,20 +75,20 @@ export class RedisStore implements Store {
     private readonly allowUnsafe: boolean,
   ) {}
 
-  static async open(location: string, allowUnsafe: boolean): Promise<RedisStore> {
+  static async open(location: string, options: StoreOptions): Promise<RedisStore> {
     const url = parseRedisUrl(location);
-    const connection = new Connection(url);
+    const connection = new Connection(url, options.patient);
     try {
       await connection.open();
       await checkTopology(connection);
       // ioredis only logs a database number that Redis refuses, and carries on in database 0.
       await connection.call((redis) => redis.select(redis.options.db ?? 0));
-      checkLayout(connection.place, Number(await connection.run(scripts.layout, [])), LAYOUT_VERSION);
+      checkLayout(connection.place, await readLayout(connection, options.mustExist ?? false), LAYOUT_VERSION);
     } catch (error) {
       await connection.close();
       throw error;
     }
-    return new RedisStore(url.href, connection, allowUnsafe);
+    return new RedisStore(url.href, connection, options.allowUnsafeRedis ?? false);
   }
 
   async putPlayer(player: PlayerRecord): Promise<void> {
@@ -57,12 +96,11 @@ export class RedisStore implements Store {
   }
 
   async getPlayer(id: string): Promise<PlayerRecord | undefined> {
-    const json = await this.connection.call((redis) => redis.hget(keys.players, id));
-    return json ? parse(json) : undefined;
+    return decodePlayer(id, await this.connection.call((redis) => redis.hgetBuffer(keys.players, id)));
   }
 
   async deletePlayer(id: string): Promise<boolean> {
-    return (await this.connection.run(scripts.deletePlayer, [id])) === 1;
+    return (await this.connection.run('deletePlayer', [id])) === 1;
   }
 
   listPlayerIds(): Promise<string[]> {
@@ -71,7 +109,7 @@ export class RedisStore implements Store {
 
   async createWorld({ record, revisions, journal }: WorldContents): Promise<boolean> {
     const head = requireHead(revisions);
-    const created = await this.connection.run(scripts.createWorld, [
+    const created = await this.connection.run('createWorld', [
       ...[record.id, JSON.stringify(record), indexKeys(record), head.revision, head.position],
       ...[journal.trimmedTo, journal.position, revisions.length],
       ...revisions.flatMap(({ info, bytes }) => [info.revision, JSON.stringify(info), asBuffer(bytes)]),
@@ -81,22 +119,29 @@ export class RedisStore implements Store {
   }
 
   async getWorld(id: string): Promise<StoredWorld | undefined> {
-    const reply = await this.connection.run<[Buffer, Buffer, number, Buffer?] | null>(scripts.getWorld, [id]);
+    const reply = await this.connection
+      .run<[Field, Field, Field, Field, Field?] | null>('getWorld', [id])
+      .catch(nameDamage(id, 'its record or its history'));
     if (!reply) return undefined;
-    const [record, head, position, owner] = reply;
-    return { record: parse(record), head: parse(head), position, ...(owner && { owner: parse(owner) }) };
+    const [record, head, info, position, owner] = reply;
+    return {
+      record: decodeRecord(id, record),
+      head: decodeHead(id, decodeField(id, 'the number of its newest revision', head, count), info),
+      position: decodeField(id, 'its journal', position, count),
+      ...(owner && { owner: decodeField<Owner>(id, 'its owner', owner, ownerSchema) }),
+    };
   }
 
   async updateWorld(id: string, change: (record: WorldRecord) => WorldRecord) {
     // A round is lost only to another update that won, so this ends.
     for (;;) {
-      const json = await this.connection.call((redis) => redis.hget(keys.world + id, 'record'));
+      const json = await this.connection.run<Field>('getRecord', [id]).catch(nameDamage(id, 'its record'));
       if (!json) return undefined;
-      const before = parse<WorldRecord>(json);
+      const before = decodeRecord(id, json);
       const after = change(before);
       if (after === before) return after;
       const args = [id, json, JSON.stringify(after), indexKeys(after)];
-      if (await this.connection.run(scripts.replaceRecord, args)) return after;
+      if (await this.connection.run('replaceRecord', args)) return after;
     }
   }
 
@@ -107,34 +152,38 @@ export class RedisStore implements Store {
   }
 
   async deleteWorld(id: string, fence?: string): Promise<boolean> {
-    return (await this.connection.run(scripts.deleteWorld, fence === undefined ? [id] : [id, fence])) === 1;
+    return (await this.connection.run('deleteWorld', fence === undefined ? [id] : [id, fence])) === 1;
   }
 
   async enlist(process: ProcessInfo): Promise<void> {
     if (!this.allowUnsafe) await checkDurability(this.connection);
+    refuseHalfRestored(await this.readMark('restoring'));
+    await this.connection.run('nameStore', [newId()]);
     await this.heartbeat(process);
   }
 
   async heartbeat(process: ProcessInfo): Promise<void> {
-    await this.connection.run(scripts.heartbeat, [process.id, JSON.stringify(process)]);
+    await this.connection.run('heartbeat', [process.id, JSON.stringify(process)]);
   }
 
   async retire(processId: string): Promise<void> {
-    await this.connection.run(scripts.retire, [processId]);
+    await this.connection.run('retire', [processId]);
   }
 
   async listProcesses(): Promise<ProcessInfo[]> {
-    return (await this.connection.run<Buffer[]>(scripts.listProcesses, [])).map(parse<ProcessInfo>);
+    return (await this.connection.run<Buffer[]>('listProcesses', [])).map((json) =>
+      JSON.parse(json.toString()),
+    );
   }
 
   async acquire(id: string, owner: Owner, { force = false } = {}): Promise<Owner | undefined> {
     const args = [id, JSON.stringify(owner), owner.processId, owner.fence, Number(force)];
-    const json = await this.connection.run<Buffer | null>(scripts.acquire, args);
-    return json ? parse(json) : undefined;
+    const json = await this.connection.run<Buffer | null>('acquire', args);
+    return json ? decodeField(id, 'its owner', json, ownerSchema) : undefined;
   }
 
   async release(id: string, fence: string): Promise<void> {
-    await this.connection.run(scripts.release, [id, fence]);
+    await this.connection.run('release', [id, fence]);
   }
 
   /** Two arguments and one string back, however many worlds: the driver's cost is per argument. */
@@ -145,7 +194,7 @@ export class RedisStore implements Store {
       fields.push(worldId, fence, from, to, bytes?.length ?? 0);
       if (bytes) chunks.push(bytes);
     }
-    const script = writes.every(({ from, to }) => from === to) ? scripts.checkFences : scripts.commit;
+    const script = writes.every(({ from, to }) => from === to) ? 'checkFences' : 'commit';
     const letters = await this.connection.run<Buffer>(script, [
       JSON.stringify(fields),
       Buffer.concat(chunks),
@@ -154,14 +203,23 @@ export class RedisStore implements Store {
   }
 
   async readJournal(id: string, after: number): Promise<Journal | undefined> {
-    type Reply = [trimmedTo: number, position: number, ...(number | Buffer)[]];
-    const reply = await this.connection.run<Reply | null>(scripts.readJournal, [id, Math.max(0, after + 1)]);
-    if (!reply) return undefined;
+    type Reply = [trimmedTo: Field, position: Field, hasMore: number, ...(number | Buffer)[]];
     const chunks: JournalChunk[] = [];
-    for (let i = 2; i < reply.length; i += 2) {
-      chunks.push({ to: reply[i] as number, bytes: reply[i + 1] as Buffer });
+    for (;;) {
+      const start = Math.max(0, (chunks.at(-1)?.to ?? after) + 1);
+      const reply = await this.connection
+        .run<Reply | null>('readJournal', [id, start])
+        .catch(nameDamage(id, 'its journal'));
+      if (!reply) return undefined;
+      for (let i = 3; i < reply.length; i += 2) {
+        chunks.push({ to: reply[i] as number, bytes: reply[i + 1] as Buffer });
+      }
+      if (reply[2]) continue;
+      const trimmedTo = decodeField<number>(id, 'its journal', reply[0], count);
+      const position = decodeField<number>(id, 'its journal', reply[1], count);
+      // The journal may have been trimmed since the first page was read.
+      return checkJournal(id, { trimmedTo, position, chunks: chunks.filter(({ to }) => to > trimmedTo) });
     }
-    return { trimmedTo: reply[0], position: reply[1], chunks };
   }
 
   async putRevision(
@@ -171,7 +229,7 @@ export class RedisStore implements Store {
     pruning?: Pruning,
   ): Promise<Verdict> {
     const place = [id, fence, info.revision, info.position, Number(canBeHead(info))];
-    const letter = await this.connection.run(scripts.putRevision, [
+    const letter = await this.connection.run('putRevision', [
       ...place,
       JSON.stringify(info),
       asBuffer(bytes),
@@ -181,20 +239,36 @@ export class RedisStore implements Store {
     return verdict;
   }
 
-  async listRevisions(id: string): Promise<RevisionInfo[]> {
-    const infos = await this.connection.call((redis) => redis.hvals(keys.infos + id));
-    return infos.map(parse<RevisionInfo>).sort((a, b) => a.revision - b.revision);
-  }
-
-  async readRevision(id: string, revision: number): Promise<Uint8Array | undefined> {
-    return (
-      (await this.connection.call((redis) => redis.hgetBuffer(keys.revisions + id, `${revision}`))) ??
-      undefined
+  async listRevisions(id: string, onDamage?: OnDamage): Promise<RevisionInfo[]> {
+    const infos = await this.connection
+      .call((redis) => redis.hgetallBuffer(keys.infos + id))
+      .catch(nameDamage(id, 'its history'));
+    return decodeInfos(
+      id,
+      Object.entries(infos).map(([revision, info]) => [Number(revision), info]),
+      onDamage,
     );
   }
 
+  async readRevision(id: string, revision: number): Promise<Uint8Array | undefined> {
+    const bytes = await this.connection
+      .call((redis) => redis.hgetBuffer(keys.revisions + id, `${revision}`))
+      .catch(nameDamage(id, 'its history'));
+    return bytes ?? undefined;
+  }
+
   async prune(id: string, { revisions, journalTo = 0 }: Pruning): Promise<void> {
-    await this.connection.run(scripts.prune, [id, journalTo, ...revisions]);
+    await this.connection.run('prune', [id, journalTo, ...revisions]);
+  }
+
+  async readMark(mark: Mark): Promise<string | undefined> {
+    return (await this.connection.call((redis) => redis.hget(keys.marks, mark))) ?? undefined;
+  }
+
+  async writeMark(mark: Mark, value?: string): Promise<void> {
+    await this.connection.call((redis) =>
+      value === undefined ? redis.hdel(keys.marks, mark) : redis.hset(keys.marks, mark, value),
+    );
   }
 
   async usage(): Promise<Usage> {

@@ -1,11 +1,12 @@
 import { LEASE_MS } from '../../../../shared/protocol/time.ts';
-import { defineScript } from './connection.ts';
 
 export const LAYOUT_VERSION = 1;
 
 /** Those that end in a colon take an id. They are short because every write repeats them on disk. */
 export const keys = {
   layout: 'tk:layout',
+  /** Hash: what the store says of itself. */
+  marks: 'tk:marks',
   /** Hash: player id to record. */
   players: 'tk:players',
   /** Hash: world id to the end of its journal. Its fields are the list of worlds. */
@@ -33,13 +34,14 @@ export const keys = {
  */
 const flags = { grows: '', frees: 'flags=allow-oom', reads: 'flags=no-writes' };
 const script = (kind: keyof typeof flags, body: string) =>
-  defineScript(`#!lua ${flags[kind]}\nlocal call = redis.call\n${body}`);
+  `#!lua ${flags[kind]}\nlocal call = redis.call\n${body}`;
 
 const WORLD = `
 local id = ARGV[1]
 local world, journal = '${keys.world}' .. id, '${keys.journal}' .. id
 local infos, revisions = '${keys.infos}' .. id, '${keys.revisions}' .. id
-local position = tonumber(call('HGET', '${keys.positions}', id))`;
+local exists = call('HGET', '${keys.positions}', id)
+local position = tonumber(exists)`;
 
 /** Leases go by Redis's clock alone, so the servers' clocks need not agree. */
 const NOW = `
@@ -48,13 +50,13 @@ local now = time[1] * 1000 + math.floor(time[2] / 1000)`;
 
 const LIVE_OWNER = `${NOW}
 local owner, process = unpack(call('HMGET', world, 'owner', 'process'))
-if owner and tonumber(call('ZSCORE', '${keys.leases}', process) or 0) <= now then owner = false end`;
+if owner and tonumber(call('ZSCORE', '${keys.leases}', process or '') or 0) <= now then owner = false end`;
 
 /** Takes the world's index keys, with spaces between them. The field `members` remembers them. */
 const SET_INDEX = `
 local function setIndex(indexKeys)
   for key in string.gmatch(call('HGET', world, 'members') or '', '%S+') do
-    call('SREM', '${keys.index}' .. key, id)
+    redis.pcall('SREM', '${keys.index}' .. key, id)
   end
   for key in string.gmatch(indexKeys, '%S+') do call('SADD', '${keys.index}' .. key, id) end
   call('HSET', world, 'members', indexKeys)
@@ -85,10 +87,14 @@ for i = 1, #writes, 5 do
   elseif position ~= from or to < from then verdict = 'g'
   else
     local digits = string.format('%d', to)
-    if length > 0 then call('XADD', '${keys.journal}' .. id, digits, '', bytes:sub(offset + 1, offset + length)) end
-    positions[id] = to
-    moved[#moved + 1] = id
-    moved[#moved + 1] = digits
+    -- A journal that refuses its chunk is damaged, and an error would fail every other world's write too.
+    local added = length == 0 or redis.pcall('XADD', '${keys.journal}' .. id, digits, '', bytes:sub(offset + 1, offset + length))
+    if type(added) == 'table' then verdict = 'g'
+    else
+      positions[id] = to
+      moved[#moved + 1] = id
+      moved[#moved + 1] = digits
+    end
   end
   verdicts[#verdicts + 1] = verdict
   offset = offset + length
@@ -98,12 +104,18 @@ for first = 1, #moved, SLICE do
 end
 return table.concat(verdicts)`;
 
+const JOURNAL_PAGE_BYTES = 2 * 1024 * 1024;
+/** Tiny chunks take time too, so each counts as this much more. */
+const CHUNK_COST_BYTES = 512;
+
 export const scripts = {
   layout: script(
     'frees',
     `call('SET', '${keys.layout}', ${LAYOUT_VERSION}, 'NX')
     return call('GET', '${keys.layout}')`,
   ),
+
+  nameStore: script('frees', `call('HSETNX', '${keys.marks}', 'id', ARGV[1])`),
 
   deletePlayer: script(
     'frees',
@@ -115,7 +127,7 @@ export const scripts = {
   createWorld: script(
     'grows',
     `${WORLD} ${SET_INDEX}
-    if position then return 0 end
+    if exists then return 0 end
     local record, indexKeys, head, headPosition, trimmedTo, ending, revisionCount = unpack(ARGV, 2, 8)
     local firstChunk = 9 + 3 * revisionCount
     for i = 9, firstChunk - 1, 3 do
@@ -132,9 +144,15 @@ export const scripts = {
   getWorld: script(
     'reads',
     `${WORLD} ${LIVE_OWNER}
-    if not position then return false end
+    if not exists then return false end
     local record, head = unpack(call('HMGET', world, 'record', 'head'))
-    return { record, call('HGET', infos, head), position, owner }`,
+    return { record, head, call('HGET', infos, head or ''), exists, owner }`,
+  ),
+
+  getRecord: script(
+    'reads',
+    `${WORLD}
+    return exists and (call('HGET', world, 'record') or '')`,
   ),
 
   replaceRecord: script(
@@ -150,10 +168,10 @@ export const scripts = {
   deleteWorld: script(
     'frees',
     `${WORLD} ${SET_INDEX}
-    if not position or (ARGV[2] and call('HGET', '${keys.fences}', id) ~= ARGV[2]) then return 0 end
+    if not exists or (ARGV[2] and call('HGET', '${keys.fences}', id) ~= ARGV[2]) then return 0 end
     call('HDEL', '${keys.fences}', id)
     call('HDEL', '${keys.positions}', id)
-    setIndex('')
+    if call('TYPE', world).ok == 'hash' then setIndex('') end
     call('DEL', world, journal, infos, revisions)
     return 1`,
   ),
@@ -205,14 +223,24 @@ export const scripts = {
   /** For writes that all have `from` equal to `to`. */
   checkFences: script('reads', COMMIT),
 
+  /** It stops after a page, so that a long journal holds up no commit. The third value says whether more follow. */
   readJournal: script(
     'reads',
     `${WORLD}
-    if not position then return false end
-    local reply = { tonumber(call('HGET', world, 'trimmedTo')), position }
-    for _, chunk in ipairs(call('XRANGE', journal, ARGV[2], '+')) do
-      reply[#reply + 1] = tonumber(chunk[1]:match('%d+'))
-      reply[#reply + 1] = chunk[2][2]
+    if not exists then return false end
+    local reply, start, size = { call('HGET', world, 'trimmedTo'), exists, 1 }, ARGV[2], 0
+    while size < ${JOURNAL_PAGE_BYTES} do
+      local chunks = call('XRANGE', journal, start, '+', 'COUNT', 16)
+      if #chunks == 0 then
+        reply[3] = 0
+        break
+      end
+      for _, chunk in ipairs(chunks) do
+        reply[#reply + 1] = tonumber(chunk[1]:match('%d+'))
+        reply[#reply + 1] = chunk[2][2]
+        size = size + #chunk[2][2] + ${CHUNK_COST_BYTES}
+      end
+      start = '(' .. chunks[#chunks][1]
     end
     return reply`,
   ),
@@ -223,7 +251,7 @@ export const scripts = {
     local fence, number, at, becomesHead, info, bytes = unpack(ARGV, 2)
     if call('HGET', '${keys.fences}', id) ~= fence then return 'f' end
     if call('HEXISTS', infos, number) == 1 then return 'd' end
-    if tonumber(at) > position then return 'g' end
+    if not position or tonumber(at) > position then return 'g' end
     for _, stored in ipairs(call('HKEYS', infos)) do
       if tonumber(stored) > tonumber(number) then return 'g' end
     end
@@ -239,14 +267,16 @@ export const scripts = {
     if not position then return end
     local head, headPosition, trimmedTo = unpack(call('HMGET', world, 'head', 'headPosition', 'trimmedTo'))
     for i = 3, #ARGV do
-      if ARGV[i] ~= head then
+      if tonumber(head) and ARGV[i] ~= head then
         call('HDEL', infos, ARGV[i])
         call('HDEL', revisions, ARGV[i])
       end
     end
-    local to = math.min(tonumber(ARGV[2]), tonumber(headPosition))
-    if to <= tonumber(trimmedTo) then return end
+    local to = math.min(tonumber(ARGV[2]), tonumber(headPosition) or 0)
+    if to <= (tonumber(trimmedTo) or to) then return end
     call('HSET', world, 'trimmedTo', to)
     call('XTRIM', journal, 'MINID', to + 1)`,
   ),
 };
+
+export type ScriptName = keyof typeof scripts;

@@ -1,6 +1,6 @@
 import type { Database } from 'lmdb';
-import type { Entry } from './entries.ts';
 import { PAGE_BYTES } from './folder.ts';
+import type { LogEntry } from './log-entries.ts';
 import type { SharedLog } from './shared-log.ts';
 
 export type Key = (string | number)[];
@@ -11,7 +11,7 @@ const PATH_BYTES = 4 * PAGE_BYTES;
 const MOST_PATHS = 64;
 
 /** What a commit needs to know of a world. */
-export interface Grip {
+export interface CommitState {
   slot: number;
   fence?: string;
   /** The journal's end when it was last moved out of the shared log. */
@@ -19,17 +19,19 @@ export interface Grip {
 }
 
 /** The store at one moment, with the changes that are to be written on top of it. */
-export class Draft {
-  readonly entries: Entry[] = [];
+export class Transaction {
+  readonly entries: LogEntry[] = [];
   fencesChanged = false;
+  /** Set when the write is to drop the shared log's records before this one. */
+  firstRecord?: number;
   readonly #changes = new Map<string, [Key, Buffer | undefined]>();
   readonly #positions = new Map<number, number>();
 
   constructor(
     private readonly data: Database<Buffer>,
     readonly log: SharedLog,
-    /** By world id. It outlives the draft, and is emptied whenever a fence changes. */
-    readonly grips: Map<string, Grip>,
+    /** By world id. It outlives the transaction, and is emptied whenever a fence changes. */
+    readonly commitStates: Map<string, CommitState>,
   ) {}
 
   get isEmpty(): boolean {
@@ -47,18 +49,36 @@ export class Draft {
   /** Valid until the next read. */
   peek(key: Key): Buffer | undefined {
     const change = this.#changes.size > 0 ? this.#changes.get(key.join('/')) : undefined;
-    return change ? change[1] : this.data.getBinaryFast(key);
+    if (change) return change[1];
+    // LMDB reuses one long buffer and overrides its `length`, which Node's own functions do not see.
+    const bytes = this.data.getBinaryFast(key);
+    return bytes?.subarray(0, bytes.length);
   }
 
-  get<T>(key: Key): T | undefined {
-    const bytes = this.peek(key);
-    return bytes && JSON.parse(bytes.toString('utf8', 0, bytes.length));
+  has(key: Key): boolean {
+    return this.peek(key) !== undefined;
   }
 
-  /** The last part of each stored key that begins so. */
+  /** The keys that begin so, as they will be after this transaction's changes. */
+  keysUnder(prefix: Key): Key[] {
+    const stored = Array.from(this.data.getKeys({ start: prefix, end: [...prefix, '\x7f'] })) as Key[];
+    const keys = stored.filter((key) => !this.#changes.has(key.join('/')));
+    for (const [key, bytes] of this.#changes.values()) {
+      if (bytes && prefix.every((part, i) => part === key[i])) keys.push(key);
+    }
+    return keys;
+  }
+
+  /** The last part of each key that begins so. */
   list(prefix: string[]): string[] {
-    const keys = this.data.getKeys({ start: prefix, end: [...prefix, '\x7f'] });
-    return Array.from(keys, (key) => (key as string[]).at(-1) as string);
+    return this.keysUnder(prefix).map((key) => key.at(-1) as string);
+  }
+
+  /** The highest slot that a stored key or the shared log has, or 0. Numbers sort before text. */
+  highestSlot(): number {
+    const [key] = this.data.getKeys({ start: [Number.MAX_SAFE_INTEGER], reverse: true, limit: 1 });
+    const stored = Number((key as Key | undefined)?.[0] ?? 0);
+    return this.log.slots().reduce((highest, slot) => Math.max(highest, slot), stored);
   }
 
   put(key: Key, value: unknown): void {
@@ -73,18 +93,18 @@ export class Draft {
     this.#changes.set(key.join('/'), [key, undefined]);
   }
 
-  positionOf({ slot, settledTo }: Grip): number {
+  positionOf({ slot, settledTo }: CommitState): number {
     return this.#positions.get(slot) ?? Math.max(settledTo, this.log.positionOf(slot));
   }
 
-  advance(entry: Entry): void {
+  advance(entry: LogEntry): void {
     this.entries.push(entry);
     this.#positions.set(entry.slot, entry.to);
   }
 
-  /** False, with nothing written, if the store has changed since the draft began. */
+  /** False, with nothing written, if the store has changed since the transaction began. */
   write(): Promise<boolean> {
-    return this.log.append(this.entries, this.fencesChanged, () => {
+    return this.log.append(this.entries, this.fencesChanged, this.firstRecord, () => {
       for (const [key, bytes] of this.#changes.values()) {
         if (bytes) this.data.put(key, bytes);
         else this.data.remove(key);
