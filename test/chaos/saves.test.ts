@@ -73,6 +73,8 @@ describe.each(STORE_KINDS)('on %s', (kind) => {
       await expect(owner.join(world.id)).rejects.toMatchObject({ code: 'save_damaged' });
     }
     await ticksPass((await startPlaying(server.url)).session);
+    // Each join notes its session, before the world is read.
+    before.record.members[0].session = expect.any(String);
     expect(await contentsOf(store, world.id)).toEqual(before);
     expect(await owner.listWorlds()).toMatchObject([{ id: world.id, live: false }]);
   });
@@ -163,7 +165,7 @@ describe.each(STORE_KINDS)('on %s', (kind) => {
     expect(await session.request('receipts')).toEqual(['kept']);
     expect(session.notices).toContainEqual({
       code: 'rolled_back',
-      message: `The server's operator rolled the world back to "Early".`,
+      message: `The server's operator rolled the world back to Early.`,
     });
 
     expect(await cli('delete', world.id)).toMatchObject({ status: 0 });

@@ -54,7 +54,7 @@ const attic = defineGame({
   },
 });
 
-const here = useServer({ games: [attic] });
+const here = useServer({ games: [attic], gameModules: undefined });
 
 async function play() {
   const owner = await guest(here.url, 'Ada', { adminToken: ADMIN_TOKEN });
@@ -103,12 +103,12 @@ describe('a rollback', () => {
     const friend = await enter(await guest(here.url), world);
     const { revision } = await session.save('Before the storm');
     const rejoins = [session, friend].map((each) => next(each, 'rejoined'));
-    const { by = "The server's operator" } = await owner.rollback(world.id, revision);
+    await owner.rollback(world.id, revision);
     await Promise.all(rejoins);
     const late = await enter(await guest(here.url), world);
     friend.room.connection.close();
     await next(friend, 'rejoined');
-    const notice = { code: 'rolled_back', message: `${by} rolled the world back to "Before the storm".` };
+    const notice = { code: 'rolled_back', message: 'Ada rolled the world back to Before the storm.' };
     expect([session.notices, friend.notices, late.notices]).toEqual([[notice], [notice], []]);
   });
 });

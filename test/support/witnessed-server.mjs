@@ -29,6 +29,7 @@ for (const method of ['putRevision', 'prune']) {
 
 const withCheckpoints = (game) => ({
   ...game,
+  allow: { ...game.allow, import: false },
   step(world, context) {
     if (world.tick % Number(CHECKPOINT_TICKS) === 0) context.checkpoint('Regular');
     return game.step(world, context);
