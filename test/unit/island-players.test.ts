@@ -237,13 +237,13 @@ describe('the shop', () => {
     expect(player.invincibleUntil - world.tick).toBe(100);
   });
 
-  test.each(['bed', 'clock'])('a second %s is kept until the first has run out', (item) => {
+  test.each(['bed', 'clock'])('a second %s is kept until the last second of the first', (item) => {
     const { run, player, ask } = stage((_, player) => {
       player.items[item] = 2;
       player.health = 1;
     });
     expect(ask('use', { item })).toBe('done');
-    run.run(itemTypes[item].ticks - 2);
+    run.run(itemTypes[item].ticks - 22);
     player.health = 1;
     expect([ask('use', { item }), player.items[item]]).toEqual(['in_effect', 1]);
     expect([ask('use', { item }), player.items[item]]).toEqual(['done', 0]);

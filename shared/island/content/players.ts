@@ -15,6 +15,8 @@ export const playerRules = {
   deathToll: 0.1,
   /** How long nothing can hurt a player who has just come back. */
   graceTicks: 60,
+  /** A bed or clock may be followed by another in this last part of its time, so that there need be no gap. */
+  renewalTicks: 20,
   /** Health regained each second, except at night. */
   healPerSecond: 2,
 } as const;

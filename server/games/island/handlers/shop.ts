@@ -39,7 +39,7 @@ export const equip = inPlay<InputOf<'equip'>>((_world, player, { weapon }) => {
 
 export const use = inPlay<InputOf<'use'>>((world, player, { item }) => {
   if (player.items[item] === 0) return 'not_owned';
-  if (effectTicksLeft(player, item, world.tick) > 0) return 'in_effect';
+  if (effectTicksLeft(player, item, world.tick) > playerRules.renewalTicks) return 'in_effect';
   if (item !== 'clock' && player.health === playerRules.health) return 'full_health';
   player.items[item]--;
   const until = world.tick + itemTypes[item].ticks;
