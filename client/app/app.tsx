@@ -24,7 +24,7 @@ function Page() {
   const [first = '', second = ''] = parts;
   if (page === 'worlds') return <SavesScreen />;
   if (page === 'play') return <PlayScreen worldId={first} />;
-  if (page === 'join') return <JoinScreen worldId={first} invite={second} />;
+  if (page === 'join') return <JoinScreen worldId={first} invite={second || undefined} />;
   if (page === 'identity') return <IdentityScreen token={parts.join('/')} />;
   return <TitleScreen />;
 }

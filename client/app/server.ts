@@ -1,5 +1,5 @@
 import { computed, signal } from '@preact/signals';
-import { type ServerInfo, TidekeepClient } from '../net/index.ts';
+import { type Allowance, type ServerInfo, TidekeepClient } from '../net/index.ts';
 import { gameClients } from './games.ts';
 
 const pageUrl = new URL('.', location.href).href;
@@ -14,6 +14,11 @@ export const hostedGames = computed(() =>
 );
 
 export const findGame = (id: string) => hostedGames.value.find((game) => game.id === id);
+
+export const gameAllows = (id: string, what: Allowance): boolean =>
+  serverInfo.value.games.some((game) => game.id === id && game.allow[what]);
+
+export const canImport = computed(() => serverInfo.value.games.some(({ allow }) => allow.import));
 
 /** Where links for other devices point. */
 export const shareUrl = () => ((onLoopback && serverInfo.value.shareUrl) || pageUrl).replace(/\/+$/, '');

@@ -40,11 +40,23 @@ export function namesake(record: WorldRecord, name: string): string | undefined 
   return second ? undefined : first?.id;
 }
 
-export function choicesIn(record: WorldRecord, ids: readonly string[]): CharacterChoice[] {
+/** A newcomer is not shown the character that an undecided member of its name is likely to keep. */
+export function choicesIn(
+  record: WorldRecord,
+  ids: readonly string[],
+  forNewcomer = false,
+): CharacterChoice[] {
   const others: CharacterChoice[] = unplayed(record, ids)
     ? [{ id: NEW_CHARACTER, kind: 'new' }]
     : (record.vacated ?? []).map(({ id, name }) => ({ id, name, kind: 'vacated' }));
-  return [...waiting(record).map(({ id, name }) => ({ id, name, kind: 'imported' as const })), ...others];
+  return [
+    ...(forNewcomer ? unclaimed : waiting)(record).map(({ id, name }) => ({
+      id,
+      name,
+      kind: 'imported' as const,
+    })),
+    ...others,
+  ];
 }
 
 function listChoices(record: WorldRecord, ids: readonly string[]): string {

@@ -111,7 +111,7 @@ export function describeInvitation(
 ): Invitation {
   const { member, place } = wayIn(record, playerId, invite, ids);
   const mayChoose = member || place ? (member ?? place)?.undecided : !formerCharacter(record, playerId);
-  const choices = mayChoose ? choicesIn(record, ids) : [];
+  const choices = mayChoose ? choicesIn(record, ids, !member && !place) : [];
   return {
     game: record.game,
     name: record.name,

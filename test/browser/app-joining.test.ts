@@ -59,11 +59,12 @@ test.each([
 ])('an invite works, and can be copied, over %s', async (_, reach) => {
   const server = await serve();
   const owner = await guest(server.url, 'Ada');
-  const world = await owner.createWorld({ game: 'arcade' });
+  const world = await owner.createWorld({ game: 'arcade', name: 'Arcade' });
   const session = await joinAs(owner, world);
   const link = inviteLink(await reach(server.port), world.id, world.invite);
 
   const page = await openPage(link);
+  await page.getByText('Join Ada in Arcade').waitFor();
   await page.getByLabel('Your name').fill('Ben');
   await press(page, 'Play');
   await inGame(page);
@@ -99,7 +100,6 @@ test('a stranger is told of a wrong invite, a full world, and an address that is
     [world.invite, 'This world is full'],
   ]) {
     await page.goto(inviteLink(server.url, world.id, invite));
-    await press(page, 'Play');
     await heading(page, title);
   }
   await press(page, 'Back to the start');

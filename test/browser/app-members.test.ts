@@ -9,6 +9,7 @@ import {
   playAsOwner,
   press,
   readLink,
+  topDialog,
 } from '../support/app-page.ts';
 import { LAN_NAME, openPage } from '../support/browser.ts';
 import { guest, serve, tidekeep } from '../support/serve.ts';
@@ -88,11 +89,12 @@ test('the owner replaces the invite, hands a character over, and removes a membe
 
   await button(memberRow(page, 'Ben'), 'Hand over').click();
   const invite = (await readLink(page, 'Handover link')).split('/').at(-1);
+  await button(memberRow(page, 'Ben'), 'Hand over').click();
+  expect(await readLink(page, 'Handover link')).toContain(invite);
   const heir = await joinAs(await guest(server.url, 'Heir'), { id: world.id, invite });
   expect(heir.character).toBe(ben.character);
   await expect.poll(() => ben.link).toBe('closed');
 
-  await press(page, 'Close', 'Invite');
   await button(memberRow(page, 'Heir'), 'Remove').click();
   await press(page, 'Remove');
   await expect.poll(() => heir.closedBy?.code).toBe('removed');
@@ -139,4 +141,43 @@ test('names with markup, and in other scripts, stay text', async () => {
   }
   await press(page, 'Continue');
   await expectText(page.getByRole('list', { name: 'Who is back' }), names);
+});
+
+test('the key outlives the storage of scripts, and a name and colour from Settings follow the player', async () => {
+  const { page, owner } = await openAsOwner({ settings: { colour: 0 } });
+  await press(page, 'Settings');
+  await topDialog(page).getByRole('radio', { name: 'Mint' }).check();
+  await topDialog(page).getByLabel('Your name').fill('Adeline');
+  await page.keyboard.press('Escape');
+  await expect.poll(() => owner.me()).toMatchObject({ name: 'Adeline', colour: 3 });
+  await expect.poll(() => page.context().cookies()).toMatchObject([{ httpOnly: true, sameSite: 'Strict' }]);
+
+  await page.evaluate(() => localStorage.clear());
+  await page.reload();
+  await heading(page, 'First');
+  expect(await nameOnTitle(page)).toBe('Adeline');
+  expect(await page.getByRole('radio', { name: 'Mint' }).isChecked()).toBe(true);
+});
+
+test("an importer chooses a character, and another member's handover link is refused", async () => {
+  const { page, server, owner } = await openAsOwner({ allowErrors: /status of 409/ });
+  const ben = await guest(server.url, 'Ben');
+  const theirs = await ben.createWorld({ game: 'arcade', name: 'Reef' });
+  await (await joinAs(ben, theirs)).pause();
+  await joinAs(await guest(server.url, 'Cy'), theirs);
+  const copy = await owner.importWorld((await ben.exportWorld(theirs.id)).bytes);
+  await page.goto(`${server.url}/#/play/${copy.id}`);
+  await heading(page, 'Who are you in Reef?');
+  expect(await page.getByRole('radio', { checked: true }).count()).toBe(0);
+  await page.getByRole('radio', { name: 'Cy' }).check();
+  await press(page, 'Play');
+  await inGame(page);
+  expect((await owner.getWorld(copy.id)).members).toEqual([
+    { playerId: owner.playerId, name: 'Ada', character: 'p2' },
+  ]);
+
+  await owner.reserveSeat(theirs.id, theirs.invite);
+  await page.goto(inviteLink(server.url, theirs.id, (await ben.handOver(theirs.id, ben.playerId)).invite));
+  await heading(page, 'This link is not for you');
+  await page.getByText('the character of Ben').waitFor();
 });

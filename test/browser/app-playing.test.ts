@@ -1,6 +1,7 @@
 import { appendFileSync, cpSync, rmSync, symlinkSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
+import { inviteLink } from '../../client/net/index.ts';
 import {
   button,
   expectTicking,
@@ -12,7 +13,7 @@ import {
   presentIn,
   press,
 } from '../support/app-page.ts';
-import { SERVER_AWAY } from '../support/browser.ts';
+import { openPage, SERVER_AWAY } from '../support/browser.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { startRedis } from '../support/redis.ts';
 import { guest, serve } from '../support/serve.ts';
@@ -85,6 +86,46 @@ test('Save and quit pauses, and Continue shows who is back; a refresh does not p
   await button(page, 'Resume').waitFor();
 });
 
+test("a dialog pauses a world for someone alone, and ends that pause but not a friend's", async () => {
+  const { page, server, owner, world } = await playAsOwner();
+  const benClient = await guest(server.url, 'Ben');
+  const isPaused = async () =>
+    JSON.parse(Buffer.from((await owner.exportWorld(world.id, 'json')).bytes)).paused;
+  await press(page, 'Invite');
+  await expect.poll(isPaused, { interval: 250 }).toBe(true);
+  let ben = await joinAs(benClient, world);
+  await expect.poll(() => ben.status.pausedBy).toEqual(['p1']);
+  await ben.pause();
+  await press(page, 'Close');
+  await expect.poll(() => ben.status.pausedBy).toEqual(['p2']);
+  await page
+    .getByRole('region', { name: 'Paused' })
+    .getByText(/by .Ben/)
+    .waitFor();
+  await press(page, 'Resume');
+  await expectTicking(ben);
+
+  ben.leave();
+  await press(page, 'Menu');
+  await expect.poll(isPaused, { interval: 250 }).toBe(true);
+  ben = await joinAs(benClient, world);
+  await press(page, 'Save and quit', 'Save and let them play on');
+  await heading(page, 'Saved worlds');
+  await expectTicking(ben);
+});
+
+test('a friend is told who rolled back, and to what', async () => {
+  const server = await serve();
+  const owner = await guest(server.url, 'Ada');
+  const world = await owner.createWorld({ game: 'arcade' });
+  const { revision } = await (await joinAs(owner, world)).save('Calm');
+  const page = await openPage(inviteLink(server.url, world.id, world.invite), { allowErrors: SERVER_AWAY });
+  await press(page, 'Play');
+  await inGame(page);
+  await owner.rollback(world.id, revision);
+  await page.locator('.banner', { hasText: /Ada.*Calm/ }).waitFor();
+});
+
 test('the page rejoins a killed server with no click, and reloads for another release', async () => {
   const { page, server, world } = await playAsOwner({ allowErrors: SERVER_AWAY });
   const ben = await joinFriend(server, world);
@@ -99,6 +140,7 @@ test('the page rejoins a killed server with no click, and reloads for another re
   await expect.poll(() => saveStatus(page)).toBe('Save failed');
   const restarted = await serve({ store, port });
   await banner.waitFor({ state: 'detached' });
+  await expect.poll(() => saveStatus(page)).not.toBe('Save failed');
   await press(page, 'Save');
   await expect.poll(() => saveStatus(page)).toBe('Saved');
   await expectTicking(ben);

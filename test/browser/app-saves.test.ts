@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { unzipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { limits } from '../../shared/protocol/limits.ts';
@@ -14,7 +15,7 @@ import {
   topDialog,
 } from '../support/app-page.ts';
 import { scratchFolder } from '../support/processes.ts';
-import { guest } from '../support/serve.ts';
+import { guest, serve } from '../support/serve.ts';
 
 const cardNames = (page) => page.getByRole('article').getByRole('heading').allTextContents();
 const card = (page, name) => page.getByRole('article', { name, exact: true });
@@ -153,4 +154,57 @@ test('an export comes back as a file, a zip or a folder, picked or dropped, with
   const islands = (await owner.listWorlds()).filter(({ game }) => game === 'island');
   expect(islands).toHaveLength(7);
   for (const { summary } of islands) expect(summary.counts).toEqual(island.summary.counts);
+});
+
+test('Undo stays in sight in a long history and after it is closed, and a save that is needed has no Delete', async () => {
+  const { page, owner, world } = await openAsOwner();
+  const session = await joinAs(owner, world);
+  await session.pause();
+  for (let count = 1; count <= 12; count++) await session.save(`Save ${count}`);
+  await press(page, 'Saved worlds', 'History');
+  await button(historyRow(page, 'Save 1'), 'Delete').waitFor();
+  expect(await button(historyRow(page, 'Save 12'), 'Delete').count()).toBe(0);
+  await button(historyRow(page, 'Save 1'), 'Roll back').click();
+  await press(page, 'Roll back');
+  await historyRow(page, 'Before the rollback to Save 1').waitFor();
+  const isOnTop = (element) => {
+    const { x, y, width, height } = element.getBoundingClientRect();
+    return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+  };
+  expect(await page.locator('.dialog-body').evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(100);
+  await expect.poll(() => button(page, 'Undo').evaluate(isOnTop)).toBe(true);
+  await press(page, 'Close', 'History', 'Undo');
+  await expect.poll(async () => (await owner.history(world.id))[0].name).toMatch(/^Back to .* of play/);
+});
+
+test('an import whose answers are lost says that it does not know, and a second try makes no twin', async () => {
+  const { page, owner, world } = await openAsOwner({ allowErrors: /ERR_FAILED/ });
+  const folder = writeFolder({ 'first.tide': (await owner.exportWorld(world.id)).bytes });
+  await page.route('**/worlds/import*', async (route) => {
+    await route.fetch();
+    await route.abort();
+  });
+  await drop(page, folder);
+  await page.getByText('The world may have been made').waitFor();
+  await page.unrouteAll();
+  await press(page, 'Close');
+  await drop(page, folder);
+  await heading(page, 'Imported');
+  expect(await owner.listWorlds()).toHaveLength(2);
+});
+
+test('the page offers no export or import where the games close them', async () => {
+  const games = pathToFileURL('dist/server/games/index.js');
+  const code = `import { games } from '${games}'; export default games.map((game) => ({ ...game, allow: {} }));`;
+  const server = await serve({
+    env: { TIDEKEEP_GAMES: join(writeFolder({ 'closed.mjs': code }), 'closed.mjs') },
+  });
+  const { page } = await openAsOwner({ server });
+  const offers = () => page.getByText(/export|import|drop its file/i).count();
+  await press(page, 'Saved worlds', 'Delete');
+  await button(page, 'Delete for good').waitFor();
+  expect(await offers()).toBe(0);
+  await press(page, 'Cancel', 'Continue', 'Menu');
+  await heading(page, 'Menu');
+  expect(await offers()).toBe(0);
 });

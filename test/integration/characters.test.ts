@@ -105,6 +105,12 @@ describe('an imported world of several characters', () => {
     expect(await characterOf(xi, world, { invite: world.invite, character: 'p2' })).toBe('p2');
   });
 
+  test('keeps the character of its importer for them, if they have its name', async () => {
+    const [world, ben] = await importAs('Ben');
+    expect([world.notes, await namesFor(await player('Yan'), world)]).toEqual([[], ['Ada', 'Cy', 'new']]);
+    expect(await characterOf(ben, world)).toBe('p2');
+  });
+
   test('gives a friend who comes first their own, although the importer had it for the time being', async () => {
     const [world, zed] = await importAs('Zed');
     expect(await characterOf(await player('ADA'), world)).toBe('p1');

@@ -13,7 +13,7 @@ import { DropTarget } from '../saves/import.tsx';
 import { Thumbnail } from '../saves/save-card.tsx';
 import { describe, formatMoment } from '../saves/wording.ts';
 import { refreshWorlds, worlds } from '../saves/worlds.ts';
-import { findGame, hostedGames } from '../server.ts';
+import { canImport, findGame, hostedGames } from '../server.ts';
 import { NewWorldDialog, startWorld } from './new-world.tsx';
 import { Loading, Message, Scene } from './scene.tsx';
 
@@ -91,7 +91,7 @@ export function TitleScreen() {
           />
         </div>
       </Form>
-      <DropTarget />
+      {canImport.value && <DropTarget />}
     </Scene>
   );
 }

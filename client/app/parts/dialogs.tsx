@@ -1,4 +1,4 @@
-import { effect, signal } from '@preact/signals';
+import { computed, effect, signal } from '@preact/signals';
 import { type ComponentChildren, Fragment, type VNode } from 'preact';
 import { Dialog } from '../../ui/dialog.tsx';
 import { route } from '../route.ts';
@@ -8,6 +8,9 @@ import { useTask } from './tasks.ts';
 
 let opened = 0;
 const stack = signal<{ key: number; dialog: VNode }[]>([]);
+
+/** One of the app's own dialogs is open. A game's, such as its shop, does not count. */
+export const hasDialog = computed(() => stack.value.length > 0);
 
 /** Opens a dialog over any that are open. */
 export function showDialog(dialog: VNode): void {

@@ -51,18 +51,26 @@ interface ChoiceProps<Value> {
   values: { value: Value; label: string; detail?: string }[];
   chosen: Value;
   onChoose(value: Value): void;
+  /** For more values than fit in a row. */
+  many?: boolean;
 }
 
-export function Choice<Value>({ label, values, chosen, onChoose }: ChoiceProps<Value>) {
+export function Choice<Value>({ label, values, chosen, onChoose, many }: ChoiceProps<Value>) {
   const group = useId();
   return (
     <fieldset class="field">
       <legend>{label}</legend>
-      <div class="choices">
-        {values.map(({ value, label, detail }) => (
-          <label key={label}>
-            <input type="radio" name={group} checked={value === chosen} onChange={() => onChoose(value)} />
-            {label}
+      <div class={many ? 'choices many' : 'choices'}>
+        {values.map(({ value, label, detail }, index) => (
+          <label key={index}>
+            <input
+              type="radio"
+              required
+              name={group}
+              checked={value === chosen}
+              onChange={() => onChoose(value)}
+            />
+            <bdi>{label}</bdi>
             {detail && <small>{detail}</small>}
           </label>
         ))}

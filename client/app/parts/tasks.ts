@@ -35,8 +35,8 @@ export function useRepeat(wanted: boolean, work: () => unknown): void {
 /** Loads when the component appears. The last value or failure stays while it loads again. */
 export function useLoaded<Value>(load: () => Promise<Value>) {
   const [value, setValue] = useState<Value>();
-  const { error, run } = useTask({ keepError: true });
+  const { busy, error, run } = useTask({ keepError: true });
   const reload = () => run(async () => setValue(await load()));
   useEffect(() => void reload(), []);
-  return { value, error, reload };
+  return { value, error, busy, reload };
 }

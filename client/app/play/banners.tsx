@@ -1,7 +1,10 @@
-import { TriangleAlert, X } from 'lucide-static';
+import { RotateCcw, TriangleAlert, X } from 'lucide-static';
+import { useEffect, useRef } from 'preact/hooks';
 import type { Notice } from '../../net/index.ts';
 import { Icon } from '../../ui/icon.tsx';
 import { Button, Spinner } from '../parts/button.tsx';
+import { hasDialog } from '../parts/dialogs.tsx';
+import { useRepeat } from '../parts/tasks.ts';
 import type { VisitProps } from './visit.ts';
 
 function Waiting({ title, text }: { title: string; text: string }) {
@@ -15,22 +18,36 @@ function Waiting({ title, text }: { title: string; text: string }) {
   );
 }
 
-export function Banners({ visit: { link, status, notices } }: VisitProps) {
-  const dismiss = (notice: Notice) => {
-    notices.value = notices.value.filter((each) => each !== notice);
-  };
+/** How many of `useRepeat`'s two-second rounds the word of a rollback stays in plain sight. Every retry brings one. */
+const ROLLBACK_ROUNDS = 8;
+
+function NoticeBanner({ notice, dismiss }: { notice: Notice; dismiss(): void }) {
+  const isRollback = notice.code === 'rolled_back';
+  const rounds = useRef(0);
+  // A second rollback to the same save is another notice with the same words.
+  useEffect(() => {
+    rounds.current = 0;
+  }, [notice]);
+  useRepeat(isRollback && !hasDialog.value, () => ++rounds.current >= ROLLBACK_ROUNDS && dismiss());
+  return (
+    <div class="banner">
+      <Icon svg={isRollback ? RotateCcw : TriangleAlert} />
+      <p>{notice.message}</p>
+      <Button look="small quiet square" icon={X} label="Dismiss" onClick={dismiss} />
+    </div>
+  );
+}
+
+export function Banners({ visit }: VisitProps) {
+  const { link, status, notices } = visit;
   return (
     <div class="banners" role="alert">
-      {link.value === 'rejoining' && <Waiting title="Reconnecting…" text="Your game is safe." />}
+      {link.value === 'rejoining' && <Waiting title="Reconnecting…" text="The page joins again by itself." />}
       {link.value === 'connected' && status.value.waitingForStore && (
         <Waiting title="The server cannot save right now." text="Play is held, and goes on by itself." />
       )}
       {notices.value.map((notice) => (
-        <div key={notice.message} class="banner">
-          <Icon svg={TriangleAlert} />
-          <p>{notice.message}</p>
-          <Button look="small quiet square" icon={X} label="Dismiss" onClick={() => dismiss(notice)} />
-        </div>
+        <NoticeBanner key={notice.message} notice={notice} dismiss={() => visit.dropNotice(notice.code)} />
       ))}
     </div>
   );

@@ -1,9 +1,10 @@
 import { useEffect } from 'preact/hooks';
+import type { JoinOptions } from '../../net/index.ts';
 import { Message } from '../home/scene.tsx';
 import { Button } from '../parts/button.tsx';
 import { closeAllDialogs, showDialog } from '../parts/dialogs.tsx';
 import { Problem } from '../parts/fields.tsx';
-import { useLoaded, useTask } from '../parts/tasks.ts';
+import { type Failure, useLoaded, useTask } from '../parts/tasks.ts';
 import { owns } from '../player/identity.ts';
 import { navigate } from '../route.ts';
 import { HistoryDialog } from '../saves/history-dialog.tsx';
@@ -53,6 +54,11 @@ const ENDINGS: Record<string, Ending> = {
     text: 'It was replaced, used up or cut short, or the world is gone. Ask your friend for a new link.',
   },
   conflict: { title: 'This link is not for you', text: 'It has not been used up.', detailed: true },
+  character_taken: {
+    title: 'That character is taken',
+    text: 'Somebody else chose it first.',
+    again: 'Choose again',
+  },
   not_found: NO_ENTRY,
   forbidden: NO_ENTRY,
   unauthorized: {
@@ -83,10 +89,16 @@ const ENDINGS: Record<string, Ending> = {
   save_invalid: { ...DAMAGED, title: 'This save does not fit the game' },
   crashed: {
     title: 'The game could not be shown',
-    text: 'Your world is safe. If this happens again, check that the browser has WebGL turned on.',
+    text: 'Nothing that was saved is lost. If this happens again, check that the browser has WebGL turned on.',
     ...FAULT,
   },
 };
+
+/** The ending for a join that failed. Some codes mean more when it is known what was asked for. */
+export function joinFailure({ code, message }: Failure, { invite, character }: JoinOptions = {}) {
+  if (invite && (code === 'not_found' || code === 'forbidden')) return { code: 'bad_invite', message };
+  return { code: character && code === 'conflict' ? 'character_taken' : code, message };
+}
 
 /** Says why a world did not open, or closed. */
 export function EndScreen({

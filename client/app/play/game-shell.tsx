@@ -1,9 +1,9 @@
-import { computed } from '@preact/signals';
+import { computed, useSignalEffect } from '@preact/signals';
 import { useEffect, useLayoutEffect, useMemo } from 'preact/hooks';
 import { openDialogs } from '../../ui/dialog.tsx';
 import type { Shell } from '../../ui/game-client.ts';
 import { stopSounds } from '../../ui/sound.ts';
-import { showDialog } from '../parts/dialogs.tsx';
+import { hasDialog, showDialog } from '../parts/dialogs.tsx';
 import { toast, toastFailure } from '../parts/toasts.tsx';
 import { owns } from '../player/identity.ts';
 import { Banners } from './banners.tsx';
@@ -44,6 +44,10 @@ export function GameShell({ visit }: VisitProps) {
     return <visit.Screen session={visit.session} shell={shell} />;
   }, [visit]);
   useLayoutEffect(() => listenForKeys(visit), [visit]);
+  useSignalEffect(() => {
+    const isAlone = visit.company.length === 0;
+    if (visit.link.value !== 'closed') visit.dialogPause.follow(hasDialog.value, isAlone);
+  });
   useEffect(() => stopSounds, []);
   useEffect(() => {
     const before = document.title;

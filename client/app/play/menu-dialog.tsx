@@ -1,7 +1,6 @@
 import { useSignal } from '@preact/signals';
 import { Bookmark, Download, Gamepad2, LogOut, Pause, Play, RotateCcwClock, Settings } from 'lucide-static';
 import { Fragment, type VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
 import { limits } from '../../../shared/protocol/limits.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Button } from '../parts/button.tsx';
@@ -12,23 +11,23 @@ import { toast, toastFailure } from '../parts/toasts.tsx';
 import { SettingsDialog } from '../player/settings-dialog.tsx';
 import { ExportDialog } from '../saves/export-dialog.tsx';
 import { HistoryDialog } from '../saves/history-dialog.tsx';
+import { gameAllows } from '../server.ts';
 import { QuitDialog } from './quit-dialog.tsx';
-import type { Visit, VisitProps } from './visit.ts';
+import type { VisitProps } from './visit.ts';
 
 const SHELL_CONTROLS = [
   { keys: 'P', does: 'Pause or resume' },
   { keys: 'Esc', does: 'Menu' },
 ];
 
-function ControlsDialog({ visit }: VisitProps) {
+function ControlsDialog({ visit: { game } }: VisitProps) {
+  const byTouch = matchMedia('(pointer: coarse)').matches && game.touchControls;
   return (
     <Dialog title="Controls" onClose={closeDialog}>
       <dl class="pairs">
-        {[...visit.game.controls, ...SHELL_CONTROLS].map(({ keys, does }) => (
+        {(byTouch || [...game.controls, ...SHELL_CONTROLS]).map(({ keys, does }) => (
           <Fragment key={keys}>
-            <dt>
-              <kbd>{keys}</kbd>
-            </dt>
+            <dt>{byTouch ? <b class="name">{keys}</b> : <kbd>{keys}</kbd>}</dt>
             <dd>{does}</dd>
           </Fragment>
         ))}
@@ -54,38 +53,14 @@ function NamedSaveDialog({ visit }: VisitProps) {
   );
 }
 
-/** Someone who plays alone expects the world to wait while the menu is open. Returns a way to leave it paused. */
-function usePauseWhileAlone(visit: Visit): () => void {
-  const resumeAfter = useRef(false);
-  useEffect(() => {
-    if (visit.company.length > 0 || visit.status.value.paused) return;
-    resumeAfter.current = true;
-    // With the link down nothing moves anyway, and the banner says so.
-    const pause = () => visit.setPaused(true).catch(() => {});
-    pause();
-    // A rollback from the menu brings a world that may be running.
-    const stopListening = visit.session.on('rejoined', () => visit.company.length === 0 && pause());
-    return () => {
-      stopListening();
-
-      if (resumeAfter.current) visit.setPaused(false).catch(() => {});
-    };
-  }, [visit]);
-  return () => {
-    resumeAfter.current = false;
-  };
-}
-
 export function MenuDialog({ visit }: VisitProps) {
-  const stayPaused = usePauseWhileAlone(visit);
   const { busy, run } = useTask();
   const item = (icon: string, label: string, dialog: VNode) => (
     <Button icon={icon} label={label} onClick={() => showDialog(dialog)} />
   );
   const pause = () => {
-    stayPaused();
-    closeDialog();
     visit.setPaused(true).catch(toastFailure);
+    closeDialog();
   };
   const quit = () => {
     if (visit.company.length > 0) return showDialog(<QuitDialog visit={visit} />);
@@ -104,9 +79,10 @@ export function MenuDialog({ visit }: VisitProps) {
           'History',
           <HistoryDialog world={visit.world} liveTick={() => visit.session.view.tick} />,
         )}
-        {item(Download, 'Export', <ExportDialog world={visit.world} />)}
+        {gameAllows(visit.world.game, 'export') &&
+          item(Download, 'Export', <ExportDialog world={visit.world} />)}
         {item(Gamepad2, 'Controls', <ControlsDialog visit={visit} />)}
-        {item(Settings, 'Settings', <SettingsDialog />)}
+        {item(Settings, 'Settings', <SettingsDialog inGame />)}
       </div>
       <Button icon={LogOut} label="Save and quit" busy={busy} onClick={quit} />
     </Dialog>

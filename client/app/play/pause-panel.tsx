@@ -3,16 +3,19 @@ import { openDialogs } from '../../ui/dialog.tsx';
 import { Icon } from '../../ui/icon.tsx';
 import { Button } from '../parts/button.tsx';
 import { toastFailure } from '../parts/toasts.tsx';
+import { listNames } from '../saves/wording.ts';
 import type { VisitProps } from './visit.ts';
 
 /** Not a modal dialog, so that those who wait for a friend can still invite them. */
 export function PausePanel({ visit }: VisitProps) {
-  const { paused, characters } = visit.status.value;
-  if (!paused || openDialogs.value > 0) return null;
+  const { paused, pausedBy, characters } = visit.status.value;
+  if (!paused || openDialogs.value > 0 || visit.dialogPause.held.value) return null;
+  const pausers = characters.filter(({ id }) => pausedBy.includes(id) && id !== visit.session.character);
   return (
     <div class="pause">
       <section class="panel stack" aria-label="Paused">
         <h2>Paused</h2>
+        {pausers.length > 0 && <p class="muted paused-by">by {listNames(pausers)}</p>}
         <ul class="list" aria-label="Who is back">
           {characters.map(({ id, name, present }) => (
             <li key={id} class={present ? 'present' : 'absent'}>

@@ -1,12 +1,14 @@
 import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
+import type { JoinOptions } from '../../net/index.ts';
 import { Loading } from '../home/scene.tsx';
 import type { Failure } from '../parts/tasks.ts';
-import { rewriteAddress } from '../route.ts';
-import { EndScreen } from './end-screen.tsx';
+import { navigate, rewriteAddress } from '../route.ts';
+import { EndScreen, joinFailure } from './end-screen.tsx';
 import { GameShell } from './game-shell.tsx';
 import { Visit } from './visit.ts';
 
-export function PlayScreen({ worldId, invite }: { worldId: string; invite?: string }) {
+/** `joining` is what the player settled on the join screen, if they came through it. */
+export function PlayScreen({ worldId, joining }: { worldId: string; joining?: JoinOptions }) {
   const [visit, setVisit] = useState<Visit>();
   const [failure, setFailure] = useState<Failure>();
   const [crash] = useErrorBoundary((error) => {
@@ -15,21 +17,25 @@ export function PlayScreen({ worldId, invite }: { worldId: string; invite?: stri
   });
   useEffect(() => {
     let wanted = true;
-    const beginning = Visit.begin(worldId, invite).then((begun) => {
-      if (wanted) {
-        rewriteAddress(`play/${worldId}`);
-        setVisit(begun);
-      }
+    const beginning = Visit.begin(worldId, joining).then((begun) => {
+      if (!wanted) return begun;
+      if (begun) rewriteAddress(`play/${worldId}`);
+      else navigate(`join/${worldId}`, { replace: true });
+      setVisit(begun);
       return begun;
     }, setFailure);
     return () => {
       wanted = false;
       beginning.then((begun) => begun?.session.leave());
     };
-  }, [worldId, invite]);
+  }, [worldId]);
 
   const closedBy = visit?.link.value === 'closed' ? visit.session.closedBy : undefined;
-  const ending = crash ? { code: 'crashed', message: String(crash) } : (failure ?? closedBy);
+  const ending = crash
+    ? { code: 'crashed', message: String(crash) }
+    : failure
+      ? joinFailure(failure, joining)
+      : closedBy;
   if (ending) return <EndScreen worldId={worldId} code={ending.code} message={ending.message} />;
   return visit ? <GameShell visit={visit} /> : <Loading text="Joining…" />;
 }

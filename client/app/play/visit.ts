@@ -1,13 +1,19 @@
 import { signal } from '@preact/signals';
 import type { ComponentType } from 'preact';
-import { hasCode } from '../../../shared/protocol/errors.ts';
-import { type Notice, type Session, TidekeepError, type WorldInfo } from '../../net/index.ts';
+import {
+  type JoinOptions,
+  type Notice,
+  type Session,
+  TidekeepError,
+  type WorldInfo,
+} from '../../net/index.ts';
 import type { GameClient, ScreenProps } from '../../ui/game-client.ts';
 import { toast } from '../parts/toasts.tsx';
 import { player } from '../player/identity.ts';
 import { navigate } from '../route.ts';
 import { refreshWorld } from '../saves/worlds.ts';
 import { client, findGame } from '../server.ts';
+import { DialogPause } from './dialog-pause.ts';
 
 export type SaveState = 'idle' | 'saving' | 'saved' | 'failed';
 
@@ -28,6 +34,7 @@ export class Visit {
   readonly link;
   readonly status;
   readonly notices;
+  readonly dialogPause;
   readonly saveState = signal<SaveState>('idle');
   #fading: ReturnType<typeof setTimeout> | undefined;
 
@@ -37,31 +44,39 @@ export class Visit {
     readonly game: GameClient,
     readonly Screen: ComponentType<ScreenProps>,
   ) {
+    this.dialogPause = new DialogPause(session);
     this.link = signal(session.link);
     this.status = signal(session.status);
     this.notices = signal<Notice[]>([...session.notices]);
     session.on('link', (link) => {
       this.link.value = link;
+      this.#fadeSave();
     });
     session.on('status', (status) => {
       this.status.value = status;
+      this.#fadeSave();
     });
     session.on('notice', (notice) => {
-      this.notices.value = [...this.notices.value.filter(({ code }) => code !== notice.code), notice];
+      this.dropNotice(notice.code);
+      this.notices.value = [...this.notices.value, notice];
       if (notice.code === 'save_failed') this.#showSave('failed');
     });
-    session.on('saved', () => this.saveState.value === 'saving' || this.#showSave('saved'));
+    session.on('saved', () => {
+      this.dropNotice('save_failed');
+      if (this.saveState.value !== 'saving') this.#showSave('saved');
+    });
     session.on('upgraded', () => location.reload());
   }
 
-  static async begin(worldId: string, invite?: string): Promise<Visit> {
-    if (!player.value) throw new TidekeepError('not_found', 'This browser has joined no world here');
+  /** Nothing, if the player has yet to choose a character. */
+  static async begin(worldId: string, joining?: JoinOptions): Promise<Visit | undefined> {
+    const playerId = player.value?.playerId;
+    if (!playerId) throw new TidekeepError('not_found', 'This browser has joined no world here');
     // A world runs once someone is in it, so a member loads the game first. A guest may not yet ask which.
-    const early = invite ? undefined : await loadGame(worldId);
-    const session = await client.join<Ticking>(worldId, invite).catch((error) => {
-      if (!invite || !hasCode(error, 'not_found', 'forbidden')) throw error;
-      throw Object.assign(new Error(error.message), { code: 'bad_invite' });
-    });
+    const early = joining?.invite ? undefined : await loadGame(worldId);
+    if (!joining && early?.world.members.some((each) => each.playerId === playerId && each.undecided))
+      return undefined;
+    const session = await client.join<Ticking>(worldId, joining);
     try {
       const { world, game, Screen } = early ?? (await loadGame(worldId));
       return new Visit(session, world, game, Screen);
@@ -88,13 +103,19 @@ export class Visit {
     }
   }
 
+  /** Makes the player's own pause, or ends everyone's. */
   async setPaused(paused: boolean): Promise<void> {
     this.#requireLink();
+    this.dialogPause.forget();
     await (paused ? this.session.pause() : this.session.resume());
+    // A dialog that opened meanwhile did not know of this pause yet.
+    if (paused) this.dialogPause.forget();
   }
 
+  /** Without `pause`, the player's own pause ends, so that the others can play on. */
   async saveAndQuit({ pause = true, name = '' } = {}): Promise<void> {
-    if (pause) await this.setPaused(true);
+    this.#requireLink();
+    await (pause ? this.setPaused(true) : this.session.resume({ onlyMine: true }));
     await this.save(name.trim() || undefined);
     this.quit();
     toast('Saved. See you soon!');
@@ -106,12 +127,7 @@ export class Visit {
   }
 
   async retryFromCheckpoint(): Promise<void> {
-    // Saves with a later tick belong to a future that an earlier rollback gave up.
-    const past = (await client.history(this.world.id)).filter(({ tick }) => tick <= this.session.view.tick);
-    // An imported world may not have reached a checkpoint yet.
-    const checkpoint = past.find(({ kind }) => kind === 'checkpoint') ?? past.at(-1);
-    if (!checkpoint) throw new Error('There is no earlier save to go back to');
-    await client.rollback(this.world.id, checkpoint.revision);
+    await client.retry(this.world.id);
   }
 
   #requireLink(): void {
@@ -120,9 +136,22 @@ export class Visit {
   }
 
   #showSave(state: SaveState): void {
-    clearTimeout(this.#fading);
     this.saveState.value = state;
-    if (state === 'saved') this.#fading = setTimeout(() => this.#showSave('idle'), SAVED_SHOWN_MS);
+    this.#fadeSave();
+  }
+
+  /** A failure stays for as long as no save can work, and then fades as a success does. */
+  #fadeSave(): void {
+    clearTimeout(this.#fading);
+    const { link, status } = this.session;
+    const canSave = link === 'connected' && !status.waitingForStore;
+    const state = this.saveState.value;
+    if (state === 'saved' || (state === 'failed' && canSave))
+      this.#fading = setTimeout(() => this.#showSave('idle'), SAVED_SHOWN_MS);
+  }
+
+  dropNotice(code: Notice['code']): void {
+    this.notices.value = this.notices.value.filter((notice) => notice.code !== code);
   }
 }
 

@@ -1,7 +1,8 @@
 import { computed, signal } from '@preact/signals';
+import pLimit from 'p-limit';
 import { hasCode } from '../../../shared/protocol/errors.ts';
 import { type PlayerInfo, TidekeepClient, type WorldInfo } from '../../net/index.ts';
-import { remembered } from '../../ui/settings.ts';
+import { playerColours, remembered, settings } from '../../ui/settings.ts';
 import { client } from '../server.ts';
 import { randomName } from './random-name.ts';
 
@@ -27,33 +28,72 @@ export async function whoHolds(token: string): Promise<PlayerInfo | undefined> {
   }
 }
 
+/** The token that the server last put in this browser's cookie. */
+let tokenInCookie: string | undefined;
+
+function renewCookie(token: string): void {
+  if (token === tokenInCookie) return;
+  tokenInCookie = token;
+  // Play does not need the cookie, so a failure only means that it is tried again.
+  client.rememberToken().catch(() => {
+    tokenInCookie = undefined;
+  });
+}
+
 function actAs(token: string, holder: PlayerInfo): void {
   keyring.value = { tokens: [...new Set([token, ...keyring.value.tokens])] };
   client.token = token;
-  if (holder.playerId !== player.value?.playerId) typedName.value = holder.name;
+  renewCookie(token);
+  // What was changed on another device is taken over, and what is being typed here is left alone.
+  const known = holder.playerId === player.value?.playerId ? player.value : undefined;
+  const { name, colour } = holder;
+  if (name !== known?.name) typedName.value = name;
+  if (colour !== undefined && colour !== known?.colour && playerColours[colour])
+    settings.value = { ...settings.value, colour };
   player.value = holder;
 }
 
-/** Finds out who this browser is. */
-export async function recognise(): Promise<void> {
-  for (const token of keyring.value.tokens) {
-    const holder = await whoHolds(token);
-    if (holder) return actAs(token, holder);
-  }
-  client.token = undefined;
-  player.value = undefined;
+async function tryToken(token: string | undefined): Promise<boolean> {
+  const holder = token && (await whoHolds(token));
+  if (holder) actAs(token, holder);
+  return Boolean(holder);
 }
 
-/** Makes sure that there is a player, with the name that was typed. */
+/** Keeps an older answer about the player from overwriting a newer one. */
+const inOrder = pLimit(1);
+
+/** Finds out who this browser is. */
+export const recognise = () =>
+  inOrder(async () => {
+    for (const token of keyring.value.tokens) if (await tryToken(token)) return;
+    if (await tryToken(await client.recallToken())) return;
+    client.token = undefined;
+    player.value = undefined;
+  });
+
+/** Tells the server the chosen name and colour, so that they follow the player to other browsers. */
+export const saveProfile = () =>
+  inOrder(async () => {
+    const known = player.value;
+    if (!known) return;
+    const profile = { name: typedName.value.trim() || known.name, colour: settings.value.colour };
+    if (profile.name === known.name && profile.colour === known.colour) return;
+    player.value = await client.changePlayer(profile).catch((error) => {
+      // A server with accounts of its own keeps no profile, and then the colour stays in this browser.
+      if (hasCode(error, 'forbidden') && profile.name === known.name) return { ...known, ...profile };
+      throw error;
+    });
+  });
+
+/** Makes sure that there is a player, with the name and colour that were chosen. */
 export async function ensurePlayer(): Promise<void> {
   await recognise();
-  const name = typedName.value.trim() || player.value?.name || randomName();
   if (!player.value) {
+    const name = typedName.value.trim() || randomName();
     const { playerId, token } = await client.createPlayer(name);
     actAs(token, { playerId, name });
-  } else if (player.value.name !== name) {
-    player.value = await client.renamePlayer(name);
   }
+  await saveProfile();
 }
 
 export function replaceIdentity(token: string, holder: PlayerInfo): void {

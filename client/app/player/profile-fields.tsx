@@ -1,11 +1,12 @@
 import { limits } from '../../../shared/protocol/limits.ts';
 import { playerColours, settings } from '../../ui/settings.ts';
 import { TextField } from '../parts/fields.tsx';
-import { typedName } from './identity.ts';
+import { toastFailure } from '../parts/toasts.tsx';
+import { saveProfile, typedName } from './identity.ts';
 
 export function ProfileFields() {
   return (
-    <>
+    <div class="profile" onChange={() => saveProfile().catch(toastFailure)}>
       <TextField label="Your name" text={typedName} maxLength={limits.playerNameLength} />
       <fieldset class="swatches">
         <legend class="unseen">Your colour</legend>
@@ -24,6 +25,6 @@ export function ProfileFields() {
           />
         ))}
       </fieldset>
-    </>
+    </div>
   );
 }

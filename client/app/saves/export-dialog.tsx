@@ -31,7 +31,9 @@ export function ExportDialog({ world }: WorldProps) {
   return (
     <Dialog title="Export" onClose={closeDialog}>
       <p>
-        Download <bdi class="name">{world.name}</bdi> as it is now, to keep or to import on another server.
+        Download <bdi class="name">{world.name}</bdi> as it is now, to keep or to import on another server. A{' '}
+        <code>.tide</code> or <code>.json</code> file also holds its named saves, but not the rest of its
+        history.
       </p>
       {formats.map(({ id, title }, index) => (
         <Button
@@ -48,7 +50,7 @@ export function ExportDialog({ world }: WorldProps) {
           <p>
             Downloaded <bdi class="name">{exported.fileName}</bdi>.
           </p>
-          <Notes heading="What this format cannot hold" notes={exported.notes} />
+          <Notes heading="What this file does not hold" notes={exported.notes} />
         </div>
       )}
     </Dialog>

@@ -1,6 +1,6 @@
 import { Bookmark, Clock, Flag, LifeBuoy, RotateCcw, Save, Trash2 } from 'lucide-static';
-import { useState } from 'preact/hooks';
-import { TICKS_PER_SECOND } from '../../../shared/protocol/time.ts';
+import { formatPlayClock } from '../../../shared/protocol/play-clock.ts';
+import { secondsToTicks, TICKS_PER_SECOND } from '../../../shared/protocol/time.ts';
 import type { HistoryEntry, RevisionKind } from '../../net/index.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Icon } from '../../ui/icon.tsx';
@@ -13,6 +13,9 @@ import { client } from '../server.ts';
 import { describe, formatMoment, formatPlaytime } from './wording.ts';
 import type { WorldProps } from './world-dialogs.tsx';
 import { latest, refreshWorld } from './worlds.ts';
+
+/** An undo that would take back more play than this asks first, as a rollback does. */
+const UNASKED_UNDO_TICKS = secondsToTicks(30);
 
 const KINDS = {
   automatic: { icon: Clock, label: 'Autosave' },
@@ -59,12 +62,20 @@ function DeleteSaveDialog({ world, entry, onDone }: EntryProps) {
 }
 
 function EntryFacts({ world, entry }: WorldProps & { entry: HistoryEntry }) {
-  const facts = [...describe(world.game, entry.summary).slice(0, 2), `${formatPlaytime(entry.tick)} played`];
+  const facts = [...describe(world.game, entry.summary).slice(0, 2), `${formatPlayClock(entry.tick)} played`];
   return (
     <>
       <Icon svg={KINDS[entry.kind].icon} />
       <div class="list-text">
-        <bdi class="name">{titleOf(entry)}</bdi> <span class="muted">{formatMoment(entry.savedAt)}</span>
+        <bdi class="name">{titleOf(entry)}</bdi>{' '}
+        <span class="muted moment">
+          {formatMoment(entry.savedAt, 'medium')}
+          {entry.by && (
+            <>
+              , by <bdi>{entry.by}</bdi>
+            </>
+          )}
+        </span>
         <p class="muted">{facts.join(' · ')}</p>
       </div>
     </>
@@ -77,41 +88,38 @@ export function HistoryDialog({ world, liveTick }: WorldProps & { liveTick?: () 
     const [entries] = await Promise.all([client.history(world.id), refreshWorld(world.id)]);
     return entries;
   });
-  const [rolledBack, setRolledBack] = useState(false);
   const undoing = useTask();
   const entries = history.value ?? [];
-  const afterRollback = (undoable: boolean) => history.reload().then(() => setRolledBack(undoable));
-  // A rollback first saves the present, unless that no longer loads.
-  const beforeRollback = entries[entries.findIndex(({ kind }) => kind === 'rollback') + 1];
-  const undo = async ({ revision }: HistoryEntry) => {
-    await client.rollback(world.id, revision);
-    await afterRollback(false);
+  const lastRollback = entries.find(({ undo }) => undo !== undefined);
+  const beforeRollback = entries.find(({ revision }) => revision === lastRollback?.undo);
+  const ticksSince = ({ tick }: HistoryEntry) => (liveTick?.() ?? latest(world).tick) - tick;
+  const askToRollBack = (entry: HistoryEntry, lostTicks = ticksSince(entry)) =>
+    showDialog(<RollbackDialog world={world} entry={entry} lostTicks={lostTicks} onDone={history.reload} />);
+  const undo = (rollback: HistoryEntry, before: HistoryEntry) => {
+    if (ticksSince(rollback) > UNASKED_UNDO_TICKS) return askToRollBack(before, ticksSince(rollback));
+    undoing.run(() => client.rollback(world.id, before.revision).then(history.reload));
   };
-  const askToRollBack = (entry: HistoryEntry) =>
-    showDialog(
-      <RollbackDialog
-        world={world}
-        entry={entry}
-        lostTicks={(liveTick?.() ?? latest(world).tick) - entry.tick}
-        onDone={() => afterRollback(true)}
-      />,
-    );
   const askToDelete = (entry: HistoryEntry) =>
     showDialog(<DeleteSaveDialog world={world} entry={entry} onDone={history.reload} />);
   return (
     <Dialog title="History" onClose={closeDialog} wide>
       <p class="muted">
         Named saves stay until they are deleted; the others thin out with age.
-        {!owns(world) && ' Only the owner can roll back.'}
+        {owns(world)
+          ? ' One that the world still resumes from can be deleted after two more saves.'
+          : ' Only the owner can roll back.'}
       </p>
-      {rolledBack && beforeRollback?.kind === 'rollback' && (
-        <div class="callout row" role="status">
-          <span class="list-text">The world was rolled back.</span>
+      {lastRollback && beforeRollback && owns(world) && (
+        <div class="callout pinned row" role="status">
+          <span class="list-text">
+            The world was rolled back.{' '}
+            <span class="muted moment">{formatMoment(lastRollback.savedAt, 'medium')}</span>
+          </span>
           <Button
             look="small primary"
             label="Undo"
             busy={undoing.busy}
-            onClick={() => undoing.run(() => undo(beforeRollback))}
+            onClick={() => undo(lastRollback, beforeRollback)}
           />
         </div>
       )}
@@ -121,7 +129,7 @@ export function HistoryDialog({ world, liveTick }: WorldProps & { liveTick?: () 
         {entries.map((entry) => (
           <li key={entry.revision}>
             <EntryFacts world={world} entry={entry} />
-            {owns(world) && entry.kind === 'named' && (
+            {owns(world) && entry.kind === 'named' && !entry.needed && (
               <Button
                 look="small quiet square"
                 icon={Trash2}

@@ -1,5 +1,6 @@
 import { FileUp, FolderUp, Play, Upload } from 'lucide-static';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { isOutcomeUnknown } from '../../../shared/net/api.ts';
 import { Dialog } from '../../ui/dialog.tsx';
 import { Icon } from '../../ui/icon.tsx';
 import { Button, Spinner } from '../parts/button.tsx';
@@ -15,18 +16,52 @@ import { describe } from './wording.ts';
 import { noteWorld } from './worlds.ts';
 
 function ImportDialog({ chosen }: { chosen: Chosen }) {
-  const { value: world, error } = useLoaded(async () => {
-    const { bytes, fileName } = await packUpload(chosen);
+  // A dropped folder can be walked only once, so a second try sends what the first packed.
+  const upload = useRef<ReturnType<typeof packUpload>>(undefined);
+  const [inDoubt, setInDoubt] = useState(false);
+  const {
+    value: world,
+    error,
+    busy,
+    reload,
+  } = useLoaded(async () => {
+    upload.current ??= packUpload(chosen);
+    const { bytes, fileName } = await upload.current;
     await ensurePlayer();
-    const imported = await withCreateKey(() => client.importWorld(bytes, fileName));
+    const send = () => client.importWorld(bytes, fileName);
+    // Sending it again makes no second world, and so finds out what became of the first try.
+    const sendOrAskAgain = () =>
+      send().catch((failure) => {
+        if (!isOutcomeUnknown(failure)) throw failure;
+        setInDoubt(true);
+        return send();
+      });
+    const imported = await withCreateKey(sendOrAskAgain);
     noteWorld(imported);
     return imported;
   });
+  if (!world && !error) {
+    return (
+      <Dialog title="Importing" onClose={closeDialog}>
+        <Spinner />
+      </Dialog>
+    );
+  }
   if (!world) {
     return (
-      <Dialog title={error ? 'That could not be imported' : 'Importing'} onClose={closeDialog}>
+      <Dialog
+        title={inDoubt ? 'The import got no clear answer' : 'That could not be imported'}
+        onClose={closeDialog}
+      >
         <Problem error={error} />
-        {error ? <p class="muted">No world was made, and your file is unchanged.</p> : <Spinner />}
+        <p class="muted">
+          {inDoubt
+            ? 'The world may have been made. Trying again makes no second one.'
+            : 'No world was made, and your file is unchanged.'}
+        </p>
+        {(inDoubt || isOutcomeUnknown(error)) && (
+          <Button look="primary" label="Try again" busy={busy} onClick={reload} />
+        )}
       </Dialog>
     );
   }

@@ -5,7 +5,7 @@ import { Icon } from '../../ui/icon.tsx';
 import { Button, Spinner } from '../parts/button.tsx';
 import { ActionDialog, closeDialog, showDialog } from '../parts/dialogs.tsx';
 import { LinkField, Problem } from '../parts/fields.tsx';
-import { useLoaded } from '../parts/tasks.ts';
+import { useLoaded, useRepeat, useTask } from '../parts/tasks.ts';
 import { owns, player } from '../player/identity.ts';
 import { client, shareUrl } from '../server.ts';
 import type { WorldProps } from './world-dialogs.tsx';
@@ -38,19 +38,26 @@ function RemoveDialog({ world, member }: MemberProps) {
 }
 
 function HandOverDialog({ world, member }: MemberProps) {
-  const { value, error } = useLoaded(() => client.handOver(world.id, member.playerId));
+  const { value, error, reload } = useLoaded(() =>
+    client.handOver(world.id, member.playerId, { reuse: true }),
+  );
+  const replacing = useTask();
+  const replace = () => replacing.run(() => client.handOver(world.id, member.playerId).then(reload));
   return (
     <Dialog title="Hand over a character" onClose={closeDialog}>
       <p>
         For a friend who has lost their browser's data. Whoever opens this link takes the place of{' '}
-        <bdi class="name">{member.name}</bdi>, with all that they carry. It works once, and ends any earlier
-        such link.
+        <bdi class="name">{member.name}</bdi>, with all that they carry. It works once, and is shown here
+        until then.
       </p>
       {member.playerId === world.ownerId && (
         <p class="callout">They become the owner, and you are out of this world.</p>
       )}
-      <Problem error={error} />
+      <Problem error={error ?? replacing.error} />
       {value && <LinkField label="Handover link" link={inviteLink(shareUrl(), world.id, value.invite)} />}
+      {value && (
+        <Button look="small quiet" label="Replace this link" busy={replacing.busy} onClick={replace} />
+      )}
       {!value && !error && <Spinner />}
     </Dialog>
   );
@@ -84,7 +91,8 @@ function Member({ world, member }: MemberProps) {
 }
 
 export function MembersDialog(props: WorldProps) {
-  const { error } = useLoaded(() => refreshWorld(props.world.id));
+  const { error, reload } = useLoaded(() => refreshWorld(props.world.id));
+  useRepeat(true, reload);
   const world = latest(props.world);
   return (
     <Dialog title="Invite and members" onClose={closeDialog}>

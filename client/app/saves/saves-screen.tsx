@@ -8,6 +8,7 @@ import { showDialog } from '../parts/dialogs.tsx';
 import { Problem } from '../parts/fields.tsx';
 import { useLoaded, useRepeat } from '../parts/tasks.ts';
 import { navigate } from '../route.ts';
+import { canImport } from '../server.ts';
 import { DropTarget, PickSaveDialog } from './import.tsx';
 import { SaveCard } from './save-card.tsx';
 import { refreshWorlds, worlds } from './worlds.ts';
@@ -27,7 +28,9 @@ export function SavesScreen() {
         <header class="row">
           <Button look="square" icon={ArrowLeft} label="Back" onClick={() => navigate('')} />
           <h1>Saved worlds</h1>
-          <Button icon={Upload} label="Import" onClick={() => showDialog(<PickSaveDialog />)} />
+          {canImport.value && (
+            <Button icon={Upload} label="Import" onClick={() => showDialog(<PickSaveDialog />)} />
+          )}
           <Button
             look="primary"
             icon={Plus}
@@ -46,14 +49,16 @@ export function SavesScreen() {
             <img src={islandPicture} alt="" width={250} height={200} />
             <h2>No worlds yet</h2>
             <p>Every world that you start or join is saved here as you play.</p>
-            <p class="muted">Have a save already? Drop its file, folder or zip on this page.</p>
+            {canImport.value && (
+              <p class="muted">Have a save already? Drop its file, folder or zip on this page.</p>
+            )}
           </section>
         )}
         <div class="save-cards">
           {listed && worlds.value.map((world) => <SaveCard key={world.id} world={world} />)}
         </div>
       </main>
-      <DropTarget />
+      {canImport.value && <DropTarget />}
     </>
   );
 }

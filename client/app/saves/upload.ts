@@ -60,5 +60,9 @@ export async function packUpload(chosen: Chosen): Promise<{ bytes: Uint8Array; f
   if (files.length === 1 && below.length === 0) return { bytes: await read(first.file), fileName: top };
   const { zipSync } = await import('./zip.ts');
   const contents = await Promise.all(files.map(async ({ path, file }) => [path, await read(file)] as const));
-  return { bytes: zipSync(Object.fromEntries(contents)), fileName: below.length > 0 ? `${top}.zip` : '' };
+  // With a fixed date the same folder gives the same bytes, by which a second try is known for one.
+  return {
+    bytes: zipSync(Object.fromEntries(contents), { mtime: '2000-01-01' }),
+    fileName: below.length > 0 ? `${top}.zip` : '',
+  };
 }

@@ -12,11 +12,11 @@ export function formatPlaytime(ticks: number): string {
   return minutes < 60 ? `${minutes}\u00a0min` : `${Math.floor(minutes / 60)}\u00a0h ${minutes % 60}\u00a0min`;
 }
 
-export function formatMoment(epochMs: number): string {
+export function formatMoment(epochMs: number, timeStyle: 'short' | 'medium' = 'short'): string {
   const moment = new Date(epochMs);
   const isToday = moment.toDateString() === new Date().toDateString();
   const day = isToday ? 'Today' : moment.toLocaleDateString(undefined, { dateStyle: 'medium' });
-  return `${day}, ${moment.toLocaleTimeString(undefined, { timeStyle: 'short' })}`;
+  return `${day}, ${moment.toLocaleTimeString(undefined, { timeStyle })}`;
 }
 
 export const listNames = (people: { name: string }[]): string =>

@@ -4,7 +4,7 @@ import type { WorldInfo } from '../../net/index.ts';
 import { ActionDialog } from '../parts/dialogs.tsx';
 import { TextField } from '../parts/fields.tsx';
 import { player } from '../player/identity.ts';
-import { client } from '../server.ts';
+import { client, gameAllows } from '../server.ts';
 import { listNames } from './wording.ts';
 import { dropWorld, noteWorld } from './worlds.ts';
 
@@ -34,9 +34,14 @@ export function DeleteDialog({ world }: WorldProps) {
     >
       <p>
         <bdi class="name">{world.name}</bdi> and all its history will be gone
-        {others.length > 0 && `, for ${listNames(others)} too`}. This cannot be undone, so export it first if
-        you may want it back.
+        {others.length > 0 && `, for ${listNames(others)} too`}. This cannot be undone.
       </p>
+      {gameAllows(world.game, 'export') && (
+        <p class="muted">
+          If you may want it back, export it first. A <code>.tide</code> file holds the world and its named
+          saves.
+        </p>
+      )}
     </ActionDialog>
   );
 }
@@ -51,8 +56,8 @@ export function LeaveDialog({ world }: WorldProps) {
       onDone={() => dropWorld(world.id)}
     >
       <p>
-        You give up your place in <bdi class="name">{world.name}</bdi>. The others play on, and you need an
-        invite to come back.
+        You give up your place in <bdi class="name">{world.name}</bdi>. The others play on. With an invite you
+        can come back to your character, unless the world runs out of new ones and somebody takes it over.
       </p>
     </ActionDialog>
   );
