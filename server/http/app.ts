@@ -68,7 +68,7 @@ function securityHeaders(socketHost: string | undefined) {
   });
 }
 
-function apiRoutes({ host, ops, shareUrl, gameModules }: AppSetup, callers: Callers): Router {
+function apiRoutes({ host, ops, shareUrl, gameModules, log }: AppSetup, callers: Callers): Router {
   const games = host.games.map((game) => {
     const { id, title, maxPlayers } = game;
     const allow = {
@@ -93,7 +93,7 @@ function apiRoutes({ host, ops, shareUrl, gameModules }: AppSetup, callers: Call
     .use(
       '/worlds',
       memberRoutes(host, callers),
-      worldRoutes(host, callers, ops, new Uploads(host.games, gameModules)),
+      worldRoutes(host, callers, ops, new Uploads(host.games, gameModules), log),
       historyRoutes(host, callers),
     );
 }

@@ -1,5 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { type Request, Router } from 'express';
+import type { Logger } from 'pino';
 import { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { IDEMPOTENCY_HEADER, type ImportedWorld } from '../../shared/protocol/http.ts';
@@ -22,8 +23,9 @@ import { createState } from '../define-game/snapshot.ts';
 import type { Ops } from '../ops/ops.ts';
 import { namedSavesOf } from '../saves/named-saves.ts';
 import { asDownload, writeSave } from '../saves/write-save.ts';
+import { skippingDamage } from '../storage/damage.ts';
 import { hashSecret, newId } from '../storage/ids.ts';
-import type { WorldRecord } from '../storage/store.ts';
+import type { StoredWorld, WorldRecord } from '../storage/store.ts';
 import { validate } from '../storage/validate.ts';
 import { fileBody, jsonBody } from './body.ts';
 import { type Callers, spenderOf } from './callers.ts';
@@ -46,7 +48,7 @@ const query = z.object({
 });
 
 /** The gate runs `make` if there is room for the player's new world, counting those that are still being made. */
-function newWorldGate({ store }: Host, callers: Callers, ops: Ops) {
+function newWorldGate(worldsOf: (player: Player) => Promise<StoredWorld[]>, callers: Callers, ops: Ops) {
   const making = new Holdings();
 
   return async <Made>(player: Player, request: Request, make: () => Promise<Made>): Promise<Made> => {
@@ -57,7 +59,7 @@ function newWorldGate({ store }: Host, callers: Callers, ops: Ops) {
     const ahead = making.of(player.id);
     const done = making.take(player.id);
     try {
-      const owned = (await listWorlds(store, player.id)).filter(({ record }) => record.ownerId === player.id);
+      const owned = (await worldsOf(player)).filter(({ record }) => record.ownerId === player.id);
       if (owned.length + ahead < limits.worldsPerPlayer) return await make();
       throw new TidekeepError('quota', `You have ${limits.worldsPerPlayer} worlds. Delete one first`);
     } finally {
@@ -83,15 +85,20 @@ function choiceNotes(record: WorldRecord, player: Player): string[] {
   return [`You play as ${taken.name}, unless you choose another character when you first join.`];
 }
 
-export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Uploads): Router {
+export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Uploads, log: Logger): Router {
   const { store, games } = host;
   const access = worldAccess(host, callers);
-  const withRoomFor = newWorldGate(host, callers, ops);
+  // One damaged world must not keep its players from their others.
+  const readable = skippingDamage(store, (err) =>
+    log.error({ err }, 'a damaged world was left out of a list'),
+  );
+  const worldsOf = (player: Player) => listWorlds(readable, player.id);
+  const withRoomFor = newWorldGate(worldsOf, callers, ops);
 
   return Router()
     .get('/', async (request, response) => {
       const player = await callers.requirePlayer(request);
-      response.json((await listWorlds(store, player.id)).map(describeWorld));
+      response.json((await worldsOf(player)).map(describeWorld));
     })
     .post('/', async (request, response) => {
       const player = await callers.requirePlayer(request);
@@ -116,7 +123,7 @@ export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Upl
         await host.quotas.spendWork(spender);
         const receive = async () => ({ path: fileName, bytes: await fileBody(request) });
         const { world, named, notes } = await uploads.open(spender, gameIds, receive);
-        const name = named ? world.name : unusedName(world.name, await listWorlds(store, player.id));
+        const name = named ? world.name : unusedName(world.name, await worldsOf(player));
         const stored = await createWorld(store, { ...world, name }, player, id);
         return { ...describeWorld(stored), notes: [...notes, ...choiceNotes(stored.record, player)] };
       };

@@ -220,3 +220,11 @@ test('a world that is too new, parked or damaged says so, and offers the way on'
   await press(page, 'Close', 'Try again');
   await inGame(page);
 });
+
+test('Controls lists gestures in place of keys on a touch screen', async () => {
+  const { page } = await playAsOwner({ hasTouch: true, isMobile: true });
+  await press(page, 'Menu', 'Controls');
+  const listed = await page.getByRole('term').allTextContents();
+  expect(listed).toContain('Drag anywhere');
+  expect(listed).not.toContain('Esc');
+});

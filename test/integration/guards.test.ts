@@ -4,6 +4,7 @@ import { connect } from 'node:net';
 import { matchMaker } from '@colyseus/core';
 import { Packr, pack } from 'msgpackr';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { damagedWorld } from '../../dist/server/storage/damage.js';
 import { limits } from '../../dist/shared/protocol/limits.js';
 import { closeCodes } from '../../shared/protocol/room.ts';
 import { bareSocket, dataFrame, doublingError, requestFrame } from '../support/frames.ts';
@@ -167,6 +168,20 @@ test('an upload whose reading never ends, or takes all memory, is refused while 
   lower({ uploadOpeningMs: 1000 });
   await expect(owner.importWorld(Buffer.from('hang'))).rejects.toThrow('too much time');
   await ticksPass(session);
+});
+
+test('a damaged world keeps its player neither from their others nor from making one', async () => {
+  const { owner, world } = await newWorld({});
+  const getWorld = here.store.getWorld.bind(here.store);
+  const spy = vi
+    .spyOn(here.store, 'getWorld')
+    .mockImplementation((id) =>
+      id === world.id ? Promise.reject(damagedWorld(id, 'its record')) : getWorld(id),
+    );
+  onTestFinished(() => spy.mockRestore());
+  const { id } = await owner.createWorld({ game: 'ledger' });
+  expect(await owner.listWorlds()).toMatchObject([{ id }]);
+  expect(here.logged.join()).toContain(`World ${world.id} is damaged`);
 });
 
 describe('one address', () => {
