@@ -3,13 +3,16 @@ import type { Server as HttpServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { format } from 'node:util';
 import { Server as ColyseusServer, matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
 import { TidekeepError } from '../shared/protocol/errors.ts';
+import { requirePrivateMembers } from './colyseus/members.ts';
 import { SeatedTransport } from './colyseus/socket-transport.ts';
-import { colyseusBackend } from './define-game/cluster.ts';
+import { useCore } from './core/shared-core.ts';
+import { colyseusBackend, logFailedSubscriptions } from './define-game/cluster.ts';
 import type { Game } from './define-game/define-game.ts';
-import { modulesForThread } from './define-game/game-modules.ts';
+import { checkGameModules } from './define-game/game-modules.ts';
 import { Host } from './define-game/host.ts';
 import { ROOM_NAME, WorldRoom } from './define-game/world-room.ts';
 import { listensEverywhere, reachableHost } from './http/addresses.ts';
@@ -20,7 +23,6 @@ import type { CapacityOptions } from './ops/capacity.ts';
 import { createLog } from './ops/log.ts';
 import { Ops } from './ops/ops.ts';
 import type { Store } from './storage/store.ts';
-import { openStore } from './storage/stores/open-store.ts';
 
 export interface ServerOptions extends AppOptions, CapacityOptions {
   games: readonly Game[];
@@ -49,20 +51,27 @@ export interface TidekeepServer {
 }
 
 interface Parts {
-  store: Store;
+  /** Lets go of the store. */
+  done(): Promise<void>;
   host: Host;
   ops: Ops;
   http: HttpServer;
   colyseus: ColyseusServer;
 }
 
-const DRAIN_MS = 20_000;
 const GOODBYE_MS = 1000;
 
-/** Colyseus logs each bad frame and refused join as an error, which anyone could flood a log with. */
+/**
+ * Colyseus logs each bad frame and refused join as an error, which anyone could flood a log with. A process that
+ * has rooms of its own too needs to hear of their errors.
+ */
 function quietLogger(log: Logger) {
   const debug = (...parts: unknown[]) => log.debug({ parts }, 'colyseus');
-  return { trace: debug, debug, info: debug, warn: debug, error: debug };
+  const at =
+    (level: 'warn' | 'error') =>
+    (...parts: unknown[]) =>
+      Object.keys(matchMaker.getAllHandlers()).length > 1 ? log[level](format(...parts)) : debug(...parts);
+  return { trace: debug, debug, info: debug, warn: at('warn'), error: at('error') };
 }
 
 function handleSignals(server: TidekeepServer, log: Logger): void {
@@ -94,20 +103,20 @@ async function createColyseus(http: HttpServer, store: Store, log: Logger, publi
 }
 
 /** Resolves to the port that it got. */
-async function listen({ host, http }: Parts, port: number, listenHost: string): Promise<number> {
+async function listen({ http }: Parts, port: number, listenHost: string): Promise<number> {
   await matchMaker.onReady;
-  await host.enlist();
   await matchMaker.accept();
   await once(http.listen(port, listenHost), 'listening');
   return (http.address() as AddressInfo).port;
 }
 
-async function shutDown({ store, host, ops, http, colyseus }: Parts): Promise<void> {
-  const handedOn = await host.drain(DRAIN_MS);
+async function shutDown({ done, host, ops, http, colyseus }: Parts): Promise<void> {
+  host.stop();
+  const handedOn = await host.core.drain();
   await Promise.race([colyseus.gracefullyShutdown(false), sleep(GOODBYE_MS, undefined, { ref: false })]);
   http.close().closeAllConnections();
   ops.stop();
-  await store.close();
+  await done();
   if (!handedOn)
     throw new TidekeepError(
       'store_unavailable',
@@ -123,13 +132,15 @@ function urlsOf(listenHost: string, directUrl: string, port: number): { url: str
 
 /** Starts a server for these games, and resolves once it is listening. One per process. */
 export async function createServer(options: ServerOptions): Promise<TidekeepServer> {
+  requirePrivateMembers();
   const { games, port: wantedPort = 2567, host: listenHost = '127.0.0.1', allowUnsafeRedis } = options;
   const { store: location = 'data', log = createLog() } = options;
   const publicUrl = options.publicUrl ? new URL(options.publicUrl) : undefined;
   const page = options.page && resolve(options.page);
-  const gameModules = options.gameModules && (await modulesForThread(options.gameModules, games, log));
-  const store = typeof location === 'string' ? await openStore(location, { allowUnsafeRedis }) : location;
-  const host = new Host({ store, games, log, build: buildOf(page) });
+  const gameModules = await checkGameModules(options.gameModules, games, log);
+  const { core, done } = await useCore(location, { allowUnsafeRedis, closesStore: true });
+  const { store } = core;
+  const host = new Host({ core, games, log, build: buildOf(page) });
   const ops = new Ops(host, log, options);
 
   let urls: ReturnType<typeof urlsOf> | undefined;
@@ -139,7 +150,7 @@ export async function createServer(options: ServerOptions): Promise<TidekeepServ
   const app = createApp({ ...options, page, gameModules, host, ops, log, socketHost, shareUrl });
   const http = createHttpServer(app, options);
   const colyseus = await createColyseus(http, store, log, publicUrl);
-  const parts = { store, host, ops, http, colyseus };
+  const parts = { done, host, ops, http, colyseus };
 
   let stopping: Promise<void> | undefined;
   const stop = () => (stopping ??= shutDown(parts));
@@ -150,6 +161,7 @@ export async function createServer(options: ServerOptions): Promise<TidekeepServ
   const address = `${directHost}:${port}`;
   urls = urlsOf(listenHost, `http://${address}`, port);
   await host.start(address);
+  if (store.redisUrl) logFailedSubscriptions(log);
 
   const server = { port, ...urls, host, colyseus, stop };
   if (options.handleSignals ?? true) handleSignals(server, log);

@@ -23,7 +23,8 @@ async function inspect(games: readonly Game[], path: string): Promise<Descriptio
   } catch (error) {
     if (!(error instanceof UnknownGameError)) throw error;
     const note = 'This program does not have the game, so it shows what the save says of itself, unchecked.';
-    return describe(error.header, (error.body as { world?: unknown } | undefined)?.world, [note]);
+    const body = (await error.readBody()) as { world?: unknown } | undefined;
+    return describe(error.header, body?.world, [note]);
   }
 }
 

@@ -4,11 +4,12 @@ import { hasCode, messageOf } from '../../shared/protocol/errors.ts';
 import type { Game } from '../define-game/define-game.ts';
 import { loadWorld } from '../define-game/load-world.ts';
 import { openSnapshot } from '../define-game/snapshot.ts';
+import { isRoomSave, loadRoomSave, openRoomSave } from '../saved-room/room-save.ts';
 import { skippingDamage } from '../storage/damage.ts';
 import { missingWorld, requireWorld } from '../storage/history.ts';
 import { readSpan } from '../storage/journal.ts';
 import type { Store } from '../storage/store.ts';
-import { readTide } from '../storage/tide-file.ts';
+import { readStoredTide } from '../storage/tide-file.ts';
 import { DamageReport } from './damage-report.ts';
 import { storeOption, withStore } from './options.ts';
 import { printRows } from './table.ts';
@@ -27,12 +28,14 @@ async function verifyWorld(store: Store, games: readonly Game[], id: string) {
   const record = (await attempt('record', () => store.getWorld(id)))?.record;
   if (!record && problems.length === 0) return undefined;
   const game = games.find((each) => each.id === record?.game);
+  const isRoom = !!record && isRoomSave(record);
   const onDamage = ({ message }: Error) => problems.push(`history: ${message}`);
   const revisions = (await attempt('history', () => store.listRevisions(id, onDamage))) ?? [];
   for (const { revision } of revisions) {
     await attempt(`revision ${revision}`, async () => {
       const bytes = await store.readRevision(id, revision);
-      if (bytes) return game ? openSnapshot(game, bytes) : readTide(bytes);
+      if (bytes && isRoom) return openRoomSave(record.game, bytes);
+      if (bytes) return game ? openSnapshot(game, bytes) : readStoredTide(bytes);
       // A live room may have pruned it since the list was read.
       if ((await store.listRevisions(id)).some((info) => info.revision === revision))
         throw new Error('missing');
@@ -40,7 +43,7 @@ async function verifyWorld(store: Store, games: readonly Game[], id: string) {
   }
   await attempt('journal', async () => {
     const journal = await store.readJournal(id, 0);
-    if (!game || !journal) return;
+    if (!(game || isRoom) || !journal) return;
     // Loading reads only from the head on, but its fallback needs the rest. A live room may trim that meanwhile.
     await readSpan(store, id, journal.trimmedTo).catch((error) => {
       if (!hasCode(error, 'moving')) throw error;
@@ -52,8 +55,9 @@ async function verifyWorld(store: Store, games: readonly Game[], id: string) {
       if (divergedAt !== undefined) throw new Error(`the journal's hash differs at tick ${divergedAt}`);
     });
   }
+  if (isRoom) await attempt('loading', async () => loadRoomSave(store, await requireWorld(store, id)));
   if (record?.parked) problems.push(record.parked);
-  return { id, ok: problems.length === 0, revisions: revisions.length, replayed: !!game, problems };
+  return { id, ok: problems.length === 0, revisions: revisions.length, replayed: !!game || isRoom, problems };
 }
 
 async function verifyPlayers(store: Store): Promise<void> {

@@ -1,4 +1,3 @@
-import { writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { inviteLink } from '../../shared/protocol/invite-link.ts';
 import { DAY_MS } from '../../shared/protocol/time.ts';
@@ -12,18 +11,19 @@ import {
   draftImport,
   listWorlds,
 } from '../accounts/worlds.ts';
-import { type Game, requireGame } from '../define-game/define-game.ts';
-import { loadWorld } from '../define-game/load-world.ts';
-import { rollBack } from '../define-game/rollback.ts';
+import { rollBack } from '../core/rollback.ts';
+import type { Game } from '../define-game/define-game.ts';
+import { rollbackKindOf } from '../define-game/rollback-kind.ts';
+import { roomRollback } from '../saved-room/rollback-kind.ts';
 import { importRoomSave, isRoomSave } from '../saved-room/room-save.ts';
 import { UnknownGameError } from '../saves/open-save.ts';
 import { readSaveFiles } from '../saves/read-path.ts';
-import { saveToPath } from '../saves/write-path.ts';
 import { reportDamage, skippingDamage } from '../storage/damage.ts';
-import { deleteRevision, missingWorld, requireRevision, requireWorld } from '../storage/history.ts';
+import { deleteRevision, missingWorld, requireWorld } from '../storage/history.ts';
 import { newId, newSecret } from '../storage/ids.ts';
 import type { Store, StoredWorld } from '../storage/store.ts';
 import { DamageReport } from './damage-report.ts';
+import { exportWorld } from './export-world.ts';
 import { httpUrl, setting, storeOption, wholeNumber, withStore } from './options.ts';
 import { printNotes } from './printable.ts';
 import { printJson, printRows } from './table.ts';
@@ -68,38 +68,6 @@ async function ownerLink(store: Store, id: string, url: string) {
   return { invite, link: inviteLink(url, id, invite) };
 }
 
-interface ExportOptions {
-  revision?: number;
-  format?: string;
-  force?: boolean;
-}
-
-async function exportWorld(
-  store: Store,
-  games: readonly Game[],
-  id: string,
-  out: string,
-  options: ExportOptions,
-) {
-  const exportRevision = async (revision: number) => {
-    if (!/\.tide$/i.test(out))
-      throw new Error('A revision is exported as it is stored, so name a .tide file');
-    const { bytes } = await requireRevision(store, id, revision);
-    return writeFile(out, bytes, { flag: options.force ? 'w' : 'wx' });
-  };
-  if (options.revision !== undefined) {
-    await requireWorld(store, id).catch(reportDamage(({ message }) => printNotes([message])));
-    return exportRevision(options.revision);
-  }
-  const stored = await requireWorld(store, id);
-  const { record, head, position } = stored;
-  const unknownAtRest = position === head.position && games.every((game) => game.id !== record.game);
-  if (unknownAtRest) return exportRevision(head.revision);
-  const game = requireGame(games, record.game);
-  const { state } = (await loadWorld(store, game, stored)).simulation;
-  printNotes(await saveToPath({ game, state, name: record.name }, out, options));
-}
-
 interface ImportOptions {
   store: string;
   url: string;
@@ -121,9 +89,9 @@ async function importWorld(
     return { id, ...(await ownerLink(open, id, url)), notes };
   };
   const asGameOrRoom = (open: Store) =>
-    asGame(open).catch((error) => {
+    asGame(open).catch(async (error) => {
       if (!(error instanceof UnknownGameError && isRoomSave(error.header))) throw error;
-      return importRoomSave(open, error.header, error.body, saveId);
+      return importRoomSave(open, error.header, await error.readBody(), saveId);
     });
   const made = await withStore(store, asGameOrRoom, { mustExist: false });
   if (json) return printJson(made);
@@ -194,7 +162,8 @@ export function addWorlds(program: Command, games: readonly Game[]): void {
       withStore(store, async (open) => {
         const { record } = await requireWorld(open, id);
         const game = games.find((each) => each.id === record.game);
-        const made = await rollBack(open, game, id, revision);
+        const kind = isRoomSave(record) ? roomRollback : rollbackKindOf(game);
+        const made = await rollBack(open, kind, id, revision);
         console.log(`Revision ${made.revision} is now the newest, at tick ${made.tick}`);
       }),
     );

@@ -25,12 +25,12 @@ function skipType(frame: Buffer, at: { offset: number }): void {
  * Throws unless a frame's payload is plain data. Colyseus unpacks it with all of msgpackr's extensions on, and
  * with those a few hundred bytes can describe an Error whose message takes years to build.
  */
-export function checkFrame(frame: Buffer): void {
+export function checkFrame(frame: Buffer, mostValues?: number): void {
   const code = (frame[0] ?? 0) & CODE_BITS;
   const isPacked = code === Protocol.ROOM_DATA || code === Protocol.ROOM_REQUEST;
   if (!isPacked && code !== Protocol.ROOM_DATA_BYTES) return;
   const at = { offset: 1 };
   if (code === Protocol.ROOM_REQUEST) decode.number(frame, at);
   skipType(frame, at);
-  if (isPacked && at.offset < frame.length) checkMessage(frame.subarray(at.offset));
+  if (isPacked && at.offset < frame.length) checkMessage(frame.subarray(at.offset), mostValues);
 }

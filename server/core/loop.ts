@@ -4,7 +4,7 @@ import { TICK_MS } from '../../shared/protocol/time.ts';
 import type { JournalWrite, Store, Verdict } from '../storage/store.ts';
 
 export interface Looped {
-  /** Runs up to this many ticks, and returns what must be stored before anyone sees them. */
+  /** Runs up to this many ticks, and returns what must be stored before anyone sees it. */
   advance(ticks: number): JournalWrite | undefined;
   committed(verdict: Verdict): void;
   /** The write may or may not have landed, and will be made again. */
@@ -30,14 +30,20 @@ export interface LoopListener {
 }
 
 const RETRY_MS = 100;
+/** Each commit costs the same CPU and disk flush however little it holds, so worlds in a hurry share one this often. */
+const HURRIED_GAP_MS = 10;
 
-/** Drives every world of a process: step them all, store them in one write, and only then publish. */
+/** Drives every world of a process: take what has happened in each, store it all in one write, and then show it. */
 export class Loop {
   readonly #worlds = new Set<Looped>();
+  #hurried = new Set<Looped>();
   #running = false;
   #abandoned = false;
   #commitStarted: number | undefined;
+  #lastCommitAt = Number.NEGATIVE_INFINITY;
   #failing = false;
+  /** Set while the loop waits for a tick. */
+  #wakeEarly: (() => void) | undefined;
 
   constructor(
     private readonly store: Pick<Store, 'commit'>,
@@ -57,6 +63,14 @@ export class Loop {
 
   remove(world: Looped): void {
     this.#worlds.delete(world);
+    this.#hurried.delete(world);
+  }
+
+  /** Gives a world that keeps its own time a turn of no ticks, without waiting for the next tick. */
+  hurry(world: Looped): void {
+    if (!this.#worlds.has(world)) return;
+    this.#hurried.add(world);
+    this.#wakeEarly?.();
   }
 
   /** Gives up on a store that is not coming back. Nothing that it did not store was shown. */
@@ -69,21 +83,49 @@ export class Loop {
     // Ticks are due at fixed times on the monotonic clock, so neither slow ticks nor the date make them drift.
     let dueAt = performance.now();
     while (this.#worlds.size > 0 && !this.#abandoned) {
-      await sleep(Math.max(1, Math.ceil(dueAt - performance.now())));
+      const isTick = await this.#wait(dueAt);
+      const hurried = this.#hurried;
+      this.#hurried = new Set();
+      if (!isTick) {
+        await this.#turn(hurried, 0);
+        continue;
+      }
       const lateMs = Math.max(0, performance.now() - dueAt);
       const due = 1 + Math.floor(lateMs / TICK_MS);
       dueAt += due * TICK_MS;
       const ticks = Math.min(due, limits.catchUpTicks);
-      this.listener.turned({ ticks, droppedTicks: due - ticks, lateMs, ...(await this.#turn(ticks)) });
+      const timings = await this.#turn(this.#worlds, ticks);
+      this.listener.turned({ ticks, droppedTicks: due - ticks, lateMs, ...timings });
     }
     this.#running = false;
   }
 
-  async #turn(ticks: number) {
+  /** Resolves to true when the tick is due, or to false when a world is in a hurry before that. */
+  #wait(dueAt: number): Promise<boolean> {
+    return new Promise((resolve) => {
+      const end = (isTick: boolean) => {
+        this.#wakeEarly = undefined;
+        resolve(isTick);
+      };
+      const tick = setTimeout(end, Math.max(1, Math.ceil(dueAt - performance.now())), true);
+      this.#wakeEarly = () => {
+        this.#wakeEarly = undefined;
+        const now = performance.now();
+        const at = Math.max(now, this.#lastCommitAt + HURRIED_GAP_MS);
+        if (at >= dueAt) return;
+        clearTimeout(tick);
+        if (at > now) setTimeout(end, at - now, false);
+        else setImmediate(end, false);
+      };
+      if (this.#hurried.size > 0) this.#wakeEarly();
+    });
+  }
+
+  async #turn(worlds: Iterable<Looped>, ticks: number) {
     const started = performance.now();
     const writers: Looped[] = [];
     const writes: JournalWrite[] = [];
-    for (const world of this.#worlds) {
+    for (const world of worlds) {
       const write = world.advance(ticks);
       if (!write) continue;
       writers.push(world);
@@ -103,7 +145,7 @@ export class Loop {
 
   /** An error leaves the outcome unknown, so the same bytes go again until the store gives its verdicts. */
   async #commit(writes: JournalWrite[]): Promise<Verdict[]> {
-    this.#commitStarted = performance.now();
+    this.#commitStarted = this.#lastCommitAt = performance.now();
     while (!this.#abandoned) {
       try {
         const verdicts = await this.store.commit(writes);

@@ -1,9 +1,8 @@
-import { LocalDriver, LocalPresence, matchMaker, requestFromIPC, subscribeIPC } from '@colyseus/core';
+import { LocalDriver, LocalPresence, matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
-import { type ErrorCode, messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
-import type { Seat } from '../../shared/protocol/http.ts';
+import { messageOf } from '../../shared/protocol/errors.ts';
 import type { Store } from '../storage/store.ts';
-import { ROOM_NAME, type Ticket } from './world-room.ts';
+import { ROOM_NAME } from './world-room.ts';
 
 /**
  * Colyseus awaits few of its writes, so one that Redis refuses would be an unhandled rejection, which ends a
@@ -55,53 +54,17 @@ export async function colyseusBackend({ redisUrl }: Pick<Store, 'redisUrl'>, log
   return { presence, driver };
 }
 
-/** What one process asks of a world's owner. */
-export interface OwnerCalls {
-  seat(worldId: string, ticket: Ticket): Promise<Seat | undefined>;
-  checkMembers(worldId: string): Promise<void>;
-}
-
-type Reply = { value?: unknown; error?: { code: ErrorCode; message: string } };
-
-const channelOf = (processId: string) => `tidekeep:${processId}`;
-
-export async function answerCalls(calls: OwnerCalls, log: Logger): Promise<void> {
-  await subscribeIPC(
-    matchMaker.presence,
-    channelOf(matchMaker.processId),
-    async (method, args): Promise<Reply> => {
-      try {
-        return { value: await Reflect.apply(calls[method as keyof OwnerCalls], calls, args) };
-      } catch (error) {
-        return error instanceof TidekeepError ? { error: { code: error.code, message: error.message } } : {};
-      }
-    },
-  );
-  // Only from here on, because a Redis that allows no subscription at all must fail the start.
+/** Called once the host listens for calls, because a Redis that allows no subscription at all must fail the start. */
+export function logFailedSubscriptions(log: Logger): void {
   logFailures(matchMaker.presence, ['subscribe'], log);
 }
 
-/** Resolves to nothing if the owner does not answer in time. */
-export async function callOwner<Method extends keyof OwnerCalls>(
-  processId: string,
-  timeoutMs: number,
-  method: Method,
-  ...args: Parameters<OwnerCalls[Method]>
-) {
-  const request = requestFromIPC<Reply>(matchMaker.presence, channelOf(processId), method, args, timeoutMs);
-  const { value, error } = await request.catch((): Reply => ({}));
-  if (error) throw new TidekeepError(error.code, error.message);
-  return value as Awaited<ReturnType<OwnerCalls[Method]>> | undefined;
-}
-
-/** Colyseus's listings never expire, so those of processes without a lease are removed here. */
-export async function sweepListings(store: Store): Promise<void> {
+/** Colyseus's listings never expire, so those of processes that no longer listen are removed here. */
+export async function sweepListings(): Promise<void> {
   const listed = [...(await matchMaker.query({ name: ROOM_NAME })), ...(await matchMaker.stats.fetchAll())];
-  const alive = new Set((await store.listProcesses()).map(({ id }) => id));
   const listening = await matchMaker.presence.channels('p:*');
   for (const processId of new Set(listed.map((each) => each.processId))) {
-    // One that still listens is only stalled, or is another Colyseus server on the same Redis.
-    if (alive.has(processId) || listening.includes(`p:${processId}`)) continue;
+    if (processId === matchMaker.processId || listening.includes(`p:${processId}`)) continue;
     await matchMaker.driver.cleanup?.(processId);
     await matchMaker.stats.excludeProcess(processId);
   }

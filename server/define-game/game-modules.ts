@@ -18,30 +18,25 @@ export async function gamesIn(moduleUrl: string): Promise<Game[]> {
 }
 
 /** Checks now, rather than at the first upload, that the process which opens uploads could import these games. */
-export async function modulesForThread(
-  modules: readonly (string | URL)[],
+export async function checkGameModules(
+  modules: readonly (string | URL)[] | undefined,
   games: readonly Game[],
   log: Logger,
 ): Promise<string[]> {
+  const open = games.find((game) => allows(game, 'import'));
+  if (!modules && open)
+    throw new Error(
+      `The game "${open.id}" allows imports, which are opened in another process so that no room waits. ` +
+        "Tell it where the games are: gameModules: [new URL('./game.js', import.meta.url)]",
+    );
+  if (!modules) return [];
   const urls = modules.map(String);
   const missing = urls.find((url) => url.startsWith('file:') && !existsSync(new URL(url)));
   if (missing) throw new Error(`gameModules names ${missing}, and there is no such file`);
   const exported = (await Promise.all(urls.map(gamesIn))).flat();
   const absent = games.find(({ id }) => exported.every((game) => game.id !== id));
   if (absent) throw new Error(`None of gameModules exports the game "${absent.id}"`);
-  if (!games.some((game) => allows(game, 'import')))
+  if (!open)
     log.warn('gameModules is given, but no game has `allow: { import: true }`, so players cannot import');
   return urls;
-}
-
-export function requireModulesForImports(
-  modules: readonly unknown[] | undefined,
-  games: readonly Game[],
-): void {
-  const open = games.find((game) => allows(game, 'import'));
-  if (modules || !open) return;
-  throw new Error(
-    `The game "${open.id}" allows imports, which are opened in another process so that no room waits. ` +
-      "Tell it where the games are: gameModules: [new URL('./game.js', import.meta.url)]",
-  );
 }

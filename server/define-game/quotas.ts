@@ -10,7 +10,7 @@ export interface Spender {
 }
 
 /** Counts what is held at once under each key, such as an address's sockets. */
-export class Holdings {
+export class CountByKey {
   readonly #held = new Map<string, number>();
 
   of(key: string): number {
@@ -34,7 +34,7 @@ const nothing = () => {};
 
 /** What one address may take of a process. */
 export class Quotas {
-  readonly #sockets = new Holdings();
+  readonly #sockets = new CountByKey();
   readonly #work = new RateLimiterMemory({ points: limits.workPerAddressPerMinute, duration: 60 });
 
   /** Returns what gives the socket back. */

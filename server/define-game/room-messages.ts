@@ -6,9 +6,10 @@ import type { Refusal } from '../../shared/protocol/room.ts';
 import { typedText } from '../../shared/protocol/text.ts';
 import type { Command } from '../storage/journal.ts';
 import { describeIssue } from '../storage/validate.ts';
-import { Refused } from './define-game.ts';
+import { type Game, Refused } from './define-game.ts';
 import type { LiveWorld } from './live-world.ts';
 import type { Quotas, Spender } from './quotas.ts';
+import { withoutSecrets } from './secrets.ts';
 import { hostCommand } from './simulation.ts';
 
 export interface Sender extends Spender {
@@ -24,23 +25,27 @@ interface Surroundings {
 const saveSchema = z.object({ name: typedText(limits.saveNameLength).nullish() }).nullish();
 const resumeSchema = z.object({ onlyMine: z.boolean().optional() }).nullish();
 
-const refusalOf = (error: unknown): Refusal =>
-  error instanceof TidekeepError || error instanceof Refused
+function refusalOf(failure: unknown, game: Game): Refusal {
+  const error = withoutSecrets(failure, game);
+  return error instanceof TidekeepError || error instanceof Refused
     ? { code: error.code, message: error.message }
     : { code: 'internal', message: 'Something went wrong on the server' };
+}
 
 /** Colyseus reports what a handler throws, and then answers its request as if it had worked. */
-function parse<Input>(schema: z.ZodType<Input>, message: unknown, context: MessageContext) {
+function parse<Input>(schema: z.ZodType<Input>, message: unknown, context: MessageContext, game: Game) {
   try {
     return schema.safeParse(message);
   } catch (error) {
-    context.reject(refusalOf(error));
+    context.reject(refusalOf(error, game));
     throw error;
   }
 }
 
 /** Turns a room's messages into commands and saves. A request is answered only once its tick is stored. */
 export function routeMessages(room: Room, world: LiveWorld, surroundings: Surroundings): void {
+  const { game } = world.simulation;
+
   function route<Input>(
     type: string,
     schema: z.ZodType<Input>,
@@ -49,14 +54,14 @@ export function routeMessages(room: Room, world: LiveWorld, surroundings: Surrou
     room.onMessage(type, (client: Client, message: unknown, context: MessageContext) => {
       const sender = surroundings.senderOf(client);
       if (!sender) return context.reject({ code: 'forbidden', message: 'You are not in this world' });
-      const input = parse(schema, message, context);
+      const input = parse(schema, message, context, game);
       if (!input.success)
         return context.reject({ code: 'bad_request', message: describeIssue(input.error, type) });
       const settle = (answer: unknown) =>
-        answer instanceof Refused ? context.reject(refusalOf(answer)) : answer;
+        answer instanceof Refused ? context.reject(refusalOf(answer, game)) : answer;
       const outcome = handle(sender, input.data, context.id !== undefined);
       if (!(outcome instanceof Promise)) return settle(outcome);
-      return outcome.then(settle, (error) => context.reject(refusalOf(error)));
+      return outcome.then(settle, (error) => context.reject(refusalOf(error, game)));
     });
   }
 
@@ -67,7 +72,7 @@ export function routeMessages(room: Room, world: LiveWorld, surroundings: Surrou
     return wantsAnswer ? world.request(command) : world.send(command);
   }
 
-  for (const [type, schema] of Object.entries<z.ZodType>(world.simulation.game.commands)) {
+  for (const [type, schema] of Object.entries<z.ZodType>(game.commands)) {
     route(type, schema, ({ character }, input, wantsAnswer) => submit([character, type, input], wantsAnswer));
   }
   route('pause', z.unknown(), ({ character }, _input, wantsAnswer) =>

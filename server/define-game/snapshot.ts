@@ -139,12 +139,12 @@ export function requireSavable(game: Game, captured: Capture): WorldSize {
   }
 }
 
-export async function draftOf(
+export async function draftOf<const Facts extends Partial<Draft>>(
   game: Game,
   captured: Capture,
-  facts: Omit<Draft, 'bytes'>,
+  facts: Facts,
   measured = (_size: WorldSize) => {},
-): Promise<Draft> {
+): Promise<Facts & Pick<Draft, 'bytes' | 'preview' | 'packedBytes'>> {
   measured(requireSavable(game, captured));
   const { header, packed, preview } = captured;
   return { ...facts, bytes: await writeTide(header, packed), preview, packedBytes: packed.length };

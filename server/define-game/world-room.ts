@@ -18,6 +18,7 @@ import type { LiveWorld } from './live-world.ts';
 import { onEveryPulse } from './pulse.ts';
 import type { Quotas, Spender } from './quotas.ts';
 import { routeMessages, type Sender } from './room-messages.ts';
+import { withoutSecrets } from './secrets.ts';
 import { hostCommand, pausingCharacters } from './simulation.ts';
 
 export const ROOM_NAME = 'tidekeep';
@@ -134,7 +135,8 @@ export class WorldRoom extends Room {
         rollback,
       } satisfies RoomMessages['welcome']);
       for (const notice of notices) client.send('notice', notice);
-    } catch (error) {
+    } catch (failure) {
+      const error = withoutSecrets(failure, world.simulation.game);
       // Colyseus sends an error's code as a number.
       throw error instanceof TidekeepError ? new ServerError(closeCodes.moved, error.message) : error;
     }

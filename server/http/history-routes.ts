@@ -2,8 +2,9 @@ import { type Request, Router } from 'express';
 import { z } from 'zod';
 import type { HistoryEntry } from '../../shared/protocol/http.ts';
 import { describeRevision } from '../accounts/worlds.ts';
+import { rollBack } from '../core/rollback.ts';
 import type { Host } from '../define-game/host.ts';
-import { rollBack } from '../define-game/rollback.ts';
+import { rollbackKindOf } from '../define-game/rollback-kind.ts';
 import { allows } from '../define-game/secrets.ts';
 import { deleteRevision, retryRevision } from '../storage/history.ts';
 import { loadChain } from '../storage/retention.ts';
@@ -29,7 +30,8 @@ export function historyRoutes(host: Host, callers: Callers): Router {
   async function goBack(request: Request<{ id: string }>, choose: (id: string) => Promise<number> | number) {
     const { id, player, stored, spender } = await access(request, 'owner');
     await host.quotas.spendWork(spender, stored.head);
-    return describe(await rollBack(store, host.gameOf(stored), id, await choose(id), player.name), stored);
+    const kind = rollbackKindOf(host.gameOf(stored));
+    return describe(await rollBack(store, kind, id, await choose(id), player.name), stored);
   }
 
   return Router()

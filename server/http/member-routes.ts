@@ -65,7 +65,7 @@ export function memberRoutes(host: Host, callers: Callers): Router {
   async function readRosterFor(stored: StoredWorld, spender: Spender, playerId?: string, invite?: string) {
     if (!isNewcomer(stored.record, playerId, invite, characterIds(host.gameOf(stored)))) return asItIs;
     // The rules of a parked world may hang whoever loads it.
-    host.requirePlayable(stored);
+    if (!stored.owner) host.requirePlayable(stored);
     return readRoster(stored, spender);
   }
 
@@ -95,7 +95,7 @@ export function memberRoutes(host: Host, callers: Callers): Router {
         if (stored.record.members.some(({ playerId }) => !staying.has(playerId)))
           await host.membersChanged(id);
       }
-      response.json(await host.seat(id, { ...spender, playerId: player.id }));
+      response.json(await host.seat(stored, { ...spender, playerId: player.id }));
     })
     .post('/:id/invite', async (request, response) => {
       const { stored, change } = await access(request, 'owner');

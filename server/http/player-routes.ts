@@ -20,7 +20,7 @@ export function playerRoutes(host: Host, callers: Callers): Router {
       if (callers.identify) throw noGuests();
       const { name } = await jsonBody(request, named);
       await callers.spend('new players', request);
-      if (!callers.isAdmin(request) && (await host.admission.isStoreBrimming())) {
+      if (!callers.isAdmin(request) && (await host.core.isStoreNearlyFull())) {
         throw new TidekeepError('store_full', 'The server has no space for new players');
       }
       response.status(201).json(await createGuest(store, name, callers.isAdmin(request)));

@@ -3,7 +3,6 @@ import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import type { ImportDraft } from '../accounts/worlds.ts';
 import type { Game } from '../define-game/define-game.ts';
-import { requireModulesForImports } from '../define-game/game-modules.ts';
 import type { Spender } from '../define-game/quotas.ts';
 import type { SaveFile } from '../define-game/save-format.ts';
 import { allows } from '../define-game/secrets.ts';
@@ -20,7 +19,6 @@ export class Uploads {
     private readonly games: readonly Game[],
     modules: readonly (string | URL)[] | undefined,
   ) {
-    requireModulesForImports(modules, games);
     this.#modules = modules?.map(String) ?? [];
   }
 

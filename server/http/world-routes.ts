@@ -18,7 +18,7 @@ import {
 import { requireGame } from '../define-game/define-game.ts';
 import type { Host } from '../define-game/host.ts';
 import { loadWorld } from '../define-game/load-world.ts';
-import { Holdings } from '../define-game/quotas.ts';
+import { CountByKey } from '../define-game/quotas.ts';
 import { createState } from '../define-game/snapshot.ts';
 import type { Ops } from '../ops/ops.ts';
 import { namedSavesOf } from '../saves/named-saves.ts';
@@ -49,7 +49,7 @@ const query = z.object({
 
 /** The gate runs `make` if there is room for the player's new world, counting those that are still being made. */
 function newWorldGate(worldsOf: (player: Player) => Promise<StoredWorld[]>, callers: Callers, ops: Ops) {
-  const making = new Holdings();
+  const making = new CountByKey();
 
   return async <Made>(player: Player, request: Request, make: () => Promise<Made>): Promise<Made> => {
     await callers.spend('new worlds', request, player);

@@ -49,7 +49,7 @@ export class Capacity {
   }
 
   /** Worlds that were let in can grow many times over. From here on, what is left is kept for play itself. */
-  isStoreBrimming({ usedBytes, freeBytes = Infinity }: Usage): boolean {
+  isStoreNearlyFull({ usedBytes, freeBytes = Infinity }: Usage): boolean {
     const { maxStoreMb = limits.storeMb } = this.options;
     const share = ((usedBytes + freeBytes) * limits.storePercentForGrowth) / 100;
     return usedBytes >= Math.min(maxStoreMb * 1e6 * limits.storeGrowthTimes, share);

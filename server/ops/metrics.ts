@@ -35,7 +35,7 @@ export function createMetrics(host: Host, { report, store }: Sources): Registry 
   gauge('tidekeep_players', 'Players connected to this process', () => report().players);
   gauge('tidekeep_load_ratio', 'Share of the last second with no time to spare', () => report().second.load);
   gauge('tidekeep_full', '1 while it takes no new rooms', () => Number(host.admission.isFull()));
-  gauge('tidekeep_waiting_for_store', '1 while play is held', () => Number(host.loop.waitingForStore));
+  gauge('tidekeep_waiting_for_store', '1 while play is held', () => Number(host.core.loop.waitingForStore));
   gauge('tidekeep_store_used_bytes', 'Size of the store', () => storeBytes('usedBytes'));
   gauge('tidekeep_store_limit_bytes', 'Size from which it takes no new worlds', () =>
     storeBytes('limitBytes'),
@@ -56,9 +56,12 @@ export function createMetrics(host: Host, { report, store }: Sources): Registry 
   const commit = timer('tidekeep_commit_seconds', "Time to store every room's tick");
   const late = timer('tidekeep_tick_late_seconds', 'How long after it was due a tick began');
   host.on('loaded', timer('tidekeep_world_load_seconds', 'Time to take, load and replay a world'));
-  host.on('saved', timer('tidekeep_world_save_seconds', 'Time from capturing a snapshot until it is stored'));
+  host.core.on(
+    'saved',
+    timer('tidekeep_world_save_seconds', 'Time from capturing a snapshot until it is stored'),
+  );
   host.on('refused', () => refused.inc());
-  host.on('turn', (turn) => {
+  host.core.on('turn', (turn) => {
     ticks.inc(turn.ticks);
     dropped.inc(turn.droppedTicks);
     late(turn.lateMs);

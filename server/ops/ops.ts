@@ -37,16 +37,13 @@ export class Ops {
       report: () => this.report(),
       store: () => this.#ifStoreAnswers(() => this.#storeSize()),
     });
-    host.on('turn', (turn) => this.#seconds.add(turn));
+    host.core.on('turn', (turn) => this.#seconds.add(turn));
     host.on('loaded', () => {
       loaded = true;
     });
-    host.report = () => this.report();
-    host.admission = {
-      isFull,
-      othersWithRoom: () => this.#othersWithRoom(),
-      isStoreBrimming: async () => capacity.isStoreBrimming(await host.store.usage()),
-    };
+    host.core.report = () => this.report();
+    host.core.isStoreNearlyFull = async () => capacity.isStoreNearlyFull(await host.store.usage());
+    host.admission = { isFull, othersWithRoom: () => this.#othersWithRoom() };
   }
 
   report(): ProcessReport {
@@ -58,7 +55,7 @@ export class Ops {
     const [others, store] = (await this.#ifStoreAnswers(() =>
       Promise.all([this.#others(), this.#storeSize()]),
     )) ?? [[]];
-    const processes = [{ id: matchMaker.processId, ...this.report() }, ...others];
+    const processes = [{ id: this.host.core.processId, ...this.report() }, ...others];
     return { processes: processes.sort((a, b) => a.id.localeCompare(b.id)), store };
   }
 
@@ -74,15 +71,15 @@ export class Ops {
   }
 
   #state(): ProcessReport['state'] {
-    const { draining, loop, admission } = this.host;
+    const { draining, core, admission } = this.host;
     if (draining) return 'stopping';
-    if (loop.waitingForStore) return 'waiting for the store';
+    if (core.loop.waitingForStore) return 'waiting for the store';
     return admission.isFull() ? 'full' : 'open';
   }
 
   /** What an operator is shown matters most while the store is away, so it never depends on it. */
   async #ifStoreAnswers<Answer>(ask: () => Promise<Answer>): Promise<Answer | undefined> {
-    return this.host.loop.waitingForStore ? undefined : ask().catch(() => undefined);
+    return this.host.core.loop.waitingForStore ? undefined : ask().catch(() => undefined);
   }
 
   async #storeSize(): Promise<StoreSize> {
@@ -93,7 +90,7 @@ export class Ops {
   /** Tools hold leases too, but report nothing. */
   async #others(): Promise<OpsInfo['processes']> {
     return (await this.host.store.listProcesses())
-      .filter(({ id, report }) => report && id !== matchMaker.processId)
+      .filter(({ id, report }) => report && id !== this.host.core.processId)
       .map(({ id, report }) => ({ id, ...(report as ProcessReport) }));
   }
 

@@ -1,75 +1,202 @@
-import { type Migration, migrate } from '../storage/migrations.ts';
-import { captureGraph } from './graph/capture-graph.ts';
-import type { Classes } from './graph/classes.ts';
-import { type Graph, isObject, type Loose } from './graph/graph.ts';
+// All of a room that is saved, gathered under one root, and put back from there.
+import { Delayed, Rewind, type Room, RoomPlugin } from '@colyseus/core';
+import { type RoomClient, StandIn } from '../colyseus/client.ts';
+import { finishedTimer } from '../colyseus/clock.ts';
+import { encoderOf, forgetChanges, inputApiOf, isLockedByRoom, listingOf } from '../colyseus/room.ts';
+import { type Class, isSchemaClass, nextRefIdOf, withRefIds } from '../colyseus/schema.ts';
+import type { Versioned } from '../storage/migrations.ts';
+import { LEFT_OUT } from './graph/cells.ts';
+import { Classes } from './graph/classes.ts';
+import { cellAt, type Graph, type Loose, type Row, rowIn, shapeOf } from './graph/graph.ts';
 import { Hydration } from './graph/hydrate-graph.ts';
-import { declaredTypeOf, type Entry, findEntries, putBack, takeOut } from './players/entries.ts';
-import type { SavedPlayer } from './players/roster.ts';
+import { Layouts } from './graph/layouts.ts';
+import { PlainGraph } from './graph/plain-graph.ts';
+import { migrateGraph } from './migrate-room.ts';
+import { isWait } from './players/departures.ts';
+import { declaredTypeOf } from './players/entries.ts';
+import { newSeat, type Roster, type Seat } from './players/roster.ts';
 import type { Scope } from './players/scope.ts';
+import { type FieldOptions, RoomFields } from './room-fields.ts';
+import type { RoomSave } from './room-save.ts';
+import { isGlobalTimer } from './time/closures.ts';
+import type { RoomTime } from './time/room-time.ts';
+import { SavedTimer } from './time/saved-clock.ts';
+import { canRead, wireLayoutOf } from './wire-layout.ts';
 
-/** The root of a save's graph. */
-export interface RoomContents {
-  /** `state`, the saved fields, and the timers as `savedClock`. */
-  room: Loose;
-  players: SavedPlayer[];
-  elapsedMs: number;
-  locked: boolean;
-  private: boolean;
+/** What a room may change of itself in mid-game. Only a change is saved, so that a release can set other defaults. */
+const SETTINGS = ['maxClients', 'autoDispose', 'patchRate'] as const;
+
+export interface ContentsOptions extends Omit<FieldOptions, 'isOwnThing'> {
+  time: RoomTime;
+  roster: Roster;
+  /** What `onCreate` was given. */
+  options: object;
 }
 
-const scopeOf = (room: Loose): Scope => ({
-  room,
-  keys: Object.keys(room).filter((key) => key !== 'savedClock'),
-  enters: () => true,
-  unsaved: [],
-});
+const stateClassOf = ({ state }: Room): Class | undefined =>
+  state && isSchemaClass(state.constructor as Class) ? (state.constructor as Class) : undefined;
 
-/** Runs `change` with the absent players' entries in their places, so that a migration cannot miss them. */
-function withEveryone({ room, players }: RoomContents, change: (room: Loose) => Loose): Loose {
-  const away = players.filter(({ entries }) => entries?.length);
-  const ids = new Set(away.map(({ sessionId }) => sessionId));
-  const stayed = findEntries(scopeOf(room), ids);
-  for (const { entries = [] } of away.toReversed()) for (const entry of entries) putBack(room, entry);
-  const changed = change(room);
-  const found = findEntries(scopeOf(changed), ids);
-  for (const player of away) {
-    const isSame = (a: Entry, b: Entry) =>
-      isObject(a.$value) && a.$value === b.$value
-        ? true
-        : a.from === b.from &&
-          String(a.path) === String(b.path) &&
-          (a.key === b.key || a.$value === b.$value);
-    const isKept = (entry: Entry) =>
-      player.entries?.some((kept) => isSame(kept, entry)) ||
-      !stayed.get(player.sessionId)?.some((other) => isSame(other, entry));
-    player.entries = found.get(player.sessionId)?.filter(isKept);
+export class RoomContents {
+  readonly fields: RoomFields;
+  readonly layouts: Layouts;
+  /** The room's time, how far `clock.elapsedTime` is behind that, its fixed steps, and the state's next ref id. */
+  readonly clock = [0, 0, 0, 0];
+  readonly root: Record<string, unknown>;
+  /** Colyseus locks every room when it shuts down, which is not the room's own doing. */
+  keepsLock = false;
+  /** Set by a room's `disconnect`, so that one which is cut short by a restart still ends. */
+  isEnding = false;
+  readonly #classes: Classes;
+  readonly #ownThings: Map<object, string>;
+  readonly #defaults: Loose;
+  readonly #hadTimestep: boolean;
+
+  /** For a room whose `onCreate` has just finished. */
+  constructor(private readonly context: ContentsOptions) {
+    const { room, saving, time, roster, options } = context;
+    const { clock, clients, presence } = room;
+    const ownThings = {
+      room,
+      clock,
+      clients,
+      presence,
+      options,
+      savedClock: time.named,
+      inputs: inputApiOf(room),
+    };
+    this.#ownThings = new Map(Object.entries(ownThings).map(([name, thing]) => [thing as object, name]));
+    this.#classes = new Classes(stateClassOf(room), saving.classes);
+    this.#classes.add([SavedTimer]);
+    const ownName = (object: object) => this.#ownName(object);
+    this.layouts = new Layouts({ classes: this.#classes, unsaved: saving.unsaved, ownName });
+    this.fields = new RoomFields({ ...context, isOwnThing: (object) => ownName(object) !== undefined });
+    this.#defaults = Object.fromEntries(SETTINGS.map((key) => [key, room[key]]));
+    this.#hadTimestep = time.hasTimestep;
+    time.noteCreatedTimers();
+    this.fields.noteSetUp();
+    this.root = {
+      room: this.fields.values,
+      seats: roster.seats,
+      players: roster.absent,
+      clock: this.clock,
+      timers: time.created,
+    };
+    this.layouts.learnClasses(this.fields.refresh(time.named.pending));
   }
-  for (const { entries = [] } of away) for (const entry of entries) takeOut(changed, entry);
-  return changed;
-}
 
-export function migrateGraph(
-  graph: Graph,
-  version: number,
-  game: { id: string; migrations: readonly Migration[] },
-  classes: Classes,
-): Graph {
-  if (version > game.migrations.length) return graph;
-  const returning = (migration: Migration) => (old: Loose) => {
-    const next = migration(old) ?? old;
-    if (next instanceof Promise) throw new Error('a migration cannot be async');
-    return next;
-  };
-  const plain = new Hydration(graph);
-  const contents: RoomContents = plain.root();
-  const steps = { id: game.id, migrations: game.migrations.map(returning) };
-  contents.room = withEveryone(contents, (room) => migrate(steps, version, room));
-  return captureGraph(contents, { classes, origins: plain.origins });
-}
+  /** The saved parts of the live room. */
+  scope(): Scope {
+    const { room, saving, time } = this.context;
+    const keys = Object.keys(this.fields.refresh(time.named.pending)).filter((key) => key !== 'savedClock');
+    const enters = (object: object) =>
+      !this.layouts.of(object).obstacle && this.#ownName(object) === undefined;
+    return { room, keys, unsaved: saving.unsaved, enters };
+  }
 
-/** Fills `state` in place, and returns the rest. */
-export function hydrateContents(graph: Graph, classes: Classes, state: object | undefined): RoomContents {
-  const hydration = new Hydration(graph, classes);
-  if (state && classes.labelOf(state.constructor as Loose)) hydration.fillState(['room', 'state'], state);
-  return hydration.root(({ room }, entry) => declaredTypeOf(room, entry));
+  /** Brings the root up to date, but for the clock. */
+  refresh(): void {
+    const { room, time } = this.context;
+    const { root } = this;
+    const { metadata, unlisted, createdAt, private: isPrivate } = listingOf(room);
+    const state = stateClassOf(room);
+    time.refresh();
+    this.fields.refresh(time.named.pending);
+    if (!this.keepsLock) root.locked = isLockedByRoom(room);
+    root.private = !!isPrivate;
+    root.unlisted = !!unlisted;
+    root.metadata = metadata;
+    root.createdAt = createdAt?.getTime();
+    root.hasTimestep = time.hasTimestep;
+    root.wireLayout = state && wireLayoutOf(state);
+    root.isEnding = this.isEnding;
+    if (this.isEnding) return;
+    for (const key of SETTINGS) root[key] = room[key] === this.#defaults[key] ? undefined : room[key];
+  }
+
+  refreshClock(): void {
+    const { room, time } = this.context;
+    const encoder = encoderOf(room);
+    this.clock[0] = time.nowMs;
+    this.clock[1] = time.nowMs - room.clock.elapsedTime;
+    this.clock[2] = time.fixedSteps;
+    this.clock[3] = encoder ? nextRefIdOf(encoder.root) : 0;
+  }
+
+  /** Replaces what `onCreate` made with what was saved. Resolves to whether the room had a timestep. */
+  async restore(save: RoomSave, game: Versioned): Promise<boolean> {
+    const { room, time } = this.context;
+    const graph = migrateGraph(save.graph, save.version, game, this.#classes);
+    const plain = new PlainGraph(graph);
+    const elapsedMs = plain.read('elapsedMs');
+    const [nowMs, sinceMs, fixedSteps, nextRefId] = plain.read('clock') ?? [elapsedMs, 0, 0, 0];
+    Object.assign(time, { nowMs, fixedSteps });
+    room.clock.elapsedTime = nowMs - sinceMs;
+    const saved = this.#hydrate(graph, nextRefId, time.restoreCreated(plain.read('timers') ?? []));
+    this.fields.restore(saved.room);
+    time.named.restore(saved.room.savedClock ?? []);
+    this.#restorePlayers(saved);
+    // The first client would otherwise get these on top of the full state.
+    forgetChanges(room);
+    if (saved.hasTimestep === false && this.#hadTimestep) room.setTimestep(undefined);
+    this.isEnding = !!saved.isEnding;
+    await this.#restoreListing(saved, save.saveId);
+    return !!saved.hasTimestep;
+  }
+
+  #ownName(object: object): string | undefined {
+    if (object instanceof SavedTimer) return undefined;
+    if (object instanceof Delayed) return `timer:${this.context.time.indexOf(object)}`;
+    const isRemade =
+      object instanceof Rewind || object instanceof RoomPlugin || isGlobalTimer(object) || isWait(object);
+    return isRemade ? 'nothing' : this.#ownThings.get(object);
+  }
+
+  #hydrate(graph: Graph, nextRefId: number, timers: Delayed[]): Loose {
+    const { room } = this.context;
+    const fields = graph.rows[rowIn(cellAt(graph, ['room'])) as number] as Row;
+    const keys = shapeOf(graph, fields).keys ?? [];
+    const refused = keys.filter((key, at) => !this.fields.accepts(key, fields[at + 1] !== undefined));
+    for (const key of refused) fields[keys.indexOf(key) + 1] = ['left out'];
+    const own = (name: string) =>
+      name.startsWith('timer:')
+        ? (timers[Number(name.slice('timer:'.length))] ?? finishedTimer())
+        : ([...this.#ownThings].find(([thing, known]) => thing && known === name)?.[0] ?? LEFT_OUT);
+    const hydration = new Hydration(graph, { classes: this.#classes, own });
+    const stateRow = graph.rows[rowIn(cellAt(graph, ['room', 'state'])) ?? -1];
+    const savedClass = stateRow && this.#classes.resolve(shapeOf(graph, stateRow).class);
+    if (savedClass && isSchemaClass(savedClass) && savedClass !== stateClassOf(room))
+      room.state = new savedClass();
+    if (stateRow && stateClassOf(room))
+      withRefIds(room.state, nextRefId, () => hydration.fillState(['room', 'state'], room.state));
+    return hydration.root((root, entry) => declaredTypeOf(root.room, entry));
+  }
+
+  #restorePlayers({ players, seats = [], wireLayout }: Loose): void {
+    const { room, roster } = this.context;
+    const state = stateClassOf(room);
+    const needsHandshake = !!state && !!wireLayout && !canRead(wireLayout, wireLayoutOf(state));
+    for (const seat of seats as Seat[])
+      roster.seats.push({ ...seat, needsHandshake: seat.needsHandshake || needsHandshake });
+    for (const { id, sessionId, entries } of players.values()) {
+      // Version 0.1 listed those who were in the room here too, as players with no entries kept.
+      if (!entries) roster.seats.push(newSeat(Object.assign(new StandIn(), { sessionId }) as RoomClient, id));
+      else if (id !== undefined) roster.absent.set(id, { id, sessionId, entries });
+    }
+    for (const { client, id } of roster.seats) if (id !== undefined) client.auth ??= { id };
+  }
+
+  async #restoreListing(saved: Loose, saveId: string | undefined): Promise<void> {
+    const { room } = this.context;
+    const listing = listingOf(room);
+    for (const key of SETTINGS) if (saved[key] !== undefined) Reflect.set(room, key, saved[key]);
+    if ('metadata' in saved) listing.metadata = saved.metadata;
+    // It may have been imported under another.
+    if (saveId !== undefined && listing.metadata?.saveId !== undefined) listing.metadata.saveId = saveId;
+    if (saved.createdAt)
+      Object.assign(listing, { createdAt: new Date(saved.createdAt), unlisted: saved.unlisted });
+    await room.setPrivate(saved.private);
+    // `lock` writes the listing, which a room that is being created does not have yet.
+    if (saved.locked !== room.locked) await room.setMatchmaking({ locked: saved.locked });
+    listing.locked = room.locked;
+  }
 }

@@ -1,73 +1,123 @@
-// Compares the fields that a room has with those that its `saving` lists.
-import { isObject, kindOf, type Loose, VALUES } from './graph/graph.ts';
+// Which of a room's own fields are saved.
+import type { Room } from '@colyseus/core';
+import { LATE_FIELDS } from '../colyseus/room.ts';
+import { isObject, type Loose, setField } from './graph/graph.ts';
+import type { Problems } from './problems.ts';
 import type { Saving } from './saving-options.ts';
 
-export interface RoomFields {
-  room: Loose;
+/** What a plugin has from Colyseus, or tells it. */
+const PLUGIN_PARTS = new Set(['room', 'messages', 'order', 'pluginName']);
+const PRIVATE_FIELD = /^\s*(#[\w$]+)\s*(?:=|;|$)/gm;
+
+function privateFieldsOf(type: Loose, base: object): string[] {
+  if (!type.prototype || type === base) return [];
+  const own = [...String(type).matchAll(PRIVATE_FIELD)].map(([, name]) => name as string);
+  return [...own, ...privateFieldsOf(Object.getPrototypeOf(type), base)];
+}
+
+export interface FieldOptions {
+  room: Room;
   saving: Saving;
-  /** The fields that the room had before its own class added any. */
-  baseKeys: readonly string[];
+  problems: Problems;
+  /** The class from which the room's own classes start, and the fields that an instance of that has. */
+  base: { type: object; keys: readonly string[] };
+  /** Objects that every room of this kind is given, such as a database. They are not this room's to save. */
+  shared: ReadonlySet<unknown>;
+  isOwnThing(object: object): boolean;
 }
 
-/** Fields that a room gets after its base classes have been constructed. */
-const LATE_FIELDS = [
-  'saving',
-  'messages',
-  'plugins',
-  'inputs',
-  'presence',
-  'state',
-  '_listing',
-  '_autoPlugins',
-];
+export class RoomFields {
+  /** `state`, the saved fields, and the timers as `savedClock`. It is what a migration is given. */
+  readonly values: Record<string, unknown> = {};
+  readonly #skipped: ReadonlySet<string>;
+  /** The functions that the room had once it was set up. A resumed room has them too. */
+  #functions = new Map<string, unknown>();
 
-/** Shorter names, such as `hp` and `mp`, are one letter apart by chance. */
-const TELLING_NAME_LENGTH = 4;
+  constructor(private readonly options: FieldOptions) {
+    const { base, saving } = options;
+    this.#skipped = new Set([...base.keys, ...LATE_FIELDS, 'saving', ...saving.unsaved]);
+    const stray = saving.fields?.find((key) => key !== 'state' && base.keys.includes(key));
+    if (stray)
+      throw new Error(`saving.fields lists "${stray}", which is Colyseus's own. List only your fields`);
+  }
 
-function canBeSaved(value: unknown): boolean {
-  if (!isObject(value)) return typeof value !== 'function';
-  const prototype = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || kindOf(prototype) !== 'record' || VALUES in value;
-}
+  /** Called when `onCreate` has finished, and again after `onLoad`. */
+  noteSetUp(): void {
+    this.#functions = new Map([...this.#own()].filter(([, value]) => typeof value === 'function'));
+  }
 
-/** The room's own fields that could be saved, and that `saving` does not mention. */
-export function unlistedFields({ room, saving, baseKeys }: RoomFields): string[] {
-  const known = [...baseKeys, ...LATE_FIELDS, ...saving.fields, ...saving.unsaved];
-  return Object.keys(room).filter(
-    (key) => !known.includes(key) && canBeSaved(room[key]) && !(room.inputs && room[key] === room.inputs),
-  );
-}
+  /** Names what no look at the room's fields would find. `secrets` are the options that are not stored. */
+  checkSetUp(secrets: ReadonlySet<unknown>): void {
+    const { room, saving, problems, base } = this.options;
+    for (const name of privateFieldsOf(room.constructor, base.type))
+      if (!saving.unsaved.includes(name))
+        problems.add(
+          `this.${name} cannot be read, and so not saved. Drop its #, or list '${name}' in saving.unsaved`,
+        );
+    for (const key of saving.unsaved)
+      if (secrets.has(Reflect.get(room, key)))
+        problems.add(
+          `this.${key} holds an option that is secret, and so not stored. Save the field, or a hash of it`,
+        );
+  }
 
-/** Each is either a mistake or a field that is set later. */
-export const absentFields = ({ room, saving }: RoomFields): string[] =>
-  saving.fields.filter((key) => !(key in room));
+  /** Brings `values` up to date. */
+  refresh(timers: unknown): Record<string, unknown> {
+    const { room, saving, problems } = this.options;
+    const { values } = this;
+    const kept = ['state', 'savedClock'];
+    values.state = room.state;
+    values.savedClock = timers;
+    for (const [key, value] of this.#own()) {
+      const isListed = saving.fields?.includes(key);
+      if (!isListed && !this.#isData(key, value)) continue;
+      if (isListed !== false) {
+        kept.push(key);
+        setField(values, key, value);
+      } else if (value !== undefined && value !== null && !key.startsWith('plugins.'))
+        problems.add(`this.${key} is not saved. List it in saving.fields, or else in saving.unsaved`);
+    }
+    const keys = Object.keys(values);
+    if (keys.length > kept.length) for (const key of keys) if (!kept.includes(key)) delete values[key];
+    return values;
+  }
 
-/** The same but for case, underscores, and one letter that is added, changed or swapped with the next. */
-function isSlipOf(typed: string, meant: string): boolean {
-  const [a = '', b = ''] = [typed, meant].map((name) => name.toLowerCase().replaceAll('_', ''));
-  if (a === b) return true;
-  let at = 0;
-  while (a[at] === b[at]) at++;
-  const [x, y] = [a.slice(at), b.slice(at)];
-  if (x[0] === y[1] && x[1] === y[0] && x.slice(2) === y.slice(2)) return true;
-  if (Math.max(a.length, b.length) < TELLING_NAME_LENGTH || /^\d/.test(x) || /^\d/.test(y)) return false;
-  return x.slice(1) === y || x === y.slice(1) || x.slice(1) === y.slice(1);
-}
+  /** Whether a save's field is wanted. One that the room neither saves nor means to lose is refused. */
+  accepts(key: string, hasValue: boolean): boolean {
+    const { fields } = this.options.saving;
+    if (key === 'state' || key === 'savedClock') return true;
+    if (this.#skipped.has(key)) return false;
+    if (!fields || fields.includes(key)) return true;
+    if (!hasValue || key.startsWith('plugins.')) return false;
+    throw new Error(`The save has the field "${key}". List it in saving.fields, or drop it in a migration`);
+  }
 
-/** Unlisted fields whose name is all but that of an absent one. */
-export function misspeltFields(fields: RoomFields): { meant: string; problem: string }[] {
-  return absentFields(fields).flatMap((typed) => {
-    const meant = unlistedFields(fields).find((key) => isSlipOf(typed, key));
-    if (meant === undefined) return [];
-    const remedy = `Correct the name or, if "${typed}" is set later, list "${meant}" in saving.unsaved`;
-    return { meant, problem: `saving.fields lists "${typed}", but the room has "${meant}". ${remedy}` };
-  });
-}
+  restore(saved: Record<string, unknown>): void {
+    const room: Loose = this.options.room;
+    for (const [key, value] of Object.entries(saved)) {
+      const [, plugin, field] = /^plugins\.([^.]+)\.(.+)$/.exec(key) ?? [];
+      if (plugin && field) Object.assign(room.plugins?.[plugin] ?? {}, { [field]: value });
+      else if (key !== 'savedClock' && !Object.is(room[key], value)) room[key] = value;
+    }
+  }
 
-export function checkFields(fields: RoomFields): void {
-  const stray = fields.saving.fields.find((key) => key !== 'state' && fields.baseKeys.includes(key));
-  if (stray)
-    throw new Error(`saving.fields lists "${stray}", which is Colyseus's own. List only your fields`);
-  const [misspelt] = misspeltFields(fields);
-  if (misspelt) throw new Error(misspelt.problem);
+  #isData(key: string, value: unknown): boolean {
+    if (typeof value === 'function') return this.#functions.get(key) !== value;
+    if (!isObject(value)) return true;
+    const { shared, saving, isOwnThing } = this.options;
+    return !shared.has(value) && !(saving.fields && isOwnThing(value));
+  }
+
+  *#own(): Generator<[key: string, value: unknown]> {
+    const room: Loose = this.options.room;
+    for (const key of Object.keys(room)) if (!this.#skipped.has(key)) yield [key, room[key]];
+    if (!room.plugins) return;
+    for (const [name, plugin] of Object.entries<object>(room.plugins)) {
+      for (const [field, value] of Object.entries(plugin)) {
+        const key = `plugins.${name}.${field}`;
+        const isSkipped = this.#skipped.has(key) || this.#skipped.has(`plugins.${name}`);
+        if (!isSkipped && !PLUGIN_PARTS.has(field)) yield [key, value];
+      }
+    }
+  }
 }

@@ -1,232 +1,281 @@
-// Colyseus calls a room's hooks itself, and a subclass does not call `super`. So they are wrapped on the instance.
-import { type IRoomCache, isDevMode, logger, matchMaker, ServerError } from '@colyseus/core';
-import { hasCode, messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
-import { closeCodes } from '../../shared/protocol/room.ts';
-import { guarded } from './contain-errors.ts';
+// Takes a room through its creation: finding its save, running its `onCreate`, and loading.
+// Colyseus calls a room's hooks itself, and a subclass does not call `super`. So they are replaced on the instance.
+import { isDevMode, logger, matchMaker, Room } from '@colyseus/core';
+import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
+import { isClosing, onceDisposing, onceListed, redirect } from '../colyseus/room.ts';
+import { setMethod, wrap } from '../colyseus/wrap.ts';
+import type { Lease } from '../core/lease.ts';
+import type { Beginning } from '../core/owned-world.ts';
+import { refuseTooNew, type Versioned, versionOf } from '../storage/migrations.ts';
+import type { StoredWorld } from '../storage/store.ts';
+import { optionsFrom, WatchedOptions, withoutSecrets } from './create-options.ts';
+import { forClient } from './for-client.ts';
 import type { Loose } from './graph/graph.ts';
-import { isClosing, isShuttingDown, wrap } from './internals.ts';
-import { Doorway } from './players/doorway.ts';
-import type { Roster } from './players/roster.ts';
-import { SpareSeats } from './players/spare-seats.ts';
-import { checkFields } from './room-fields.ts';
-import { type RoomContext, RoomKeeper } from './room-keeper.ts';
-import { gameOfRoom, nameOf, requireSaveId } from './room-save.ts';
-import type { Timers } from './saved-clock.ts';
-import { readSaving } from './saving-options.ts';
-import { ASK_VACANCY, type Vacancy } from './storage/claim-save.ts';
-import { SaveSlot } from './storage/save-slot.ts';
-import { inDevelopment, warnOnce } from './warnings.ts';
+import { Resumption, type RoomHost } from './hosting/room-host.ts';
+import { hostFor, sharedValuesOf } from './hosting/room-hosts.ts';
+import { LiveRoom, type LiveRoomOptions } from './live-room.ts';
+import { Roster } from './players/roster.ts';
+import { logOnce, Problems } from './problems.ts';
+import type { Callback, RoomCode } from './room-code.ts';
+import { RoomContents } from './room-contents.ts';
+import type { FieldOptions } from './room-fields.ts';
+import {
+  gameOfRoom,
+  loadRoomSave,
+  newRecord,
+  type RoomSave,
+  requireSaveId,
+  runningRoomIdOf,
+  runningTags,
+  worldIdOf,
+  worldIdOfRoom,
+} from './room-save.ts';
+import { readSaving, type Saving } from './saving-options.ts';
+import type { RoomTime } from './time/room-time.ts';
 
-const APPLICATION_ERROR = 526;
+type HookName =
+  'onCreate' | 'onLoad' | 'onDispose' | 'onUnload' | 'onBeforeShutdown' | keyof LiveRoomOptions['hooks'];
 
-/** Colyseus sends an error's code as a number, and its message to anyone who asks for the room. */
-function forClient(error: unknown): unknown {
-  if (!(error instanceof TidekeepError)) return error;
-  const ofStore = hasCode(error, 'store_unavailable', 'store_full') && !inDevelopment();
-  if (ofStore) logger.error(error);
-  return new ServerError(APPLICATION_ERROR, ofStore ? 'The store is not available' : error.message);
+export interface RoomParts {
+  room: LiveRoomOptions['room'];
+  code: RoomCode;
+  time: RoomTime;
+  base: FieldOptions['base'];
 }
 
-/** Notes which options are read. The others, such as a token for `onAuth`, have no place in a save. */
-function watched(options: Loose, read: Map<string, unknown>): object {
-  const watchedOptions = {};
-  for (const [key, value] of Object.entries(options)) {
-    const get = () => read.set(key, value).get(key);
-    const set = (next: unknown) =>
-      Object.defineProperty(watchedOptions, key, { value: next, writable: true });
-    Object.defineProperty(watchedOptions, key, { get, set, enumerable: true, configurable: true });
-  }
-  return watchedOptions;
-}
+/** What a room's own code throws does not hang the process, so it is no reason to park the save. */
+const cannotLoad = (cause: unknown) =>
+  new TidekeepError('save_invalid', `The save cannot be loaded: ${messageOf(cause)}`, { cause });
 
-/** Takes a room from its creation to its disposal. */
 export class RoomLife {
-  /** Set once the room has its save and has loaded it. */
-  loaded: { keeper: RoomKeeper; doorway: Doorway } | undefined;
-  /** Set a little sooner, for `onLoad`. */
-  roster: Roster | undefined;
-  slot: SaveSlot | undefined;
-  /** Set once the room's own `onCreate` has been called, which it is not in a surplus room. */
-  #created = false;
-  readonly #spareSeats: SpareSeats;
-  readonly #hooks: Record<'onCreate' | 'onJoin' | 'onLeave' | 'onDispose', (...args: Loose[]) => unknown>;
+  readonly roster = new Roster();
+  /** Set once the room has its lease and has loaded its save. */
+  live: LiveRoom | undefined;
+  readonly #hooks: Partial<Record<HookName, Callback>>;
+  readonly #problems: Problems;
+  #saving!: Saving;
+  #host!: RoomHost;
+  #lease: Lease | undefined;
+  /** What to call when the room is disposed of before it is live. Nothing, until its own `onCreate` has been called. */
+  #undoCreate: Callback | undefined;
 
-  constructor(
-    private readonly room: Loose,
-    private readonly timers: Timers,
-    private readonly baseKeys: readonly string[],
-  ) {
-    const own = (name: string) => room[name]?.bind(room) ?? (() => {});
+  constructor(private readonly parts: RoomParts) {
+    const { room, code } = parts;
+    const own = (name: HookName): Callback | undefined => Reflect.get(room, name)?.bind(room);
+    const watched = (name: HookName) => own(name) && code.watch(own(name) as Callback);
+    const guarded = (name: HookName) => own(name) && code.guard(name, own(name) as Callback);
     this.#hooks = {
-      onCreate: own('onCreate'),
-      onJoin: own('onJoin'),
-      onLeave: own('onLeave'),
-      onDispose: own('onDispose'),
+      onCreate: watched('onCreate'),
+      onLoad: own('onLoad'),
+      onJoin: watched('onJoin'),
+      onReturn: watched('onReturn'),
+      onReconnect: watched('onReconnect'),
+      onDrop: guarded('onDrop'),
+      onLeave: guarded('onLeave'),
+      onDispose: guarded('onDispose'),
+      onUnload: guarded('onUnload'),
+      onBeforeShutdown:
+        room.onBeforeShutdown === Room.prototype.onBeforeShutdown ? undefined : own('onBeforeShutdown'),
     };
-    const rethrow = (error: unknown) => Promise.reject(forClient(error));
-    room.onCreate = (options: Loose) => this.#create(options).catch(rethrow);
-    room.onJoin = (client: Loose, options: Loose, auth: unknown) =>
-      this.#join(client, options, auth).catch(rethrow);
-    room.onDispose = () => this.#dispose();
-    this.#spareSeats = new SpareSeats(room);
-    this.#watchDepartures();
-    this.#watchSeats();
-    this.#holdClock();
+    this.#problems = new Problems(room);
+    if (room.onBeforePatch) setMethod(room, 'onBeforePatch', code.guard('onBeforePatch', room.onBeforePatch));
+    setMethod(room, 'onCreate', (options) =>
+      this.#create(options).catch((error) => Promise.reject(forClient(error))),
+    );
+    setMethod(room, 'onDispose', () => this.#dispose());
+    wrap(room, 'onBeforeShutdown', (disconnect) => {
+      if (!this.live?.isOpen) return isClosing(room) || this.live || disconnect();
+      this.#host.core.beginStopping();
+      this.live.handOver(this.#hooks.onBeforeShutdown);
+    });
+    code.setUpLate = (what) => {
+      if (!this.#hooks.onLoad)
+        this.#problems.add(
+          `${what} is set up after onCreate, so a resumed room would lack it. Set it up in onCreate, or again in onLoad`,
+        );
+    };
   }
 
   get #definition() {
-    return matchMaker.getHandler(this.room.roomName);
+    return matchMaker.getHandler(this.parts.room.roomName);
+  }
+
+  get #game(): Versioned {
+    return { id: gameOfRoom(this.parts.room.roomName), migrations: this.#saving.migrations };
+  }
+
+  #saveIdIn(options: Loose): unknown {
+    return this.#definition.options?.saveId ?? options?.saveId;
   }
 
   async #create(options: Loose): Promise<void> {
-    const { room } = this;
-    const saving = readSaving(room.saving, room.constructor.name);
-    const { options: fixed = {}, filterOptions } = this.#definition;
+    const { room } = this.parts;
+    const { name } = room.constructor;
     if (isDevMode) throw new Error("Turn Colyseus's devMode off: it would restore a SavedRoom a second time");
+    this.#saving = readSaving(Reflect.get(room, 'saving'), name);
+    this.#host = await hostFor(this.#saving);
+    if (options.resumption instanceof Resumption) return this.#resume(options.resumption.lease);
+    if (options.saveId === undefined) return this.#createWithoutSaveId(options);
+    const { options: fixed = {}, filterOptions } = this.#definition;
     if (!('saveId' in fixed) && !filterOptions.includes('saveId'))
-      throw new Error(`Define the room as defineRoom(${room.constructor.name}).filterBy(['saveId'])`);
-    const game = { id: gameOfRoom(room.roomName), migrations: saving.migrations };
-    const { roomId } = room;
-    const slot = new SaveSlot(game, requireSaveId(options.saveId), roomId, () => this.#close());
-    this.slot = slot;
-    const elsewhere = await slot.claim(saving);
-    if (elsewhere) return this.#sendTo(elsewhere);
-
-    const saved = await slot.read();
-    const read = new Map<string, unknown>();
-    // Whoever resumes a room has not been through its `onAuth` yet, so their options count for nothing.
-    const asFirstGiven = saved && { ...JSON.parse(saved.body.options), ...fixed, saveId: slot.saveId };
-    this.#created = true;
-    await this.#hooks.onCreate(asFirstGiven ?? watched(options, read));
-    if (room.roomId !== roomId) warnOnce(room, 'a SavedRoom cannot choose its roomId. Join it by its saveId');
-    room.roomId = roomId;
-    const chosen = [...read].filter(([key]) => key !== 'saveId' && !(key in fixed));
-    const { timers, baseKeys } = this;
-    const keptOptions = saved?.body.options ?? JSON.stringify(Object.fromEntries(chosen));
-    await this.#load({ room, saving, game, slot, timers, baseKeys, options: keptOptions }, saved);
+      throw new Error(`To use a saveId, define the room as defineRoom(${name}).filterBy(['saveId'])`);
+    const saveId = requireSaveId(options.saveId);
+    const claim = await this.#host.claim(worldIdOf(this.#game.id, saveId), room.roomId);
+    if ('listing' in claim) return redirect(room, claim.listing);
+    this.#lease = claim.lease;
+    if (!claim.isNew) return this.#resume(claim.lease);
+    const created = await this.#runOnCreate(new WatchedOptions(options));
+    this.#goLive(claim.lease, created, saveId);
   }
 
-  async #load(context: RoomContext, saved: Awaited<ReturnType<SaveSlot['read']>>): Promise<void> {
-    const { room, slot } = context;
-    const keeper = new RoomKeeper(context);
-    this.roster = keeper.roster;
-    const doorway = new Doorway(context, keeper, this.#hooks);
-    checkFields(context);
-    // A room that could never be saved fails now, rather than after an evening's play.
-    if (!saved) keeper.capture();
-    else {
-      await keeper.restore(saved.body.world, saved.header.gameVersion).catch((cause) => {
-        throw new TidekeepError('save_invalid', `The save cannot be loaded: ${messageOf(cause)}`, { cause });
-      });
-      if (saved.damage) {
-        const name = JSON.stringify(nameOf(slot.saveId));
-        logger.warn(
-          `${room.constructor.name}: ${name} resumes from the save before its last. ${saved.damage.message}`,
-        );
-      }
-      await room.onLoad?.({ fellBack: !!saved.damage });
-      await doorway.loaded();
+  /** It is known by its room id, which its `onCreate` may choose. */
+  async #createWithoutSaveId(options: Loose): Promise<void> {
+    const { room } = this.parts;
+    const { roomId: generatedId } = room;
+    const created = await this.#runOnCreate(new WatchedOptions(options));
+    const id = worldIdOfRoom(room.roomId);
+    const lease =
+      room.roomId === generatedId ? await this.#host.reserveUnique(id) : await this.#host.reserveOrResume(id);
+    if (!('fence' in lease)) {
+      room.roomId = generatedId;
+      return redirect(room, lease);
     }
-    this.loaded = { keeper, doorway };
+    this.#lease = lease;
+    this.#goLive(lease, created, undefined);
   }
 
-  /** Colyseus seats its caller in the listing that a new room has after its `create` event. */
-  #sendTo(elsewhere: IRoomCache): void {
-    const { room } = this;
-    Object.assign(room._listing, { private: true, locked: true, unlisted: true });
-    const definition = this.#definition;
-    const swap = (created: unknown) => {
-      if (created !== room) return;
-      void room.disconnect();
-      room._listing = elsewhere;
+  async #runOnCreate(watched: WatchedOptions, undo = this.#hooks.onDispose) {
+    const { room, time, base } = this.parts;
+    const { options: fixed = {} } = this.#definition;
+    const { options } = watched;
+    this.#undoCreate = undo;
+    await this.#hooks.onCreate?.(options);
+    time.isRunning = () => false;
+    const context = {
+      room,
+      time,
+      base,
+      options,
+      roster: this.roster,
+      saving: this.#saving,
+      problems: this.#problems,
     };
-    definition.setMaxListeners(0).on('create', swap);
-    room._events.once('dispose', () => definition.off('create', swap));
+    const contents = new RoomContents({ ...context, shared: sharedValuesOf(this.#definition) });
+    const read = Object.entries(watched.read(Object.values(room).includes(options)));
+    const { json, secrets } = withoutSecrets(
+      Object.fromEntries(read.filter(([key]) => key !== 'saveId' && !(key in fixed))),
+    );
+    contents.fields.checkSetUp(secrets);
+    return { contents, options: json };
   }
 
-  async #join(client: Loose, options: Loose, auth: unknown): Promise<void> {
-    // Colyseus matches any room if the option is left out, and `onAuth` may have judged another saveId.
-    if ((this.#definition.options?.saveId ?? options?.saveId) !== this.slot?.saveId || !this.loaded)
-      throw new TidekeepError('bad_request', "Pass this room's saveId as an option");
-    await this.loaded.doorway.join(client, this.#spareSeats.has(client.sessionId), options, auth);
+  /** Whoever resumes a room has not been through its `onAuth` yet, so their options count for nothing. */
+  async #resume(lease: Lease): Promise<void> {
+    const { room } = this.parts;
+    const { store } = lease.core;
+    this.#lease = lease;
+    await lease.load(async (stored) => {
+      refuseTooNew(this.#game, stored.head.gameVersion);
+      const { save, base, damage, position } = await loadRoomSave(store, stored);
+      refuseTooNew(this.#game, save.version);
+      const { saveId } = save;
+      const first = { ...optionsFrom(save.options), ...this.#definition.options, ...(saveId && { saveId }) };
+      const { contents } = await this.#runOnCreate(new WatchedOptions(first), this.#hooks.onUnload).catch(
+        (cause) => {
+          throw cannotLoad(cause);
+        },
+      );
+      await this.#keepRoomId(stored);
+      await this.#restore(contents, save, damage);
+      const options = withoutSecrets(JSON.parse(save.options)).json;
+      const live = this.#goLive(lease, { contents, options }, saveId, {
+        history: lease.history(base),
+        position,
+      });
+      if (damage || base.gameVersion < versionOf(this.#game)) live.recorder.saveSoon();
+      live.players.awaited.seatAll();
+      onceDisposing(room, () => live.players.awaited.stop());
+      // Setting it again has Colyseus work out whether the room is full.
+      await room.setMatchmaking({ maxClients: room.maxClients });
+      onceListed(room, () => {
+        live.players.awaited.resumeDepartures();
+        if (contents.isEnding) void room.disconnect();
+      });
+      const tags = runningTags(this.#game.id, room.roomId);
+      await store.updateWorld(lease.id, ({ loads, ...record }) => ({ ...record, tags }));
+      lease.loadSurvived();
+    });
   }
 
-  #close(): void {
-    if (this.loaded && matchMaker.getLocalRoomById(this.room.roomId))
-      void this.room.disconnect(closeCodes.moved);
+  /** Clients that were in the room dial its old id, and a dead process has left its listing there. */
+  async #keepRoomId({ record }: StoredWorld): Promise<void> {
+    const roomId = runningRoomIdOf(record);
+    if (roomId === undefined) return;
+    this.parts.room.roomId = roomId;
+    await matchMaker.driver.remove(roomId);
+  }
+
+  async #restore(contents: RoomContents, save: RoomSave, damage: TidekeepError | undefined): Promise<void> {
+    const { room, time } = this.parts;
+    try {
+      const hadTimestep = await contents.restore(save, this.#game);
+      if (damage)
+        logger.warn(
+          `${room.constructor.name}: ${room.roomId} is rebuilt from the save before its last. ${damage.message}`,
+        );
+      await this.#hooks.onLoad?.({ fellBack: !!damage });
+      contents.fields.noteSetUp();
+      if (hadTimestep && !time.hasTimestep)
+        logOnce(
+          room,
+          'error',
+          'the room had a timestep, and neither onCreate nor onLoad has set it up again',
+        );
+    } catch (cause) {
+      throw cannotLoad(cause);
+    }
+  }
+
+  #goLive(
+    lease: Lease,
+    created: { contents: RoomContents; options: string },
+    saveId: string | undefined,
+    resumed?: Beginning,
+  ): LiveRoom {
+    const { room, code, time } = this.parts;
+    const { roomId } = room;
+    const game = this.#game.id;
+    const live = new LiveRoom({
+      room,
+      code,
+      time,
+      lease,
+      contents: created.contents,
+      roster: this.roster,
+      saving: this.#saving,
+      problems: this.#problems,
+      hooks: this.#hooks,
+      save: { game, version: versionOf(this.#game), saveId, options: created.options },
+      beginning: resumed ?? {
+        record: newRecord(lease.id, game, saveId ?? roomId, runningTags(game, roomId)),
+        roomId,
+      },
+      saveIdIn: (options) => this.#saveIdIn(options),
+    });
+    code.closures.isSettingUp = false;
+    onceListed(room, () => {
+      this.live = live;
+      this.#host.add(lease.id, live);
+      live.start();
+    });
+    return live;
   }
 
   async #dispose(): Promise<void> {
-    const ended = this.loaded?.keeper.end();
-    await Promise.all([
-      Promise.resolve(ended).finally(() => this.slot?.release()),
-      this.#created && guarded(this.room, 'onDispose', this.#hooks.onDispose)(),
-    ]);
-  }
-
-  #watchDepartures(): void {
-    const { room } = this;
-    const admitting = (client: unknown) =>
-      this.loaded?.doorway.hasAdmitted(client) ? this.loaded.doorway : undefined;
-    room.onLeave = (client: Loose, code?: number) => {
-      const doorway = admitting(client);
-      doorway?.leaving();
-      return doorway?.leave(client, code);
-    };
-    if (room.onDrop)
-      wrap(room, 'onDrop', (onDrop, client, code) => admitting(client) && onDrop(client, code));
-    wrap(room, 'onReconnect', (onReconnect, client) => {
-      this.loaded?.keeper.begin();
-      return onReconnect(client);
-    });
-    wrap(room, 'disconnect', (disconnect, code) => {
-      this.loaded?.keeper.part();
-      return disconnect(code);
-    });
-    wrap(room, 'lock', (lock, ...args) => {
-      const keeper = this.loaded?.keeper;
-      if (keeper && isShuttingDown()) keeper.lockedBeforeShutdown = keeper.locked;
-      return lock(...args);
-    });
-  }
-
-  #watchSeats(): void {
-    const { room } = this;
-    wrap(room, '_reserveSeat', (reserve, ...args) => {
-      const [sessionId, , , , isReconnection] = args;
-      if (isReconnection) return reserve(...args);
-      // Refused a seat, the matchmaker tries again, and so finds the room that has the save now.
-      return this.slot?.checkFence().then(() => {
-        if (this.slot?.lost) this.#close();
-        return !!this.loaded && this.#spareSeats.reserve(sessionId, () => reserve(...args));
-      });
-    });
-    room[ASK_VACANCY] = async (): Promise<Vacancy> => {
-      if (isClosing(room) || isShuttingDown() || this.slot?.lost) return 'closing';
-      if (!(await matchMaker.driver.has(room.roomId))) await matchMaker.restoreMissingRoomCaches();
-      return this.#spareSeats.areAllTaken ? 'full' : 'open';
-    };
-  }
-
-  /** No time passes in a room until a player is let in, so that a stranger at the door changes nothing. */
-  #holdClock(): void {
-    const { room, timers } = this;
-    const { clock } = room;
-    const isRunning = () => !!this.loaded?.keeper.begun;
-    wrap(clock, 'tick', (tick) => {
-      // `onCreate` may wait on the clock.
-      if (this.roster && !isRunning()) return Object.assign(clock, { currentTime: Date.now(), deltaTime: 0 });
-      tick();
-      if (!isRunning() || isClosing(room)) return;
-      this.loaded?.doorway.advance(clock.deltaTime);
-      timers.advance(clock.deltaTime, ({ method, args }) =>
-        guarded(room, 'setTimeout', room[method]).apply(room, args),
-      );
-    });
-    for (const name of ['setTimestep', 'setFixedTimestep']) {
-      wrap(room, name, (start, step, ...rest) =>
-        start(step && ((context: unknown) => isRunning() && step(context)), ...rest),
-      );
-    }
+    const { live } = this;
+    const { onDispose, onUnload } = this.#hooks;
+    if (live) return live.dispose(onDispose, onUnload);
+    this.parts.code.closures.clearGlobalTimers();
+    await Promise.all([this.#lease?.release(), this.#undoCreate?.()]);
   }
 }

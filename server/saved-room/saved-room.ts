@@ -3,83 +3,94 @@ import type { TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import type { Saved } from '../../shared/protocol/room.ts';
 import { typedText } from '../../shared/protocol/text.ts';
+import { wrapStep } from '../colyseus/room.ts';
+import { setMethod } from '../colyseus/wrap.ts';
+import { worldGone } from '../core/owned-world.ts';
 import { validate } from '../storage/validate.ts';
-import { wrap } from './internals.ts';
+import { joinServers, prepareProcess } from './hosting/join-server.ts';
+import { IS_SAVED_ROOM } from './hosting/room-hosts.ts';
+import type { LiveRoom } from './live-room.ts';
+import type { LastVisit } from './players/players.ts';
+import { RoomCode } from './room-code.ts';
 import { guardRoom } from './room-guards.ts';
-import { RoomLife } from './room-life.ts';
-import { type SavedClock, Timers } from './saved-clock.ts';
+import { RoomLife, type RoomParts } from './room-life.ts';
 import type { SavingOptions } from './saving-options.ts';
+import { RoomTime } from './time/room-time.ts';
+import type { SavedClock } from './time/saved-clock.ts';
 
 const saveName = typedText(limits.saveNameLength).optional();
 
-/** A Colyseus room whose state, declared fields and named timers outlive it. */
+/** A Colyseus room that outlives its process. Nothing leaves it before it is stored, and its clients ride through. */
 export abstract class SavedRoom<T extends RoomOptions = RoomOptions> extends Room<T> {
   abstract saving: SavingOptions;
-  override maxMessagesPerSecond: number = limits.messagesPerSecond;
   readonly savedClock: SavedClock<this>;
   #life: RoomLife | undefined;
 
   constructor() {
     super();
-    const timers = new Timers(this);
-    this.savedClock = timers;
-    guardRoom(this);
-    // Colyseus calls this once the subclass has its fields, and sets up plugins in it.
-    wrap(this, '__init', (init) => {
-      init();
-      this.#life = new RoomLife(this, timers, baseKeys);
+    prepareProcess();
+    const room = this as unknown as RoomParts['room'];
+    const code = new RoomCode(room);
+    const time = new RoomTime(room, code);
+    this.savedClock = time.named;
+    guardRoom(room);
+    setMethod(this, IS_SAVED_ROOM, () => !!this.#life?.live?.isOpen);
+    wrapStep(room, 'setUp', (setUp) => {
+      setUp();
+      this.#life = new RoomLife({ room, code, time, base });
     });
-    const baseKeys = Object.keys(this);
+    const base = { type: SavedRoom, keys: Object.keys(this) };
   }
 
-  /** After `onCreate`, when a save has replaced what that made. Rebuild here whatever follows from the state. */
+  /** After `onCreate`, when a save has replaced what that made. Rebuild here whatever is in `saving.unsaved`. */
   onLoad?(load: { fellBack: boolean }): unknown;
 
-  /** In place of `onJoin`, for a player who has been here before. Their entries are back, under the new session id. */
-  onReturn?(client: ExtractRoomClient<T>, options?: unknown, auth?: unknown): unknown;
+  /** In place of `onDispose`, when the room goes on in another process or after a restart. Free here what it holds. */
+  onUnload?(): unknown;
 
-  /** An automatic save failed, which has also been logged. The next one tries again. */
+  /** In place of `onJoin`, for a player who has been here before. Their entries are back, under the new session id. */
+  onReturn?(client: ExtractRoomClient<T>, options?: unknown, auth?: unknown, last?: LastVisit): unknown;
+
+  /** A snapshot failed, which has also been logged. The journal still holds all play, and the next one tries again. */
   onSaveFailed?(error: TidekeepError): unknown;
 
   /** What stays the same about a player from one visit to the next. */
   playerIdOf({ auth }: ExtractRoomClient<T>): string | undefined {
-    const id = typeof auth === 'object' ? (auth?.id ?? auth?.userId ?? auth?.playerId ?? auth?.sub) : auth;
+    const id =
+      typeof auth === 'object'
+        ? (auth?.id ?? auth?.userId ?? auth?.playerId ?? auth?.sub ?? auth?.uid ?? auth?.anonymousId)
+        : auth;
     return ['string', 'number', 'bigint'].includes(typeof id) && id !== '' ? String(id) : undefined;
   }
 
   /** Everyone who has played here and can come back, by player id, with the session id that the room knows them by. */
   get savedPlayers(): ReadonlyMap<string, string> {
-    const players = this.#life?.roster?.players ?? [];
-    return new Map(players.flatMap(({ id, sessionId }) => (id === undefined ? [] : [[id, sessionId]])));
+    return this.#life?.roster.sessionIds() ?? new Map();
   }
 
   /** Keeps nothing for this player once they have left. If they come again, it is as a newcomer. */
   forgetPlayer(sessionId: string): void {
-    const roster = this.#life?.roster;
-    const player = roster?.withSession(sessionId);
-    if (player?.entries) roster?.forget(player);
-    else if (player) player.id = undefined;
+    this.#life?.roster.forget(sessionId);
   }
 
-  /** Saves the room as it is now, and resolves once that is on disk. A save with a name is kept in its history. */
+  /** Adds the room as it is now to its history, and resolves once that is on disk. A save with a name stays there. */
   async save(name?: string): Promise<Saved> {
-    const { keeper } = this.#requireLoaded('save');
-    const checkedName = validate(saveName, name, 'bad_request', 'name');
-    return keeper.save(checkedName ? 'named' : 'manual', checkedName);
+    return this.#requireLive('save').save(validate(saveName, name, 'bad_request', 'name'));
   }
 
   /** For a game that is over: deletes the save with its history, and closes the room. */
   async deleteSave(closeCode?: number): Promise<void> {
-    this.#requireLoaded('deleteSave');
-    await this.#life?.slot?.delete();
+    const { reason } = await this.#requireLive('deleteSave').close(true);
     // Not awaited: closing waits for `onLeave` and `onDispose`, from which this may have been called.
     void this.disconnect(closeCode);
+    if (reason !== 'deleted') throw worldGone();
   }
 
-  #requireLoaded(method: string) {
-    if (this.#life?.loaded) return this.#life.loaded;
-    throw new Error(
-      `${method}() cannot be called in onCreate or onLoad. The first player's join makes the first save`,
-    );
+  #requireLive(method: string): LiveRoom {
+    if (this.#life?.live) return this.#life.live;
+    throw new Error(`${method}() cannot be called in onCreate or onLoad. What they do is stored without it`);
   }
 }
+
+Reflect.set(SavedRoom, IS_SAVED_ROOM, true);
+joinServers();

@@ -1,18 +1,20 @@
 import { z } from 'zod';
+import type { Class } from '../colyseus/schema.ts';
 import type { Migration } from '../storage/migrations.ts';
 import type { Store } from '../storage/store.ts';
 import { validate } from '../storage/validate.ts';
-import type { Class } from './graph/classes.ts';
 
 export interface SavingOptions {
   /** A folder, a Redis URL, or an open store, which is then yours to close. */
   store: string | Store;
   allowUnsafeRedis?: boolean;
-  /** The room's own fields to save beside `state`. */
+  /** Saves only these of the room's own fields beside `state`. By default all are saved. */
   fields?: readonly string[];
-  /** Fields of the room, and unsynced fields of its schemas, that are meant to be lost. */
+  /** Fields that are meant to be lost: of the room or of any schema by their name, or as `Class.field`. */
   unsaved?: readonly string[];
-  /** The classes that saved fields hold, other than those that the state can. */
+  /** Fields, named in the same way, whose changes alone are stored only once a second, such as positions. */
+  deferred?: readonly string[];
+  /** Classes that the room comes to hold, other than the state's and those that it holds after `onCreate`. */
   classes?: readonly Class[];
   /** The first takes version 1 to 2. Each gets and returns `{ state, ...fields, savedClock }` as plain data. */
   migrations?: readonly Migration[];
@@ -32,7 +34,8 @@ const savingSchema = z.strictObject(
       'must be a folder, a Redis URL or an open store',
     ),
     allowUnsafeRedis: z.boolean().optional(),
-    fields: list(z.string()),
+    fields: z.array(z.string()).optional(),
+    deferred: list(z.string()),
     unsaved: list(z.string()),
     classes: list(z.custom<Class>(isFunction, 'must be a class')),
     migrations: list(z.custom<Migration>(isFunction, 'must be a function')),

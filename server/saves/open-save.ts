@@ -8,7 +8,15 @@ import type { SaveFile, SaveFormat } from '../define-game/save-format.ts';
 import type { State } from '../define-game/simulation.ts';
 import { openState } from '../define-game/snapshot.ts';
 import { refuseTooNew, versionOf } from '../storage/migrations.ts';
-import { looksLikeTide, packBody, readTide, type TideHeader, unpackBody } from '../storage/tide-file.ts';
+import {
+  looksLikeTide,
+  packBody,
+  readStoredTide,
+  readTide,
+  readTideHeader,
+  type TideHeader,
+  unpackBody,
+} from '../storage/tide-file.ts';
 import { isLitter, listPaths, shownPath } from './file-names.ts';
 import { readJsonSave } from './json-file.ts';
 import { type NamedSave, namedSavesIn } from './named-saves.ts';
@@ -30,7 +38,7 @@ export interface OpenedSave {
 export class UnknownGameError extends TidekeepError {
   constructor(
     readonly header: TideHeader,
-    readonly body: unknown,
+    readonly readBody: () => Promise<unknown>,
   ) {
     super('save_foreign', `The save is of the game "${shownPath(header.game)}", which is not hosted here`);
   }
@@ -52,7 +60,7 @@ function openOwn(
   { header, body }: { header: TideHeader; body: unknown },
 ): OpenedSave {
   const game = games.find(({ id }) => id === header.game);
-  if (!game) throw new UnknownGameError(header, body);
+  if (!game) throw new UnknownGameError(header, async () => body);
   refuseTooNew(game, header.gameVersion);
   const state = openState(game, header.gameVersion, body);
   const name = worldName.safeParse(header.name).data;
@@ -64,6 +72,13 @@ function openOwn(
     namedSaves: namedSavesIn(body),
     notes: lostName ? ["The world's name is not a short line of text, so it was dropped."] : [],
   };
+}
+
+/** The body of another game's file is left unread, since a room's save may be far larger than any upload. */
+async function openTide(games: readonly Game[], bytes: Uint8Array): Promise<OpenedSave> {
+  const header = readTideHeader(bytes);
+  if (games.some(({ id }) => id === header.game)) return openOwn(games, await readTide(bytes));
+  throw new UnknownGameError(header, async () => (await readStoredTide(bytes)).body);
 }
 
 /** Runs a reader. Its refusal is kept for later, since another save beside this one may be the one meant. */
@@ -102,7 +117,7 @@ function recogniseForeign(games: readonly Game[], files: readonly SaveFile[], as
 }
 
 function recogniseFile(games: readonly Game[], file: SaveFile): Opener | undefined {
-  if (looksLikeTide(file.bytes)) return async () => openOwn(games, await readTide(file.bytes));
+  if (looksLikeTide(file.bytes)) return () => openTide(games, file.bytes);
   const json = attempt(
     () => readJsonSave(file.bytes),
     (save) => openOwn(games, save),

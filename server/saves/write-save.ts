@@ -6,7 +6,7 @@ import type { Game } from '../define-game/define-game.ts';
 import type { SaveFile } from '../define-game/save-format.ts';
 import type { State } from '../define-game/simulation.ts';
 import { type Capture, capture, reopen, seal } from '../define-game/snapshot.ts';
-import { packBody, unpackBody, writeTide } from '../storage/tide-file.ts';
+import { packBody, writeTide } from '../storage/tide-file.ts';
 import { safeFileName } from './file-names.ts';
 import { writeJsonSave } from './json-file.ts';
 import { type CarriedSave, fitNamedSaves, listSaves, type NamedSave } from './named-saves.ts';
@@ -48,7 +48,7 @@ async function tideWriter(game: Game, captured: Capture) {
     bare,
     room: Math.min(limits.importBytes - bare.length, limits.expandedBytes - captured.packed.length),
     withSaves: (namedSaves: CarriedSave[]) =>
-      writeTide(captured.header, packBody({ ...(unpackBody(captured.packed) as State), namedSaves })),
+      writeTide(captured.header, packBody({ ...reopen(game, captured), namedSaves })),
   };
 }
 

@@ -5,12 +5,23 @@ import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { checkFieldName, countValues, tooDeep, tooMany } from '../../shared/protocol/packed-scan.ts';
 
+export interface TreeLimits {
+  bytes: number;
+  values: number;
+}
+
+/** For a world of `defineGame`, which any player may upload. */
+export const worldLimits: TreeLimits = { bytes: limits.expandedBytes, values: limits.valuesPerSave };
+/** For what only a server or its operator can have written: a room's save, or a world that outgrew its limits. */
+export const storedLimits: TreeLimits = { bytes: limits.roomSaveBytes, values: limits.valuesPerRoomSave };
+
+export const expandsPast = ({ bytes }: TreeLimits) =>
+  new TidekeepError('too_large', `The save expands past the limit of ${bytes} bytes`);
+
 /** Throws unless the bytes are one tree of plain data, within the limits, as msgpackr writes it with records. */
-export function checkPacked(packed: Uint8Array): void {
-  if (packed.length > limits.expandedBytes) {
-    throw new TidekeepError('too_large', `The save expands past the limit of ${limits.expandedBytes} bytes`);
-  }
-  countValues(packed, limits.valuesPerSave);
+export function checkPacked(packed: Uint8Array, most: TreeLimits): void {
+  if (packed.length > most.bytes) throw expandsPast(most);
+  countValues(packed, most.values);
 }
 
 /** Returns how many brackets are still open at the end. */

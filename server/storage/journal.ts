@@ -12,15 +12,18 @@ export type JournalEntry = readonly [position: number, commands: readonly Comman
 const packr = new Packr({ useRecords: false, structuredClone: false });
 const CRC_BYTES = 4;
 
-export function encodeChunk(entries: readonly JournalEntry[]): Uint8Array {
-  const packed = packr.pack(wellFormed(entries));
+/** Whatever a kind of world journals, each entry starts with its position. */
+type AnyEntry = readonly [position: number, ...contents: unknown[]];
+
+export function encodeChunk(entries: readonly AnyEntry[]): Uint8Array {
+  const packed = packr.pack(entries);
   const chunk = Buffer.allocUnsafe(CRC_BYTES + packed.length);
   chunk.writeUInt32BE(crc32(packed));
   chunk.set(packed, CRC_BYTES);
   return chunk;
 }
 
-function decodeChunk({ to, bytes }: JournalChunk): JournalEntry[] {
+function decodeChunk<Entry>({ to, bytes }: JournalChunk): Entry[] {
   const chunk = Buffer.from(bytes);
   const packed = chunk.subarray(CRC_BYTES);
   if (packed.length === 0 || crc32(packed) !== chunk.readUInt32BE()) {
@@ -34,17 +37,21 @@ export const asJournalled = (commands: readonly Command[]): Command[] =>
   packr.unpack(packr.pack(wellFormed(commands)));
 
 /** The frames from one position to another. */
-export interface JournalSpan {
+export interface JournalSpan<Entry = JournalEntry> {
   from: number;
   to: number;
-  entries: JournalEntry[];
+  entries: Entry[];
 }
 
-export async function readSpan(store: Store, worldId: string, from: number): Promise<JournalSpan> {
+export async function readSpan<Entry extends AnyEntry = JournalEntry>(
+  store: Store,
+  worldId: string,
+  from: number,
+): Promise<JournalSpan<Entry>> {
   const journal = await store.readJournal(worldId, from);
   if (!journal || journal.trimmedTo > from) {
     throw new TidekeepError('moving', 'The world changed while it was being read');
   }
-  const entries = journal.chunks.flatMap(decodeChunk).filter(([position]) => position > from);
+  const entries = journal.chunks.flatMap(decodeChunk<Entry>).filter(([position]) => position > from);
   return { from, to: journal.position, entries };
 }

@@ -3,7 +3,7 @@ import { limits } from '../../shared/protocol/limits.ts';
 import { type HistoryWriter, openNewest, requireWorld } from './history.ts';
 import { type JournalSpan, readSpan } from './journal.ts';
 import type { Store } from './store.ts';
-import { packBody, readTide, writeTide } from './tide-file.ts';
+import { packBody, readStoredTide, writeTide } from './tide-file.ts';
 import { validate } from './validate.ts';
 
 const command = z.tuple([z.string(), z.string(), z.unknown()]);
@@ -27,7 +27,7 @@ export async function keepJournal(
   unstored?: Omit<JournalSpan, 'from'>,
 ): Promise<void> {
   await history.settled();
-  const { snapshot, base } = await openNewest(store, await requireWorld(store, id), readTide);
+  const { snapshot, base } = await openNewest(store, await requireWorld(store, id), readStoredTide);
   const { from, to, entries } = await readSpan(store, id, base.position);
   const journal = { from, to: unstored?.to ?? to, entries: [...entries, ...(unstored?.entries ?? [])] };
   const bytes = await writeTide(snapshot.header, packBody({ ...(snapshot.body as object), journal }));
@@ -35,6 +35,8 @@ export async function keepJournal(
 }
 
 export async function journalIn(file: Uint8Array): Promise<JournalSpan> {
-  const { journal = { from: 0, to: 0, entries: [] } } = (await readTide(file)).body as { journal?: unknown };
+  const { journal = { from: 0, to: 0, entries: [] } } = (await readStoredTide(file)).body as {
+    journal?: unknown;
+  };
   return validate(spanSchema, journal, 'save_invalid', 'journal');
 }

@@ -4,8 +4,7 @@ import { Packr } from 'msgpackr';
 import { z } from 'zod';
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Summary } from '../../shared/protocol/http.ts';
-import { limits } from '../../shared/protocol/limits.ts';
-import { checkPacked, parseJson } from './bounded-tree.ts';
+import { checkPacked, expandsPast, parseJson, storedLimits, worldLimits } from './bounded-tree.ts';
 import { asBuffer } from './bytes.ts';
 import { tabulate, untabulate } from './tables.ts';
 
@@ -36,8 +35,8 @@ const decompress = promisify(brotliDecompress);
 /** The only part of saving that must happen between two ticks. */
 export const packBody = (body: unknown): Uint8Array => packr.pack(tabulate(body));
 
-export function unpackBody(packed: Uint8Array): unknown {
-  checkPacked(packed);
+export function unpackBody(packed: Uint8Array, most = worldLimits): unknown {
+  checkPacked(packed, most);
   return untabulate(packr.unpack(packed));
 }
 
@@ -104,15 +103,18 @@ export function readTideHeader(bytes: Uint8Array): TideHeader {
   }
 }
 
-export async function readTide(bytes: Uint8Array): Promise<{ header: TideHeader; body: unknown }> {
+export async function readTide(
+  bytes: Uint8Array,
+  most = worldLimits,
+): Promise<{ header: TideHeader; body: unknown }> {
   const header = readTideHeader(bytes);
   const file = asBuffer(bytes);
   const packed = await decompress(file.subarray(bodyOffset(file)), {
-    maxOutputLength: limits.expandedBytes,
+    maxOutputLength: most.bytes,
   }).catch((error) => {
-    throw error.code === 'ERR_BUFFER_TOO_LARGE'
-      ? new TidekeepError('too_large', `The save expands past the limit of ${limits.expandedBytes} bytes`)
-      : damaged(messageOf(error));
+    throw error.code === 'ERR_BUFFER_TOO_LARGE' ? expandsPast(most) : damaged(messageOf(error));
   });
-  return { header, body: unpackBody(packed) };
+  return { header, body: unpackBody(packed, most) };
 }
+
+export const readStoredTide = (bytes: Uint8Array) => readTide(bytes, storedLimits);

@@ -73,8 +73,11 @@ export const limits = {
   importedTick: 500_000_000,
 
   saveIdLength: 256,
-  /** Everyone whose entry a `SavedRoom` keeps, present or not. */
-  playersPerSavedRoom: 2000,
+  /** What a `SavedRoom`'s snapshot may expand to, and hold: over a million objects of eight fields. */
+  roomSaveBytes: 256 * MIB,
+  valuesPerRoomSave: 40_000_000,
+  /** A stock room has no such limit, so it is far above what an honest client of a `SavedRoom` falls behind. */
+  unsentBytesPerRoomClient: 64 * MIB,
 
   /** Defaults of `--max-load` and `--max-store-mb`. */
   loadPercent: 80,

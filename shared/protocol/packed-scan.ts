@@ -151,14 +151,14 @@ export const countValues = (packed: Uint8Array, mostValues: number): number =>
   new PackedScan(packed, mostValues).run();
 
 /** Throws unless a message's payload, which an SDK in any language may have written, is plain data within the limits. */
-export function checkMessage(packed: Uint8Array): void {
+export function checkMessage(packed: Uint8Array, mostValues: number = limits.valuesPerMessage): void {
   try {
-    new PackedScan(packed, limits.valuesPerMessage, true).run();
+    new PackedScan(packed, mostValues, true).run();
   } catch (error) {
     if (!hasCode(error, 'too_large')) throw new TidekeepError('bad_request', 'The message is not plain data');
     throw new TidekeepError(
       'too_large',
-      `The message is too large: it may hold ${limits.valuesPerMessage} values, nested ${limits.nesting} deep`,
+      `The message is too large: it may hold ${mostValues} values, nested ${limits.nesting} deep`,
     );
   }
 }

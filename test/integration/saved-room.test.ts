@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { StateView, schema, t } from '@colyseus/schema';
 import { Client } from '@colyseus/sdk';
 import { definePlugins, matchMaker, RoomPlugin } from 'colyseus';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { closeCodes } from '../../shared/protocol/room.ts';
 import { bareSocket, dataFrame, doublingError } from '../support/frames.ts';
 import { Camp, Player, roomServer } from '../support/room-server.ts';
@@ -41,7 +41,6 @@ describe('players', () => {
       class extends Camp {
         nudge() {}
       },
-      { fields: ['deck', 'hands', 'notes'] },
     );
     const [ann, bob, cy] = [await camp.sit('ann'), await camp.sit('bob'), await camp.sit('cy')];
     const { server, sessionId: old } = bob;
@@ -62,16 +61,16 @@ describe('players', () => {
     expect(namesIn(ann).sort()).toEqual(['ann', 'bob', 'cy']);
   });
 
-  test('those who were in a closed room keep their places for a time, and their entries for good', async () => {
+  test('those who were in the room when it stopped keep their places for a time, and their entries for good', async () => {
     const camp = await define(Camp, { returnSeconds: 3600 });
     const [ann, bob] = [await camp.sit('ann'), await camp.sit('bob')];
     entryOf(bob).gold = 7;
-    await ann.server.disconnect();
+    await camp.restart();
     const first = await camp.sit('ann');
-    expect(namesIn(first.server)).toEqual(['ann', 'bob']);
-    await camp.leave(first);
+    expect([namesIn(first.server), first.roomId]).toEqual([['ann', 'bob'], ann.roomId]);
 
     camp.redefine(Camp, { returnSeconds: 0 });
+    await camp.restart();
     await seesNames(await camp.sit('ann'), ['ann']);
     expect((await camp.sit('bob')).me().gold).toBe(7);
   });
@@ -82,13 +81,14 @@ describe('players', () => {
         maxClients = 2;
       },
     );
-    const [ann] = [await camp.sit('ann'), await camp.sit('bob')];
+    await camp.sit('ann');
+    await camp.sit('bob');
     await expect(camp.sit('cy')).rejects.toThrow('The room is full');
-    await ann.server.disconnect();
+    await camp.restart();
     const back = await camp.sit('ann');
     await expect(camp.sit('cy')).rejects.toThrow('The room is full');
     await back.server.lock();
-    await camp.leave(back);
+    await back.server.disconnect();
 
     camp.redefine(Camp);
     await expect(camp.sit('cy')).rejects.toThrow('The room is locked');
@@ -167,7 +167,7 @@ describe('players', () => {
   });
 
   test.each(['onDrop', 'onLeave'])(
-    'a seat held in %s is given up when its player joins afresh',
+    'a seat held in %s is taken up when its player joins afresh',
     async (hook) => {
       class Holding extends Camp {}
       Holding.prototype[hook] = async function (client, code) {
@@ -199,7 +199,8 @@ describe('players', () => {
     await bob.leave();
     await ann.server.disconnect();
     const back = await camp.sit('bob');
-    expect([namesIn(back), back.me().gold]).toEqual([['ann', 'bob'], 0]);
+    expect([namesIn(back), back.me().gold]).toEqual([['bob'], 0]);
+    expect([...back.server.savedPlayers.keys()]).toEqual(['ann', 'bob']);
     expect(camp.said('warn')).toContain('until onAuth returns an object with an id');
   });
 });
@@ -223,7 +224,7 @@ describe('timers', () => {
   }
 
   test('each keeps its time left, and fires once', async () => {
-    const camp = await define(Timed, { fields: ['deck', 'hands', 'rung'] });
+    const camp = await define(Timed);
     const ann = await camp.sit('ann');
     ann.server.skip(4_000_000);
     await camp.leave(ann);
@@ -237,21 +238,16 @@ describe('timers', () => {
     expect(server.rung).toEqual(['at once', 'often', 'late', 'often']);
   });
 
-  test('what a save would lose gets a warning', async () => {
-    const camp = await define(class extends Timed {});
-    const { server } = await camp.sit('ann');
-    expect(camp.said('warn')).toContain('this.rung will not be saved');
-    expect(camp.said('warn')).not.toContain('this.clock');
-    server.clock.setTimeout(() => {}, 60_000);
-    await server.save();
-    expect(camp.said('warn')).toContain('a timer on this.clock is pending');
+  test('one must name a method', async () => {
+    const { server } = await (await define()).sit('ann');
     expect(() => server.savedClock.setTimeout(() => {}, 1)).toThrow("Pass a method's name");
   });
 
   test('autosaves go on by themselves', async () => {
     const camp = await define(Camp, { autosaveSeconds: 0.05 });
-    await camp.sit('ann');
-    await expect.poll(async () => (await camp.world()).head.revision).toBeGreaterThan(3);
+    const ann = await camp.sit('ann');
+    const changeAndLook = async () => ++entryOf(ann).gold && (await camp.world()).head.revision;
+    await expect.poll(changeAndLook).toBeGreaterThan(3);
   });
 });
 
@@ -272,7 +268,7 @@ describe('access', () => {
   }
 
   test('a stranger whom onAuth refuses makes no save, and changes none', async () => {
-    const camp = await define(Guarded, { unsaved: ['password'], fields: ['deck', 'hands', 'steps'] });
+    const camp = await define(Guarded);
     await expect(camp.sit('stranger', { password: 'mine' })).rejects.toThrow('onAuth failed');
     await camp.ended();
     expect(await camp.world()).toBeUndefined();
@@ -293,7 +289,7 @@ describe('access', () => {
     await expect(camp.sit('bob', { password: 'mine' })).rejects.toThrow('onAuth failed');
     await camp.ended();
     expect([await camp.world(), steps]).toEqual([before, 0]);
-    expect(namesIn(await camp.sit('bob', { password: 'right' }))).toEqual(['ann', 'bob']);
+    expect(namesIn(await camp.sit('bob', { password: 'right' }))).toEqual(['bob']);
   });
 
   test('a save keeps only the options that onCreate read', async () => {
@@ -424,7 +420,7 @@ describe('versions', () => {
       expect(await camp.world()).toEqual(before);
     };
     await refused(RichCamp, {}, 'Player no longer has the field "gold"');
-    await refused(Camp, { fields: ['deck'] }, 'The save has the field "hands"');
+    await refused(Camp, { fields: ['deck'], unsaved: [] }, 'The save has the field "hands"');
     await refused(Camp, { migrations: [(old) => old.no.such] }, 'Migrating from version 1 to 2 failed');
     await refused(
       class extends Camp {
@@ -454,7 +450,7 @@ describe('versions', () => {
     await refused(Camp, {}, /from version 2 .* runs version 1/);
   });
 
-  test('a damaged save falls back to the one before, and says so', async () => {
+  test('a damaged save is rebuilt from the one before and the journal, and says so', async () => {
     const onLoad = vi.fn();
     const camp = await define(
       class extends Camp {
@@ -470,68 +466,16 @@ describe('versions', () => {
     const read = camp.store.readRevision.bind(camp.store);
     camp.store.readRevision = async (id, revision) =>
       (await read(id, revision)).subarray(0, revision === head.revision ? 50 : 1e9);
-    expect((await camp.sit('ann')).me().gold).toBe(1);
+    expect((await camp.sit('ann')).me().gold).toBe(2);
     expect(onLoad).toHaveBeenCalledWith({ fellBack: true });
-    expect(camp.said('warn')).toContain('resumes from the save before its last');
-  });
-});
-
-describe('a name in saving.fields that the room lacks', () => {
-  class Late extends Camp {
-    onJoin() {}
-    onLeave() {}
-  }
-
-  test.each(['dekc', 'Deck', '_deck', 'dek', 'decks', 'dack'])(
-    'refuses the room if it is %s',
-    async (name) => {
-      const camp = await define(Camp, { fields: [name, 'hands'] });
-      await expect(camp.sit('ann')).rejects.toThrow(`lists "${name}", but the room has "deck"`);
-      expect(await camp.world()).toBeUndefined();
-    },
-  );
-
-  test('may be a field that is set later', async () => {
-    const camp = await define(Late, { fields: ['winner', 'deck2', 'hand'], unsaved: ['hands'] });
-    const ann = await camp.sit('ann');
-    ann.server.winner = 'ann';
-    await camp.leave(ann);
-    expect((await camp.sit('ann')).server.winner).toBe('ann');
-  });
-
-  test('loses nothing if the field that it misspells is set later', async () => {
-    const camp = await define(Late, { fields: ['deck', 'hands', 'winer'] });
-    const ann = await camp.sit('ann');
-    ann.server.winner = 'ann';
-    await camp.leave(ann);
-    expect(camp.said('warn')).toContain('lists "winer", but the room has "winner"');
-    await expect(camp.sit('ann')).rejects.toThrow('The save has the field "winner". List it');
-    camp.redefine(Late, { fields: ['deck', 'hands', 'winner'] });
-    expect((await camp.sit('ann')).server.winner).toBe('ann');
-  });
-
-  test('is named beside each unlisted field, in production too', async () => {
-    vi.stubEnv('NODE_ENV', 'production');
-    onTestFinished(() => vi.unstubAllEnvs());
-    const camp = await define(Camp, { fields: ['cards', 'hands'] });
-    await camp.sit('ann');
-    expect(camp.said('warn')).toMatch(/this\.deck will not be saved.* has no "cards"/);
+    expect(camp.said('warn')).toContain('is rebuilt from the save before its last');
   });
 });
 
 test('mistakes in setting a room up say what to change', async () => {
   const camp = await define(Camp, { feilds: [] });
   await expect(camp.sit('ann')).rejects.toThrow('saving: Unrecognized key: "feilds"');
-  camp.definition.filterBy([]);
-  const other = await define(
-    class extends Camp {
-      onCreate() {
-        this.deck = new (class Deck {})();
-      }
-    },
-  );
-  await expect(other.sit('ann')).rejects.toThrow('room.deck is a Deck, which is not in saving.classes');
-  other.definition.filterBy([]);
+  const other = await define(Camp, {}, []);
   await expect(other.sit('ann')).rejects.toThrow(".filterBy(['saveId'])");
 });
 
@@ -563,7 +507,7 @@ describe("Colyseus's dangerous defaults", () => {
     }
   }
 
-  test('a long unknown type, a malformed frame and a flood each cost only their sender', async () => {
+  test('a long unknown type and a malformed frame each cost only their sender', async () => {
     const camp = await define(
       class extends Camp {
         messages = { echo() {} };
@@ -574,9 +518,6 @@ describe("Colyseus's dangerous defaults", () => {
       (room) => room.send('x'.repeat(300)),
       (room) => room.connection.send(dataFrame('echo', doublingError(12))),
       (room) => room.connection.send(Uint8Array.of(13, 0xdb, 0xff)),
-      (room) => {
-        for (let count = 0; count < 1000; count++) room.connection.send(Uint8Array.of(18));
-      },
     ];
     for (const attack of attacks) {
       const bob = await camp.sit('bob');
@@ -602,7 +543,7 @@ describe("Colyseus's dangerous defaults", () => {
       const ann = await camp.sit('ann');
       ann.send('fail');
       ann.send('failLater');
-      ann.server.clock.setTimeout(fail, 0);
+      ann.server.savedClock.ignore(ann.server.clock.setTimeout(fail, 0));
       ann.server.savedClock.setTimeout('fail', 0);
       await expect
         .poll(() => (own ? heard.mock.calls.length : camp.said('error').match(/planted/g)?.length))
@@ -636,7 +577,11 @@ describe("Colyseus's dangerous defaults", () => {
     await expect.poll(() => seen).toEqual(turns);
 
     ref._socket.cork();
-    for (let count = 0; count < 200; count++) patch(String(count).padEnd(10_000));
+    const flood = () => {
+      for (let count = 0; count < 50; count++) server.broadcast('news', 'n'.repeat(100_000));
+      return ref.readyState;
+    };
+    await expect.poll(flood).not.toBe(ref.OPEN);
     await ann.closed;
   });
 
@@ -647,8 +592,8 @@ describe("Colyseus's dangerous defaults", () => {
     await admitted;
     const room = matchMaker.getLocalRoomById(seat.roomId);
     const [client] = room.clients;
-    for (let count = 0; count < 300; count++) room.broadcast('news', 'n'.repeat(10_000));
-    expect(client._enqueuedMessages.length).toBeLessThan(110);
+    for (let count = 0; count < 100; count++) room.broadcast('news', 'n'.repeat(1_000_000));
+    expect(client._enqueuedMessages.length).toBeLessThan(70);
     await closed;
   });
 

@@ -3,8 +3,9 @@ import { schema, t } from '@colyseus/schema';
 import { defineServer, logger, matchMaker } from 'colyseus';
 import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest';
 import { openStore, SavedRoom } from '../../server/index.ts';
+import { hostFor, stopHosts } from '../../server/saved-room/hosting/room-hosts.ts';
 import { freePort, scratchFolder } from './processes.ts';
-import { sit } from './saved-rooms.ts';
+import { enter, sit } from './saved-rooms.ts';
 
 export const Player = schema({ name: t.string(), gold: t.number().default(0) }, 'Player');
 export const State = schema(
@@ -53,7 +54,7 @@ export function roomServer() {
   });
   afterAll(() => server.gracefullyShutdown(false));
 
-  return async function define(Base = Camp, saving = {}) {
+  return async function define(Base = Camp, saving = {}, filters = ['saveId']) {
     const name = `room${++count}`;
     const store = await openStore(scratchFolder());
     const logs = { warn: vi.spyOn(logger, 'warn'), error: vi.spyOn(logger, 'error') };
@@ -66,14 +67,29 @@ export function roomServer() {
       /** As a new release would. */
       redefine(Room, changes) {
         class Defined extends Room {
-          saving = { store, fields: ['deck', 'hands'], ...saving, ...changes };
+          saving = { store, ...saving, ...changes };
         }
-        camp.definition = server.define(name, Defined).filterBy(['saveId']);
+        camp.definition = server.define(name, Defined).filterBy(filters);
       },
       async sit(token, options) {
         const room = await sit(url, name, token, { saveId: 'one', ...options });
         return Object.assign(room, { server: matchMaker.getLocalRoomById(room.roomId) });
       },
+      /** As a stock client does, with no saveId. It rides through a restart at once. */
+      enter: (token, how = (client) => client.joinOrCreate(name, { name: token })) => enter(url, token, how),
+      /** The room as it is in this process now. */
+      serverOf: ({ roomId }) => matchMaker.getLocalRoomById(roomId),
+      /** Ends the room as a crash would, once what has happened is stored, and waits for these clients to be back. */
+      async restart(...clients) {
+        const { rooms } = await hostFor({ store });
+        const back = clients.map(
+          (client) =>
+            new Promise((resolve) => client.onReconnect.once(() => client.onStateChange.once(resolve))),
+        );
+        for (const live of [...rooms.values()]) await live.crash();
+        await Promise.all(back);
+      },
+      liveRoom: async () => [...(await hostFor({ store })).rooms.values()][0],
       async world() {
         const [id] = await store.listWorldIds();
         return id && store.getWorld(id);
@@ -83,12 +99,14 @@ export function roomServer() {
         for (const room of rooms) await room.leave();
         await camp.ended();
       },
-      ended: () => expect.poll(() => store.listProcesses()).toEqual([]),
+      ended: () => expect.poll(async () => (await hostFor({ store })).core.leases.size).toBe(0),
     };
     camp.redefine(Base);
     onTestFinished(async () => {
       await Promise.all(matchMaker.disconnectAll());
       await camp.ended();
+      server.removeRoomType(name);
+      await stopHosts(store);
       await store.close();
     });
     return camp;

@@ -1,27 +1,50 @@
 import { createRequire } from 'node:module';
-import { Decoder, Encoder, MapSchema, Schema, StateView, schema, t, type } from '@colyseus/schema';
+import { Decoder, Encoder, MapSchema, Schema, SetSchema, StateView, schema, t, type } from '@colyseus/schema';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
-import { captureGraph } from '../../server/saved-room/graph/capture-graph.ts';
+import { withRefIds } from '../../server/colyseus/schema.ts';
 import { Classes } from '../../server/saved-room/graph/classes.ts';
-import { hydrateContents, migrateGraph } from '../../server/saved-room/room-contents.ts';
+import { applyEdits } from '../../server/saved-room/graph/edits.ts';
+import { Hydration } from '../../server/saved-room/graph/hydrate-graph.ts';
+import { Layouts } from '../../server/saved-room/graph/layouts.ts';
+import { Look, Tracker } from '../../server/saved-room/graph/tracker.ts';
+import { migrateGraph } from '../../server/saved-room/migrate-room.ts';
 import { packBody, unpackBody } from '../../server/storage/tide-file.ts';
+import { pick, randomInt } from '../../shared/math/random.ts';
 import { Item, Point, State, spellOut, stateMaker, Unit } from '../support/schema-states.ts';
 
-function save(room, { listed, ...options } = {}) {
-  const classes = new Classes(room.state?.constructor, listed);
-  return unpackBody(packBody(captureGraph({ room, players: [] }, { classes, ...options })));
+const stored = (value) => unpackBody(packBody(value));
+const refuse = ({ path, what }) => {
+  throw new Error(`${path} is ${what}`);
+};
+
+/** Follows a room as a SavedRoom does, and keeps the graph that its snapshot and journal come to. */
+function journal(room, { listed, encoder, leftOut = refuse, deferred } = {}) {
+  const layouts = new Layouts({ classes: new Classes(room.state?.constructor, listed) });
+  const tracker = new Tracker({ room, players: [] }, { layouts, fields: room, leftOut, deferred });
+  tracker.look(encoder);
+  const saved = { graph: stored(tracker.graph()) };
+  return {
+    graph: () => stored(saved.graph),
+    snapshot: () => stored(tracker.graph()),
+    /** Returns the bytes of the entry. */
+    write(look) {
+      const edits = tracker.look(encoder, look);
+      applyEdits(saved, stored(edits));
+      return edits.length === 0 ? 0 : packBody(edits).length;
+    },
+  };
 }
 
+const save = (room, options) => journal(room, options).graph();
+
 /** Into a state that is live already, as a room's is after `onCreate`. */
-function load(graph, state, { listed, migrations = [] } = {}) {
+function load(graph, state, { listed, migrations = [], nextRefId = 10_000 } = {}) {
   const classes = new Classes(state?.constructor, listed);
   const encoder = state && new Encoder(state);
-  const { room } = hydrateContents(
-    migrateGraph(graph, 1, { id: 'test', migrations }, classes),
-    classes,
-    state,
-  );
+  const hydration = new Hydration(migrateGraph(graph, 1, { id: 'test', migrations }, classes), { classes });
+  if (state) withRefIds(state, nextRefId, () => hydration.fillState(['room', 'state'], state));
+  const { room } = hydration.root();
   encoder?.discardChanges();
   return { ...room, encoder };
 }
@@ -49,7 +72,8 @@ function watch(encoder) {
 
 const UNSENT = { skip: ['note', 'plan', 'rival', 'flash'] };
 const ALWAYS_SENT = { skip: [...UNSENT.skip, 'curse', 'secret'] };
-const seeds = (check) => fc.assert(fc.property(fc.integer(), fc.integer(), check), { seed: 6, numRuns: 150 });
+const seeds = (check, numRuns = 150) =>
+  fc.assert(fc.property(fc.integer(), fc.integer(), check), { seed: 6, numRuns });
 
 describe('for random states', () => {
   test('what is loaded equals what was saved, whatever onCreate had made', () => {
@@ -90,6 +114,143 @@ describe('for random states', () => {
       }
     });
     for (const complaint of complaints) expect(complaint).not.toHaveBeenCalled();
+  });
+});
+
+describe('the journal', () => {
+  /** Changes one random object of those that a room can reach, in a way that fits its kind. */
+  function meddle(dice, room) {
+    const int = (min, max) => randomInt(dice, min, max);
+    const holders = new Set([room.data]);
+    for (const holder of holders) {
+      if (ArrayBuffer.isView(holder)) continue;
+      const children =
+        holder instanceof Map || holder instanceof Set ? [...holder.values()] : Object.values(holder);
+      for (const child of children)
+        if (typeof child === 'object' && child && !child.assign) holders.add(child);
+    }
+    const makers = [
+      () => int(-3, 3),
+      () => pick(dice, [-0, Number.NaN, 0.1, null, 5n, 'text', '\ud83d']),
+      () => [1, 2, 3],
+      () => ({ a: 1 }),
+      () => new Map([['a', 1]]),
+      () => new Set([1, 2]),
+      () => new Uint16Array(200),
+      () => new Date(int(0, 9)),
+      () => pick(dice, [...holders]),
+      () => undefined,
+      () => pick(dice, [null, ...room.state.units.values(), ...room.state.queue]),
+    ];
+    const value = () => pick(dice, makers)();
+    const key = () => pick(dice, ['a', 'b', '7', '__proto__x', `key ${int(0, 40)}`]);
+    const holder = pick(dice, [...holders]);
+    const ways = Array.isArray(holder)
+      ? [
+          () => holder.push(value(), value()),
+          () => holder.shift(),
+          () => holder.reverse(),
+          () => holder.splice(int(0, holder.length), int(0, 2), value()),
+        ]
+      : holder instanceof Map
+        ? [() => holder.set(key(), value()), () => holder.delete(pick(dice, ['a', ...holder.keys()]))]
+        : holder instanceof Set
+          ? [() => holder.add(value()), () => holder.delete([1, ...holder][int(0, holder.size)])]
+          : holder instanceof Date
+            ? [() => holder.setTime(int(0, 99))]
+            : ArrayBuffer.isView(holder)
+              ? [() => holder.fill(int(0, 9), int(0, 199), int(0, 199))]
+              : [() => Object.assign(holder, { [key()]: value() }), () => delete holder[key()]];
+    pick(dice, ways)();
+  }
+
+  /** What Colyseus's list of changes does not show, and objects that leave the state and come back. */
+  function sneak(dice, { state, data }) {
+    const unit = pick(dice, [new Unit(), ...state.units.values()]);
+    const count = randomInt(dice, 0, 99);
+    const ways = [
+      () => unit.untracked(() => Object.assign(unit, { wide: count })),
+      () => Object.assign(unit, { badge: `${count}`, plan: `${count}` }),
+      () => Object.assign(pick(dice, [new Point(), ...state.party]), { madeUp: count }),
+      () => state.shots.add(new Point({ x: 1 })),
+      () => state.rolls.delete(6),
+      () => Object.assign(data, { aside: state.queue.pop() }),
+      () => Object.assign(data.aside ?? {}, { weight: count }),
+      () => data.aside instanceof Item && !state.queue.includes(data.aside) && state.queue.push(data.aside),
+    ];
+    pick(dice, ways)();
+  }
+
+  test('with the snapshot before it comes to the room as it is, whatever changed and however', () => {
+    seeds((seed) => {
+      const dice = { rng: seed };
+      const { make, change } = stateMaker(seed);
+      const room = { state: make(), data: { list: [] } };
+      const encoder = new Encoder(room.state);
+      const saved = journal(room, { encoder });
+      for (let round = 0; round < 12; round++) {
+        if (round % 3 === 0) change(room.state);
+        for (let count = randomInt(dice, 0, 6); count > 0; count--) meddle(dice, room);
+        for (let count = randomInt(dice, 0, 3); count > 0; count--) sneak(dice, room);
+        if (randomInt(dice, 0, 1)) encoder.discardChanges();
+        saved.write();
+        // A snapshot frees rows for use again, and the journal must still lead on from the one before it.
+        const graph = round % 4 === 3 ? saved.snapshot() : saved.graph();
+        const { state, data } = load(graph, new State());
+        expect(spellOut({ state, data })).toStrictEqual(spellOut(room));
+      }
+      expect(saved.write(Look.complete)).toBe(0);
+    }, 60);
+  });
+
+  test('holds little when little of a large room has changed', () => {
+    const state = new State({ words: Array.from({ length: 5000 }, String) });
+    for (let at = 0; at < 5000; at++) state.scores.set(`${at}`, at);
+    const room = { state, log: Array.from({ length: 5000 }, (_, at) => at), cells: new Uint8Array(100_000) };
+    const saved = journal(room, { encoder: new Encoder(state) });
+    state.words[2500] = 'new';
+    state.scores.delete('100');
+    state.scores.set('4000', -1).set('last', 1);
+    room.log.shift();
+    room.log.push(-1);
+    room.cells[50_000] = 1;
+    expect(saved.write()).toBeLessThan(300);
+    const loaded = load(saved.graph(), new State());
+    expect(spellOut([loaded.state, loaded.log, loaded.cells])).toStrictEqual(spellOut(Object.values(room)));
+  });
+
+  test("leaves out a deferred field's change until it is due, or its object changes otherwise", () => {
+    const [near, far] = [new Point({ x: 0, angle: 0 }), new Point({ x: 0, angle: 0 })];
+    const state = new State({ party: new SetSchema([near, far]) });
+    const saved = journal({ state }, { encoder: new Encoder(state), deferred: ['Point.x'] });
+    const places = () => [...load(saved.graph(), new State()).state.party].map(({ x }) => Math.round(x) + 0);
+    near.x = far.x = 10;
+    expect(saved.write()).toBe(0);
+    near.angle = 1;
+    saved.write();
+    expect(places()).toEqual([10, 0]);
+    saved.write(Look.withDeferred);
+    expect(places()).toEqual([10, 10]);
+  });
+
+  test('a client that knew the state keeps its objects when it gets the resumed one', () => {
+    seeds((seed, otherSeed) => {
+      const { make, change } = stateMaker(seed);
+      const original = new Encoder(make());
+      const decoder = new Decoder(new State());
+      original.discardChanges();
+      change(original.state);
+      original.state.rolls.delete([...original.state.rolls][0]);
+      original.discardChanges();
+      decoder.decode(original.encodeAll());
+      const objectsOf = ({ units, queue, party }) => [...units.values(), ...queue, ...party];
+      const [objects, before] = [objectsOf(decoder.state), decoder.state.toJSON()];
+      const graph = save({ state: original.state }, { encoder: original });
+      const { encoder } = load(graph, stateMaker(otherSeed).make());
+      decoder.decodeResync(encoder.encodeAll());
+      expect(decoder.state.toJSON()).toEqual(before);
+      expect(objectsOf(decoder.state).every((object, at) => object === objects[at])).toBe(true);
+    }, 60);
   });
 });
 
@@ -171,15 +332,26 @@ test('the collections that onCreate made are filled in place', () => {
   expect([units.size, fresh.shots.maxPerTick]).toEqual([1, 4]);
 });
 
-test('what cannot be saved is named: as an error in a saved field, as a warning in an unsynced one', () => {
+test('what cannot be saved is named, and leaves what the constructor made untouched', () => {
   class Socket {}
-  expect(() => save({ bots: [{ think() {} }] })).toThrow('room.bots[…].think is a function');
-  expect(() => save({ link: new Socket() })).toThrow('room.link is a Socket, which is not in saving.classes');
+  expect(() => save({ bots: [{ think() {} }] })).toThrow('this.bots[…].think is a function');
+  expect(() => save({ link: new Socket() })).toThrow('this.link is a Socket');
+  expect(() => save({ seen: new (class Seen extends Set {})() })).toThrow('this.seen is a Seen');
   const leftOut = vi.fn();
   const state = new State({ queue: [Object.assign(new Item(), { name: 'cup', note: new Socket() })] });
   const [item] = load(save({ state }, { leftOut }), new State()).state.queue;
   expect([item.name, item.note]).toEqual(['cup', 'not declared']);
-  expect(leftOut.mock.calls).toEqual([['Item.note is a Socket, which is not in saving.classes']]);
+  expect(leftOut.mock.calls).toEqual([
+    [{ path: 'Item.note', what: 'a Socket', unlisted: 'Socket' }, 'Item.note'],
+  ]);
+});
+
+test('a list that has come to hold what cannot be saved is left as the constructor made it, not loaded with holes', () => {
+  const state = new State({ queue: [Object.assign(new Item(), { note: [[1], 2] })] });
+  const room = journal({ state }, { encoder: new Encoder(state), leftOut() {} });
+  state.queue[0].note[0].push(() => {});
+  room.write();
+  expect(load(room.graph(), new State()).state.queue[0].note).toBe('not declared');
 });
 
 describe('when the schema has changed', () => {

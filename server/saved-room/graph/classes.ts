@@ -1,23 +1,4 @@
-import { type Schema, TypeContext } from '@colyseus/schema';
-import type { Loose } from './graph.ts';
-
-export type Class = new (...args: Loose[]) => object;
-
-export interface DeclaredField {
-  name: string;
-  index: number;
-  type: Loose;
-}
-
-const metadataOf = (type: Class): Loose => (type as Loose)[(Symbol as Loose).metadata];
-
-export const isSchemaClass = (type: Class): boolean => metadataOf(type)?.['~__numFields'] !== undefined;
-
-/** The synced fields of a schema class, inherited ones too. */
-export function declaredFields(type: Class): DeclaredField[] {
-  const metadata = metadataOf(type);
-  return Array.from({ length: (metadata?.['~__numFields'] ?? -1) + 1 }, (_, index) => metadata[index]);
-}
+import { type Class, classesIn, declaredFields, isSchemaClass } from '../../colyseus/schema.ts';
 
 /** As written, and as esbuild and tsc compile it for older targets. */
 const PRIVATE_FIELD = /\.#[\w$]|__privateAdd|__classPrivateField/;
@@ -26,18 +7,34 @@ const PRIVATE_FIELD = /\.#[\w$]|__privateAdd|__classPrivateField/;
 export const hasPrivateFields = (type: Class): boolean =>
   !!type.prototype && (PRIVATE_FIELD.test(String(type)) || hasPrivateFields(Object.getPrototypeOf(type)));
 
+const samples = new WeakMap<Class, object | undefined>();
+
+/** A new instance of a schema class. Nothing, if its constructor needs arguments. */
+export function sampleOf(type: Class): object | undefined {
+  if (samples.has(type)) return samples.get(type);
+  try {
+    samples.set(type, new type());
+  } catch {
+    samples.set(type, undefined);
+  }
+  return samples.get(type);
+}
+
 /** The names under which a room's classes are saved. */
 export class Classes {
   readonly #labels = new Map<Class, string>();
   readonly #types = new Map<string, Class>();
+  readonly #listed: ReadonlySet<Class>;
 
   /** Every class that the state's schema can hold is known without being listed. */
   constructor(state: Class | undefined, listed: readonly Class[] = []) {
-    const reachable = [state, ...listed].flatMap((type) => {
-      if (!type) return [];
-      return isSchemaClass(type) ? [...TypeContext.cache(type as typeof Schema).schemas.keys()] : [type];
-    });
-    const all = [...new Set<Class>(reachable)];
+    this.#listed = new Set(listed);
+    this.add(state ? [state, ...listed] : listed);
+  }
+
+  add(types: readonly Class[]): void {
+    const reachable = types.flatMap((type) => (isSchemaClass(type) ? classesIn(type) : [type]));
+    const all = [...new Set(reachable)].filter((type) => !this.#labels.has(type));
     for (const type of all) {
       // `schema()` calls every class that it is given no name for "klass".
       const named = type.name !== 'klass' && all.every((other) => other === type || other.name !== type.name);
@@ -51,6 +48,10 @@ export class Classes {
 
   labelOf(type: Class): string | undefined {
     return this.#labels.get(type);
+  }
+
+  isListed(type: Class): boolean {
+    return this.#listed.has(type);
   }
 
   /** Where a field admits only one class, that class may have been renamed since. */

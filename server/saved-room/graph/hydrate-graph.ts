@@ -1,23 +1,46 @@
 import { Schema } from '@colyseus/schema';
-import { type Class, type Classes, isSchemaClass } from './classes.ts';
+import { StandIn } from '../../colyseus/client.ts';
+import {
+  type Class,
+  type EncoderRoot,
+  isSchemaClass,
+  newBareSchema,
+  setNextIndex,
+  setUntracked,
+  treeOf,
+  valuesOf,
+} from '../../colyseus/schema.ts';
+import { makeView } from '../../colyseus/view.ts';
+import { decodePrimitive, LEFT_OUT, makeEmpty, makeValue } from './cells.ts';
+import type { Classes } from './classes.ts';
 import {
   byteArrays,
   type Cell,
-  CHANGES,
+  cellAt,
   collections,
   type Graph,
   isKeyed,
   type Kind,
-  kindOf,
+  kindIn,
   type Loose,
   type Row,
+  rowIn,
   type Shape,
   setField,
-  VALUES,
+  shapeOf,
 } from './graph.ts';
-import { declaredKinds, decode, LEFT_OUT, makeEmpty, makeValue, plainKinds } from './graph-values.ts';
-import { type PlannedField, planSchema, type SchemaPlan } from './schema-plan.ts';
-import { fits, fromFlatRow, instantiate, setUntracked } from './untracked.ts';
+import { fits, type PlannedField, planSchema, type SchemaPlan } from './schema-plan.ts';
+
+/** By the word with which a schema declares a collection. */
+const declaredKinds: Record<string, Kind> = {
+  map: 'MapSchema',
+  array: 'ArraySchema',
+  set: 'SetSchema',
+  collection: 'CollectionSchema',
+  stream: 'StreamSchema',
+};
+
+const DEEPEST_LISTS = 16;
 
 /** An object that has been made and is yet to be filled. */
 interface Pending {
@@ -29,10 +52,14 @@ interface Pending {
   itemType: Loose;
 }
 
-/** Makes a graph's objects again: as the room's classes or, for a migration, as plain data. */
+export interface HydrationOptions {
+  classes: Classes;
+  /** What the room has under a name that a cell gives, or `LEFT_OUT`. */
+  own?(name: string): unknown;
+}
+
+/** Makes a graph's objects again, as instances of the room's classes. */
 export class Hydration {
-  /** Of plain data: what each object stands in for. */
-  readonly origins = new WeakMap<object, Shape>();
   readonly #made: unknown[];
   readonly #plans: (SchemaPlan | undefined)[] = [];
   readonly #reused = new Set<object>();
@@ -41,29 +68,31 @@ export class Hydration {
   #unsynced: [holder: Loose, key: string, cell: Cell][] = [];
   readonly #entries: [entry: Loose, cell: Cell][] = [];
   #inState = false;
-  #encoderRoot: unknown;
+  #stateRoot: EncoderRoot | undefined;
 
   constructor(
     private readonly graph: Graph,
-    private readonly classes?: Classes,
+    private readonly options: HydrationOptions,
   ) {
     this.#made = new Array(graph.rows.length);
   }
 
-  /** Fills the state in place, so that what `onCreate` took hold of stays right. It comes before `root`. */
-  fillState(path: readonly string[], state: Loose): void {
-    let cell: Cell = [0];
-    for (const key of path) {
-      const row: Row | undefined = Array.isArray(cell) ? this.graph.rows[cell[0] as number] : undefined;
-      cell = row?.[(this.#shapeOf(row).keys?.indexOf(key) ?? -1) + 1 || row.length];
-    }
+  /**
+   * Fills the state in place, so that what `onCreate` took hold of stays right. It comes before `root`.
+   * Returns the ref ids that its objects had.
+   */
+  fillState(path: readonly string[], state: Loose): Map<object, number> {
     this.#inState = true;
-    this.#encoderRoot = state[CHANGES].root;
-    if (this.#read(cell, state.constructor, state) !== state)
+    this.#stateRoot = treeOf(state)?.root;
+    if (this.#read(cellAt(this.graph, path), state.constructor, state) !== state)
       throw new Error(`The state is not a ${state.constructor.name}`);
     this.#drain();
     this.#inState = false;
-    this.#encoderRoot = undefined;
+    const refIds = new Map<object, number>();
+    this.graph.refIds?.forEach((refId, row) => {
+      if (refId && this.#made[row]) refIds.set(this.#made[row] as object, refId);
+    });
+    return refIds;
   }
 
   /** `typeOf` gives the declared type of a kept entry, once all else is there to look at. */
@@ -71,7 +100,8 @@ export class Hydration {
     const root = this.#read([0]);
     this.#finish();
     for (const [entry, cell] of this.#entries) {
-      entry.$value = this.#read(cell, Array.isArray(entry.path) && typeOf?.(root, entry));
+      const value = this.#read(cell, Array.isArray(entry.path) && typeOf?.(root, entry));
+      if (value !== LEFT_OUT) entry.$value = value;
       this.#finish();
     }
     return root;
@@ -84,20 +114,20 @@ export class Hydration {
     }
   }
 
-  #shapeOf(row: Row): Shape {
-    return this.graph.shapes[row[0]] as Shape;
-  }
-
   #drain(): void {
     for (const pending of this.#pending) {
       const { row, target, kind, plan } = pending;
       if (plan) this.#fillSchema(target, row, plan);
       else if (kind in collections) this.#fillCollection(pending);
-      else
-        for (const [at, key] of (this.#shapeOf(row).keys ?? []).entries())
-          this.#assign(target, key, row[at + 1]);
+      else for (const [key, cell] of this.#pairsIn(row)) this.#assign(target, key, cell);
     }
     this.#pending = [];
+  }
+
+  *#pairsIn(row: Row): Generator<[key: Loose, cell: Cell]> {
+    const { keys } = shapeOf(this.graph, row);
+    if (keys) for (const [at, key] of keys.entries()) yield [key, row[at + 1]];
+    else for (let at = 1; at < row.length; at += 2) yield [this.#read(row[at]), row[at + 1]];
   }
 
   #assign(holder: Loose, key: string, cell: Cell): void {
@@ -105,66 +135,77 @@ export class Hydration {
       this.#entries.push([holder, cell]);
       return;
     }
-    const value = this.#read(cell);
+    const value = this.#hasHoles(cell) ? LEFT_OUT : this.#read(cell);
     if (value !== LEFT_OUT) setField(holder, key, value);
+  }
+
+  /** A list of which something was left out would put holes in the place of one that may be sound. */
+  #hasHoles(cell: Cell, within: readonly Row[] = []): boolean {
+    if (!Array.isArray(cell)) return false;
+    const row = this.graph.rows[rowIn(cell) ?? -1];
+    if (!row) return cell[0] === 'left out';
+    if (!(shapeOf(this.graph, row).kind in collections) || this.#made[cell[0] as number]) return false;
+    if (within.length > DEEPEST_LISTS || within.includes(row)) return false;
+    const path = [...within, row];
+    return row.some((item) => this.#hasHoles(item, path));
   }
 
   #read(cell: Cell, type?: Loose, existing?: Loose): Loose {
     if (!Array.isArray(cell)) return cell;
-    if (typeof cell[0] !== 'number') return decode(cell as ['-0']);
+    if (cell[0] === 'own') return this.options.own ? this.options.own(cell[1]) : LEFT_OUT;
+    if (typeof cell[0] !== 'number') return decodePrimitive(cell as ['-0']);
     this.#made[cell[0]] ??= this.#make(this.graph.rows[cell[0]] as Row, type, existing);
     return this.#made[cell[0]];
   }
 
   /** A short cut for the bulk of a large state: entities of the declared class that hold only numbers and text. */
-  #readFlat(cell: Cell, type: Class): object | undefined {
-    const number = Array.isArray(cell) ? (cell[0] as number) : 0;
+  #readFlat(cell: Cell, type: unknown): object | undefined {
+    const number = rowIn(cell) ?? 0;
     const row = this.graph.rows[number];
     const plan = row && this.#plans[row[0]];
-    if (!this.#inState || !plan?.flat || plan.type !== type) return undefined;
-    this.#made[number] ??= fromFlatRow(plan, row as Row, this.#encoderRoot);
-    return this.#made[number] as object | undefined;
+    if (!this.#inState || !plan?.flat || plan.type !== type || !row) return undefined;
+    if (this.#made[number]) return this.#made[number] as object;
+    for (let at = 0; at < plan.fields.length; at++) {
+      const value = row[at + 1];
+      if (value !== undefined && !fits(value, plan.fields[at]?.primitive)) return undefined;
+    }
+    const made = newBareSchema(plan.type, this.#stateRoot, row.slice(1));
+    this.#made[number] = made;
+    return made;
   }
 
   #make(row: Row, type: Loose, existing: Loose): object {
-    const shape = this.#shapeOf(row);
+    const shape = shapeOf(this.graph, row);
     if (typeof type === 'function') return this.#makeInstance(row, type, existing);
     if (shape.kind === 'Date' || shape.kind in byteArrays) return makeValue(shape.kind, row[1]);
-    if (!this.classes) return this.#makePlain(row);
+    if (shape.kind === 'StateView') return makeView(row.slice(1) as number[], this.#stateRoot);
     const [declaredAs = '', itemType] = typeof type === 'object' ? (Object.entries(type)[0] ?? []) : [];
     const kind = declaredKinds[declaredAs] ?? shape.kind;
     if (kind === 'record' && shape.class !== undefined) return this.#makeInstance(row);
-    const reusable = existing && kindOf(Object.getPrototypeOf(existing)) === kind && this.#reuse(existing);
+    const reusable = existing && kindIn(existing) === kind && this.#reuse(existing);
     if (reusable && (existing.size ?? existing.length) > 0) existing.clear();
-    const target = reusable ? existing : makeEmpty(kind);
+    const target = reusable ? existing : kind === 'client' ? new StandIn() : makeEmpty(kind);
     this.#pending.push({ row, target, kind, plan: undefined, itemType });
     return target;
   }
 
-  #makePlain(row: Row): object {
-    const shape = this.#shapeOf(row);
-    const kind = plainKinds[shape.kind] ?? shape.kind;
-    const target = shape.class === undefined ? makeEmpty(kind) : { $class: shape.class };
-    this.origins.set(target, shape);
-    this.#pending.push({ row, target, kind, plan: undefined, itemType: undefined });
-    return target;
-  }
-
   #makeInstance(row: Row, declared?: Class, existing?: Loose): object {
-    const shape = this.#shapeOf(row);
+    const shape = shapeOf(this.graph, row);
     let plan = this.#plans[row[0]];
     const type = declared && plan?.type === declared ? declared : this.#classOf(shape, declared);
     if (plan?.type !== type)
       plan = this.#plans[row[0]] = isSchemaClass(type) ? planSchema(type, shape) : undefined;
     let target = existing;
-    if (existing?.constructor !== type || !this.#reuse(existing))
-      target = plan ? instantiate(plan, this.#encoderRoot) : Object.create(type.prototype);
+    if (existing?.constructor !== type || !this.#reuse(existing)) {
+      if (!plan) target = Object.create(type.prototype);
+      else target = plan.bare ? newBareSchema(type, this.#inState ? this.#stateRoot : undefined) : new type();
+    }
     this.#pending.push({ row, target, kind: 'record', plan, itemType: undefined });
     return target;
   }
 
   #classOf(shape: Shape, declared?: Class): Class {
-    const type = shape.keys && this.classes?.resolve(shape.class, declared);
+    const type = shape.keys && this.options.classes.resolve(shape.class, declared);
     if (type) return type;
     const advice = 'List it in saving.classes, or add a migration that changes it';
     throw new Error(`The save holds a ${shape.class ?? shape.kind} where the room has none. ${advice}`);
@@ -175,13 +216,13 @@ export class Hydration {
   }
 
   #fillSchema(target: Loose, row: Row, { fields, bare }: SchemaPlan): void {
-    const values = target[VALUES];
+    const values = valuesOf(target) as unknown[];
     // Clients get the state whole, so its fields need not be marked as changed. What joins it later must be.
     const untracked = bare && this.#inState;
     for (let at = 0; at < fields.length; at++) {
       const field = fields[at];
       const cell = row[at + 1];
-      if (!field) this.#unsynced.push([target, this.#shapeOf(row).keys?.[at] as string, cell]);
+      if (!field) this.#unsynced.push([target, shapeOf(this.graph, row).keys?.[at] as string, cell]);
       else if (untracked && fits(cell, field.primitive)) values[field.index] = cell;
       else {
         const existing = (this.#inState && values[field.index]) || this.#emptyIn(target, field, cell);
@@ -196,33 +237,43 @@ export class Hydration {
 
   /** A setter makes a list or map of its own from any other, and a CommonJS project's are not of our classes. */
   #emptyIn(target: Loose, { name, type }: PlannedField, cell: Cell): Loose {
-    const isNew = Array.isArray(cell) && typeof cell[0] === 'number' && !this.#made[cell[0]];
-    if (!isNew || target instanceof Schema || !(type.array || type.map)) return undefined;
-    target[name] = type.array ? [] : new Map();
+    const row = rowIn(cell);
+    const { array, map } = type as { array?: unknown; map?: unknown };
+    if (row === undefined || this.#made[row] || target instanceof Schema || !(array || map)) return undefined;
+    target[name] = array ? [] : new Map();
     return target[name];
   }
 
   #fillCollection({ row, target, kind, itemType }: Pending): void {
-    const item = (at: number) => {
-      const value = this.#readFlat(row[at], itemType) ?? this.#read(row[at], itemType);
+    const item = (cell: Cell) => {
+      const value = this.#readFlat(cell, itemType) ?? this.#read(cell, itemType);
       if (typeof itemType === 'function' && typeof value !== 'object')
         throw new Error(`The save holds a ${typeof value} where the room has a ${itemType.name}`);
-      return value === LEFT_OUT ? undefined : value;
+      return value;
     };
-    const { keys, kind: savedKind } = this.#shapeOf(row);
-    if (isKeyed(kind) !== (isKeyed(savedKind) || !!keys))
+    const { kind: savedKind, indexed } = shapeOf(this.graph, row);
+    if (isKeyed(kind) !== (isKeyed(savedKind) || !(savedKind in collections)))
       throw new Error(`The save holds a ${savedKind} where the room has a ${kind}. Add a migration`);
-    const untracked = this.#inState && typeof itemType === 'function' && !target[CHANGES].isStreamCollection;
-    if (keys) for (const [at, key] of keys.entries()) target.set(key, item(at + 1));
-    else if (kind === 'MapSchema' && untracked) {
-      for (let at = 1; at < row.length; at += 2) setUntracked(target, this.#read(row[at]), item(at + 1));
-    } else if (isKeyed(kind))
-      for (let at = 1; at < row.length; at += 2) target.set(this.#read(row[at]), item(at + 1));
-    else {
-      // A SetSchema's own `add` scans all its items for the new one, and is otherwise the same.
-      const add =
-        kind === 'SetSchema' ? collections.CollectionSchema.prototype.add : (target.push ?? target.add);
-      for (let at = 1; at < row.length; at++) add.call(target, item(at));
+    if (isKeyed(kind)) {
+      const untracked =
+        this.#inState && typeof itemType === 'function' && !treeOf(target)?.isStreamCollection;
+      for (const [key, cell] of this.#pairsIn(row)) {
+        const value = item(cell);
+        if (untracked) setUntracked(target, String(key), value);
+        else if (key !== LEFT_OUT && value !== LEFT_OUT) target.set(key, value);
+      }
+      return;
     }
+    // A SetSchema's own `add` scans all its items for the new one, and is otherwise the same.
+    const add =
+      kind === 'SetSchema' ? collections.CollectionSchema.prototype.add : (target.push ?? target.add);
+    // A client keeps the item that it has at an index, so each must have its old one.
+    const keepsIndexes = indexed && kind === savedKind;
+    for (let at = indexed ? 4 : 1; at < row.length; at += indexed ? 2 : 1) {
+      if (keepsIndexes) setNextIndex(target, row[at - 1] as number);
+      const value = item(row[at]);
+      if (value !== LEFT_OUT) add.call(target, value);
+    }
+    if (keepsIndexes) setNextIndex(target, row[2] as number);
   }
 }

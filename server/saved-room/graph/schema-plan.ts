@@ -1,5 +1,6 @@
-import { type Class, type DeclaredField, declaredFields, hasPrivateFields } from './classes.ts';
-import type { Loose, Shape } from './graph.ts';
+import { type Class, type DeclaredField, declaredFields, type FieldType } from '../../colyseus/schema.ts';
+import { hasPrivateFields, sampleOf } from './classes.ts';
+import type { Cell, Shape } from './graph.ts';
 
 export interface PlannedField extends DeclaredField {
   /** What `typeof` says of a value that needs no further check. */
@@ -17,40 +18,34 @@ export interface SchemaPlan {
   flat: boolean;
 }
 
-function primitiveOf(type: Loose): string | undefined {
+export function fits(cell: Cell, primitive?: string): boolean {
+  if (typeof cell === 'number') return primitive === 'number';
+  return typeof cell === 'string'
+    ? primitive === 'string'
+    : typeof cell === 'boolean' && primitive === 'boolean';
+}
+
+function primitiveOf(type: FieldType): string | undefined {
   if (type === 'string' || type === 'boolean') return type;
   const numeric = typeof type === 'string' ? /^(number|u?int\d+|float\d+)$/.test(type) : 'quantized' in type;
   return numeric ? 'number' : undefined;
 }
 
-const samples = new WeakMap<Class, { ownKeys: string[]; plain: boolean } | undefined>();
-
-/** What a new instance is like. Nothing, if the constructor needs arguments. */
-function sampleOf(type: Class) {
-  if (samples.has(type)) return samples.get(type);
-  try {
-    const ownKeys = Object.keys(new type());
-    const streams = declaredFields(type).some((field) => 'stream' in field);
-    samples.set(type, { ownKeys, plain: ownKeys.length === 0 && !streams && !hasPrivateFields(type) });
-  } catch {
-    samples.set(type, undefined);
-  }
-  return samples.get(type);
-}
-
 export function planSchema(type: Class, { keys = [], unsynced = [] }: Shape): SchemaPlan {
   const declared = declaredFields(type);
   const sample = sampleOf(type);
+  const ownKeys = Object.keys(sample ?? {});
   const fields = keys.map((key) => {
     const field = declared.find(({ name }) => name === key);
     if (field) return { name: key, index: field.index, type: field.type, primitive: primitiveOf(field.type) };
-    if (unsynced.includes(key) || sample?.ownKeys.includes(key)) return undefined;
+    if (unsynced.includes(key) || ownKeys.includes(key)) return undefined;
     throw new Error(
       `${type.name} no longer has the field "${key}". Add a migration that moves or deletes it`,
     );
   });
   const complete = declared.every(({ name }) => keys.includes(name));
-  const bare = !sample || (sample.plain && complete);
+  const streams = declared.some((field) => 'stream' in field);
+  const bare = !sample || (complete && ownKeys.length === 0 && !streams && !hasPrivateFields(type));
   return {
     type,
     fields,

@@ -1,9 +1,9 @@
 // Finds what a room holds for a player, so that it can be kept while they are away and put back.
-import { declaredFields } from '../graph/classes.ts';
-import { ITEM_TYPE, isKeyed, isObject, type Loose, setField, VALUES } from '../graph/graph.ts';
-import { childrenOf, holdersIn, isList, isRecord, kindIn, type Place, reorder, type Scope } from './scope.ts';
+import { declaredFields, itemTypeOf, valuesOf } from '../../colyseus/schema.ts';
+import { isKeyed, isList, isObject, isRecord, kindIn, type Loose, setField } from '../graph/graph.ts';
+import { childrenOf, holdersIn, type Place, reorder, type Scope } from './scope.ts';
 
-/** Something of a player's in the collection or object at a place: under their session id, equal to it, or naming it. */
+/** Something of a player's in the collection or object at a place: under an id of theirs, equal to it, or naming it. */
 export interface Entry extends Place {
   key: unknown;
   index: number;
@@ -11,19 +11,40 @@ export interface Entry extends Place {
   $value: unknown;
 }
 
+/** What a room may know a player by. */
+export interface Known {
+  sessionId: string;
+  id?: string;
+}
+
 /** Outermost first. */
-export function findEntries(scope: Scope, sessionIds: ReadonlySet<unknown>): Map<unknown, Entry[]> {
-  const found = new Map<unknown, Entry[]>([...sessionIds].map((id) => [id, []]));
+export function findEntries<Player extends Known>(
+  scope: Scope,
+  players: readonly Player[],
+): Map<Player, Entry[]> {
+  const found = new Map(players.map((player): [Player, Entry[]] => [player, []]));
+  const byName = new Map<unknown, Player>();
+  for (const player of players) for (const name of [player.id, player.sessionId]) byName.set(name, player);
+  byName.delete(undefined);
+  // An account's id may be a number, but so is much else. Only a key, or a field that is called an id, counts.
+  const asId = (value: unknown) => byName.get(typeof value === 'number' ? String(value) : value);
+  const inField = ([key, value]: [unknown, unknown]) =>
+    /id$/i.test(String(key)) ? asId(value) : byName.get(value);
+  const asItself = (value: unknown) =>
+    byName.get(isObject(value) && kindIn(value) === 'client' ? value.sessionId : value);
   const namedBy = (value: unknown) =>
     isObject(value) && scope.enters(value) && isRecord(kindIn(value))
-      ? childrenOf(value, scope).find(([, field]) => sessionIds.has(field))?.[1]
+      ? childrenOf(value, scope).map(inField).find(Boolean)
       : undefined;
   for (const [holder, children, place] of holdersIn(scope)) {
-    const inRecord = isRecord(kindIn(holder));
+    const kind = kindIn(holder);
     children.forEach(([key, value], index) => {
+      const byKey =
+        isList(kind) || valuesOf(holder) || holder === scope.room ? undefined : (asId(key) ?? asItself(key));
       // A field such as `turn` that holds an id is the room's own, and its rules give it to another.
-      const id = sessionIds.has(key) ? key : !inRecord && sessionIds.has(value) ? value : namedBy(value);
-      if (value !== scope.room.state) found.get(id)?.push({ ...place, key, index, $value: value });
+      const player = byKey ?? (isRecord(kind) ? undefined : asItself(value)) ?? namedBy(value);
+      if (player && value !== scope.room.state)
+        found.get(player)?.push({ ...place, key, index, $value: value });
     });
   }
   return found;
@@ -39,7 +60,7 @@ function holderOf(room: object, { from, path }: Entry): Loose {
 /** What the state's schema declares for an entry's place, if that is in the state. */
 export function declaredTypeOf(room: object, entry: Entry): unknown {
   const holder = holderOf(room, entry);
-  if (!holder?.[VALUES]) return holder?.[ITEM_TYPE];
+  if (!holder || !valuesOf(holder)) return holder && itemTypeOf(holder);
   return declaredFields(holder.constructor).find(({ name }) => name === entry.key)?.type;
 }
 

@@ -1,6 +1,6 @@
 // Walks the saved parts of a live room, whatever its collections and classes.
-import { declaredFields } from '../graph/classes.ts';
-import { collections, isKeyed, isObject, type Kind, kindOf, type Loose, VALUES } from '../graph/graph.ts';
+import { declaredFields, entriesOf, treeOf, valuesOf } from '../../colyseus/schema.ts';
+import { isKeyed, isList, isObject, isRecord, kindIn, type Loose } from '../graph/graph.ts';
 
 /** The parts of a room that are saved. */
 export interface Scope {
@@ -19,10 +19,6 @@ export interface Place {
   path: unknown[];
 }
 
-export const kindIn = (holder: object): Kind => kindOf(Object.getPrototypeOf(holder));
-export const isRecord = (kind: Kind) => kind === 'record' || kind === 'dictionary';
-export const isList = (kind: Kind) => kind in collections && !isKeyed(kind);
-
 export function childrenOf(holder: Loose, scope: Scope): [key: unknown, value: unknown][] {
   if (holder === scope.room) return scope.keys.map((key) => [key, holder[key]]);
   const kind = kindIn(holder);
@@ -30,8 +26,9 @@ export function childrenOf(holder: Loose, scope: Scope): [key: unknown, value: u
   if (isList(kind)) return [...holder].map((item, index) => [index, item]);
   if (!isRecord(kind)) return [];
   const own = Object.entries(holder);
-  if (!holder[VALUES]) return own;
-  const synced = declaredFields(holder.constructor).map(({ name, index }) => [name, holder[VALUES][index]]);
+  const values = valuesOf(holder);
+  if (!values) return own;
+  const synced = declaredFields(holder.constructor).map(({ name, index }) => [name, values[index]]);
   return [...(synced as [string, unknown][]), ...own.filter(([key]) => !scope.unsaved.includes(key))];
 }
 
@@ -58,7 +55,7 @@ export const listsIn = (scope: Scope): Map<object, unknown[]> =>
 
 /** Puts a map's keys in this order on the server. A client's map has the order in which it heard of them. */
 export function reorder(map: Loose, keys: unknown[]): void {
-  const items: Map<unknown, unknown> = map.$items ?? map;
+  const items: Map<unknown, unknown> = treeOf(map) ? entriesOf(map) : map;
   for (const key of keys) {
     const value = items.get(key);
     if (items.delete(key)) items.set(key, value);

@@ -1,6 +1,7 @@
 // Colyseus rooms know a player by a session id, which is new on every visit. This hands one on to the next.
-import { isKeyed, type Loose, setField, VALUES } from '../graph/graph.ts';
-import { holdersIn, isList, kindIn, reorder, type Scope } from './scope.ts';
+import { valuesOf } from '../../colyseus/schema.ts';
+import { isKeyed, isList, isObject, kindIn, type Loose, setField } from '../graph/graph.ts';
+import { holdersIn, reorder, type Scope } from './scope.ts';
 
 /** As long as the ids that Colyseus makes. A shorter one could be part of any text by chance. */
 const RANDOM_ID_LENGTH = 9;
@@ -18,7 +19,7 @@ function replaceChildren(holder: Loose, old: [Loose, unknown][], swap: (value: u
     if (isKeyed(kind)) {
       if (newKey !== key) holder.delete(key);
       if (newKey !== key || !Object.is(newValue, value)) holder.set(newKey, newValue);
-    } else if (rekeyed && !holder[VALUES]) {
+    } else if (rekeyed && !valuesOf(holder)) {
       delete holder[key];
       setField(holder, newKey, newValue);
     } else if (!Object.is(newValue, value)) setField(holder, key, newValue);
@@ -30,18 +31,27 @@ function replaceChildren(holder: Loose, old: [Loose, unknown][], swap: (value: u
     );
 }
 
-/** In every key and text, also as a part, as in the key `${sessionId}:3`. */
-export function replaceSessionId(scope: Scope, old: string, next: string): void {
+interface Session {
+  sessionId: string;
+}
+
+/**
+ * Its id in every key and text, also as a part, as in the key `${sessionId}:3`, and its client wherever that is
+ * kept. Returns whether there was any.
+ */
+export function replaceSession(scope: Scope, before: Session, after: Session): boolean {
+  const [old, next] = [before.sessionId, after.sessionId];
   const swap = (value: unknown) => {
     if (value === old) return next;
+    if (isObject(value) && kindIn(value) === 'client' && value.sessionId === old) return after;
     return typeof value === 'string' && old.length >= RANDOM_ID_LENGTH ? value.split(old).join(next) : value;
   };
+  let isReplaced = false;
   for (const [holder, children] of holdersIn(scope)) {
-    if (
-      children.some(
-        ([key, value]) => swap(key) !== key || (typeof value === 'string' && swap(value) !== value),
-      )
-    )
-      replaceChildren(holder, children, swap);
+    if (children.every(([key, value]) => Object.is(swap(key), key) && Object.is(swap(value), value)))
+      continue;
+    replaceChildren(holder, children, swap);
+    isReplaced = true;
   }
+  return isReplaced;
 }

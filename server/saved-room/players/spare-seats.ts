@@ -1,14 +1,18 @@
-import type { Loose } from '../graph/graph.ts';
-import { isClosing, wrap } from '../internals.ts';
+import type { Room } from '@colyseus/core';
+import { isClosing, isSeatReserved, reserveEvenIfFull, seatsTaken } from '../../colyseus/room.ts';
+import { wrap } from '../../colyseus/wrap.ts';
+
+/** Whom a reserved seat is good for: one who takes over their own seat, any of the room's own players, or anyone. */
+export type Admits = 'seated' | 'known' | 'anyone';
 
 /**
- * A player who reloads the page of a full room still holds their old seat, and Colyseus gives out seats before it
- * knows who is asking. So each seat has a spare, which is good only for taking over one's own place.
+ * A player who reloads the page of a full room still holds their old seat, and Colyseus may give out a seat before
+ * it knows who is asking. So each seat has a spare, which is good only for taking over one's own place.
  */
 export class SpareSeats {
-  readonly #sessionIds = new Set<string>();
+  readonly #admits = new Map<string, Admits>();
 
-  constructor(private readonly room: Loose) {
+  constructor(private readonly room: Room) {
     // Colyseus unlocks a full room whenever a seat is given up, though that may have been a spare.
     wrap(room, 'unlock', (unlock, ...args) => {
       const isStillFull = args.length > 0 && !isClosing(room) && room.hasReachedMaxClients();
@@ -17,27 +21,21 @@ export class SpareSeats {
   }
 
   get areAllTaken(): boolean {
-    const { clients, _reservedSeats, maxClients } = this.room;
-    return clients.length + Object.keys(_reservedSeats).length >= 2 * maxClients;
+    return seatsTaken(this.room) >= 2 * this.room.maxClients;
   }
 
-  has(sessionId: string): boolean {
-    return this.#sessionIds.has(sessionId);
+  admits(sessionId: string): Admits {
+    return this.#admits.get(sessionId) ?? 'anyone';
   }
 
-  /** Calls Colyseus's own `reserve`, which asks whether the room is full before it first waits. */
-  reserve(sessionId: string, reserve: () => unknown): unknown {
+  /** Calls `reserve`, for a spare if the room is full. */
+  reserve(sessionId: string, admits: Admits, reserve: () => unknown): unknown {
     const { room } = this;
-    for (const id of this.#sessionIds)
-      if (id === sessionId || !(id in room._reservedSeats)) this.#sessionIds.delete(id);
-    const { hasReachedMaxClients } = room;
-    if (!room.hasReachedMaxClients() || isClosing(room) || this.areAllTaken) return reserve();
-    this.#sessionIds.add(sessionId);
-    room.hasReachedMaxClients = () => false;
-    try {
-      return reserve();
-    } finally {
-      room.hasReachedMaxClients = hasReachedMaxClients;
-    }
+    for (const id of this.#admits.keys())
+      if (id === sessionId || !isSeatReserved(room, id)) this.#admits.delete(id);
+    const needsSpare = room.hasReachedMaxClients() && !isClosing(room) && !this.areAllTaken;
+    const reserved = needsSpare ? reserveEvenIfFull(room, reserve) : reserve();
+    this.#admits.set(sessionId, needsSpare ? 'seated' : admits);
+    return reserved;
   }
 }

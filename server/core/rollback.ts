@@ -1,15 +1,19 @@
-import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
+import { hasCode } from '../../shared/protocol/errors.ts';
 import { formatPlayClock } from '../../shared/protocol/play-clock.ts';
-import { keepLeases } from '../core/lease.ts';
 import { type Draft, HistoryWriter, requireRevision, requireWorld } from '../storage/history.ts';
 import { newId } from '../storage/ids.ts';
 import { keepJournal } from '../storage/kept-journal.ts';
-import { refuseTooNew } from '../storage/migrations.ts';
 import type { RevisionInfo, Store, StoredWorld } from '../storage/store.ts';
-import { readTideHeader } from '../storage/tide-file.ts';
-import type { Game } from './define-game.ts';
-import { loadWorld } from './load-world.ts';
-import { capture, draftOf, openSnapshot } from './snapshot.ts';
+import { keepLeases } from './heartbeat.ts';
+import type { Snapshot } from './world-source.ts';
+
+/** What a rollback needs to know of one kind of world. */
+export interface RollbackKind {
+  /** Throws unless this world can be rolled back to this snapshot. */
+  check(stored: StoredWorld, target: Uint8Array): Promise<void>;
+  /** A snapshot of the world with all of its journal. */
+  present(store: Store, stored: StoredWorld): Promise<Snapshot>;
+}
 
 const BACK_TO = 'Back to ';
 
@@ -22,24 +26,16 @@ function titleOf({ kind, name, source, tick }: RevisionInfo): string {
 /** The world as it is now, or nothing if it no longer loads: a rollback is also the way out of that. */
 async function present(
   store: Store,
-  game: Game | undefined,
+  kind: RollbackKind,
   stored: StoredWorld,
   title: string,
 ): Promise<Draft | undefined> {
-  const { head, position, record } = stored;
+  const { position, record } = stored;
   const lastRollback = (await store.listRevisions(record.id)).findLast(({ source }) => source !== undefined);
   const played = position - (lastRollback?.position ?? 0);
   const facts = { kind: 'rollback', name: `Before the rollback to ${title}`, position, played } as const;
   try {
-    if (game)
-      return await draftOf(
-        game,
-        capture(game, (await loadWorld(store, game, stored)).simulation.state),
-        facts,
-      );
-    const { bytes } = await requireRevision(store, record.id, head.revision);
-    readTideHeader(bytes);
-    return { ...facts, bytes, preview: head.preview };
+    return { ...(await kind.present(store, stored)), ...facts };
   } catch (error) {
     if (hasCode(error, 'store_unavailable', 'store_full', 'moving', 'save_too_new')) throw error;
     return undefined;
@@ -55,29 +51,12 @@ async function setAside(store: Store, id: string, history: HistoryWriter): Promi
 
 /**
  * Makes an old revision the newest, after saving the present so that this can be undone. It takes the world
- * from a live room, whose clients then rejoin. Without its game, only a world with no pending journal will do.
- * `by` is the name of the player who asked.
+ * from a live room, whose clients then rejoin. `by` is the name of the player who asked.
  */
-export async function rollBack(
-  store: Store,
-  game: Game | undefined,
-  id: string,
-  revision: number,
-  by?: string,
-) {
+export async function rollBack(store: Store, kind: RollbackKind, id: string, revision: number, by?: string) {
   const before = await requireWorld(store, id);
   const source = await requireRevision(store, id, revision);
-  if (game) {
-    refuseTooNew(game, before.head.gameVersion);
-    await openSnapshot(game, source.bytes);
-  } else if (before.position > before.head.position) {
-    throw new TidekeepError(
-      'bad_request',
-      `Saving the present first needs the rules of ${before.record.game}`,
-    );
-  } else {
-    readTideHeader(source.bytes);
-  }
+  await kind.check(before, source.bytes);
 
   const owner = { processId: newId(), fence: newId() };
   await store.heartbeat({ id: owner.processId });
@@ -87,7 +66,7 @@ export async function rollBack(
     const stored = await requireWorld(store, id);
     const history = new HistoryWriter(store, id, owner.fence, stored.head);
     const title = titleOf(source.info);
-    const current = await present(store, game, stored, title);
+    const current = await present(store, kind, stored, title);
     // Pruning waits, or it could drop the very revision that the next one copies.
     const undo = current && (await history.add(() => current, { prune: false }));
     if (!undo) await setAside(store, id, history);

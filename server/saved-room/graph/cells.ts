@@ -1,31 +1,24 @@
-// The parts of a graph that can be made with no knowledge of a room's classes.
+// Values to cells and back, as far as that needs no knowledge of a room's classes.
 import { byteArrays, type Cell, collections, type Kind } from './graph.ts';
-
-/** By the word with which a schema declares a collection. */
-export const declaredKinds: Record<string, Kind> = {
-  map: 'MapSchema',
-  array: 'ArraySchema',
-  set: 'SetSchema',
-  collection: 'CollectionSchema',
-  stream: 'StreamSchema',
-};
-
-/** What a migration gets in place of each. */
-export const plainKinds: Partial<Record<Kind, Kind>> = {
-  MapSchema: 'Map',
-  ArraySchema: 'Array',
-  SetSchema: 'Set',
-  CollectionSchema: 'Array',
-  StreamSchema: 'Array',
-};
 
 export const LEFT_OUT = Symbol('left out');
 
-export function decode(cell: Exclude<Extract<Cell, unknown[]>, [number]>): unknown {
+/** For anything but an object, a function or a symbol. */
+export function encodePrimitive(value: unknown): Cell {
+  if (typeof value === 'number') return value === 0 && 1 / value < 0 ? ['-0'] : value;
+  if (typeof value === 'string')
+    return value.isWellFormed() ? value : ['utf16', Buffer.from(value, 'utf16le').toString('base64')];
+  return typeof value === 'bigint' ? ['bigint', String(value)] : (value as Cell);
+}
+
+export function decodePrimitive(cell: Exclude<Extract<Cell, unknown[]>, [number]>): unknown {
   if (cell[0] === 'bigint') return BigInt(cell[1]);
   if (cell[0] === 'utf16') return Buffer.from(cell[1], 'base64').toString('utf16le');
   return cell[0] === '-0' ? -0 : LEFT_OUT;
 }
+
+export const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView): Buffer =>
+  Buffer.from(buffer, byteOffset, byteLength);
 
 export function makeEmpty(kind: Kind): object {
   if (kind in collections) return new collections[kind as 'Array']();

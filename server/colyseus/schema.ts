@@ -1,0 +1,230 @@
+// What @colyseus/schema keeps inside a state: values, numbering and the list of what has changed.
+// A CommonJS project has its own copy of that package, so nothing here goes by `instanceof`.
+import * as schemas from '@colyseus/schema';
+import { wrap } from './wrap.ts';
+
+export const VALUES = Symbol.for('$values');
+export const ITEM_TYPE = Symbol.for('$childType');
+export const CHANGES = Symbol.for('$changes');
+export const REF_ID = Symbol.for('$refId');
+
+// biome-ignore lint/suspicious/noExplicitAny: a user's constructor takes anything
+export type Class = new (...args: any[]) => object;
+
+/** A primitive's name, a schema class, or a collection as in `{ map: Player }`. */
+export type FieldType = string | Class | Record<string, unknown>;
+
+export interface DeclaredField {
+  name: string;
+  index: number;
+  type: FieldType;
+}
+
+/** Each schema and collection has one, which records its changes and its place in the state. */
+export interface ChangeTree {
+  ref: Tracked;
+  /** The same, but for an `ArraySchema`, where `ref` is a proxy of this. */
+  refTarget: Tracked & CollectionParts;
+  /** Set while it is part of a state. */
+  root?: EncoderRoot;
+  parent?: Tracked;
+  paused: boolean;
+  needsRestage: boolean;
+  isFullStateOnly: boolean;
+  isStreamCollection: boolean;
+  encDescriptor: { hasAnyFullStateOnly: boolean };
+  tagViews?: Map<number, unknown>;
+  setParent(parent: object, root: EncoderRoot | undefined, index: number): void;
+  pause(): void;
+  untracked(change: () => unknown): unknown;
+}
+
+interface Tracked {
+  [CHANGES]: ChangeTree;
+  [REF_ID]?: number;
+  [VALUES]: unknown[];
+  [ITEM_TYPE]?: FieldType;
+}
+
+interface CollectionParts {
+  items: unknown[];
+  $items: Map<unknown, unknown>;
+  journal: { assign(key: string): number };
+  /** The index that the next item of a set or a collection gets. A stream calls it `$nextPosition`. */
+  $refId?: number;
+  $nextPosition?: number;
+}
+
+interface ChangeList {
+  next?: ChangeList & { changeTree: ChangeTree };
+}
+
+export interface EncoderRoot {
+  nextUniqueId: number;
+  refCount: Record<number, number>;
+  changeTrees: Record<number, ChangeTree>;
+  changes: ChangeList;
+  unreliableChanges: ChangeList;
+}
+
+export interface StateEncoder {
+  root: EncoderRoot;
+  state: object;
+  discardChanges(): void;
+  discardUnreliableChanges(): void;
+}
+
+export const schemaCollections = {
+  MapSchema: schemas.MapSchema,
+  ArraySchema: schemas.ArraySchema,
+  SetSchema: schemas.SetSchema,
+  CollectionSchema: schemas.CollectionSchema,
+  StreamSchema: schemas.StreamSchema,
+};
+
+type CollectionKind = keyof typeof schemaCollections;
+
+const collectionKinds = new Map<unknown, CollectionKind>(
+  Object.entries(schemaCollections).map(([kind, type]) => [type?.COLLECTION_KIND, kind as CollectionKind]),
+);
+
+export const collectionKindOf = (type: unknown): CollectionKind | undefined =>
+  collectionKinds.get((type as { COLLECTION_KIND?: number } | undefined)?.COLLECTION_KIND);
+
+type Metadata = Record<number, DeclaredField> & { '~__numFields'?: number };
+
+const metadataOf = (type: Class): Metadata | undefined =>
+  Reflect.get(type, Reflect.get(Symbol, 'metadata')) ?? undefined;
+
+export const isSchemaClass = (type: Class): boolean => metadataOf(type)?.['~__numFields'] !== undefined;
+
+/** The synced fields of a schema class, inherited ones too. */
+export function declaredFields(type: Class): DeclaredField[] {
+  const metadata = metadataOf(type);
+  const length = (metadata?.['~__numFields'] ?? -1) + 1;
+  return Array.from({ length }, (_, index) => metadata?.[index] as DeclaredField);
+}
+
+/** Every class that a state of this class can hold, in the order of the numbers by which clients know them. */
+export const classesIn = (state: Class): Class[] => [
+  ...schemas.TypeContext.cache(state as typeof schemas.Schema).schemas.keys(),
+];
+
+export const treeOf = (object: object): ChangeTree | undefined => (object as Partial<Tracked>)[CHANGES];
+
+/** A schema's synced fields, by index. Nothing for any other object. */
+export const valuesOf = (object: object): unknown[] | undefined => (object as Partial<Tracked>)[VALUES];
+
+export const itemTypeOf = (collection: object): FieldType | undefined => (collection as Tracked)[ITEM_TYPE];
+
+/** The number by which clients know an object of the state. */
+export const refIdOf = (tree: ChangeTree): number | undefined => tree.refTarget[REF_ID];
+
+const partsOf = (collection: object) => (collection as Tracked)[CHANGES].refTarget;
+
+export const arrayItemsOf = (array: object): readonly unknown[] => partsOf(array).items;
+
+/** The entries of a `MapSchema`, or the items of a set, collection or stream by the index that clients know. */
+export const entriesOf = (collection: object): Map<unknown, unknown> => partsOf(collection).$items;
+
+export function nextIndexOf(collection: object): number {
+  const parts = partsOf(collection);
+  return parts.$nextPosition ?? parts.$refId ?? 0;
+}
+
+export function setNextIndex(collection: object, index: number): void {
+  const parts = partsOf(collection);
+  parts[parts.$nextPosition === undefined ? '$refId' : '$nextPosition'] = index;
+}
+
+/** Whether an object can change without getting on its encoder's list of changes. */
+export const changesUnlisted = (tree: ChangeTree): boolean =>
+  tree.paused || tree.isFullStateOnly || tree.isStreamCollection || tree.encDescriptor.hasAnyFullStateOnly;
+
+const pauseListeners = new WeakMap<EncoderRoot, (object: object) => void>();
+const watchedPrototypes = new WeakSet<object>();
+
+/** `pauseTracking()` and `untracked()` hide changes from the list, so their use is reported in its place. */
+function reportPauses(prototype: ChangeTree): void {
+  if (watchedPrototypes.has(prototype)) return;
+  watchedPrototypes.add(prototype);
+  for (const name of ['pause', 'untracked'] as const) {
+    const original = prototype[name];
+    prototype[name] = function (this: ChangeTree, ...args: unknown[]) {
+      if (this.root) pauseListeners.get(this.root)?.(this.ref);
+      return Reflect.apply(original, this, args);
+    };
+  }
+}
+
+function forEachIn(list: ChangeList, changed: (object: object) => void): void {
+  for (let node = list.next; node; node = node.next) changed(node.changeTree.ref);
+}
+
+/**
+ * Reports each changed object of a state just before a patch forgets it. Returns a function that reports those
+ * which have changed since the last patch.
+ */
+export function watchChanges(encoder: StateEncoder, changed: (object: object) => void): () => void {
+  const { root } = encoder;
+  reportPauses(Object.getPrototypeOf(treeOf(encoder.state)));
+  pauseListeners.set(root, changed);
+  wrap(encoder, 'discardChanges', (discard) => {
+    forEachIn(root.changes, changed);
+    discard();
+  });
+  wrap(encoder, 'discardUnreliableChanges', (discard) => {
+    forEachIn(root.unreliableChanges, changed);
+    discard();
+  });
+  return () => {
+    forEachIn(root.changes, changed);
+    forEachIn(root.unreliableChanges, changed);
+  };
+}
+
+export const nextRefIdOf = (root: EncoderRoot): number => root.nextUniqueId;
+
+/**
+ * Runs `fill` on a state, and then gives its objects the numbers that `fill` returns. Clients that knew the state
+ * in another process then find each of their objects again. All other objects get numbers from `nextRefId` on.
+ */
+export function withRefIds(state: object, nextRefId: number, fill: () => Map<object, number>): void {
+  const root = treeOf(state)?.root;
+  const before = Object.values(root?.changeTrees ?? {});
+  const wanted = fill().set(state, 0);
+  if (!root) return;
+  const { changeTrees, refCount } = root;
+  Object.assign(root, { changeTrees: {}, refCount: {}, nextUniqueId: Math.max(nextRefId, 1) });
+  for (const [old, tree] of Object.entries(changeTrees)) {
+    const refId = wanted.get(tree.ref) ?? root.nextUniqueId++;
+    tree.refTarget[REF_ID] = refId;
+    root.changeTrees[refId] = tree;
+    root.refCount[refId] = refCount[Number(old)] as number;
+  }
+  // What `fill` took out of the state may be put back later, when its old number is another object's.
+  for (const tree of before.filter((each) => each.root !== root)) {
+    tree.refTarget[REF_ID] = undefined;
+    tree.needsRestage = true;
+  }
+}
+
+// A client gets a loaded state whole, so nothing in it needs to be marked as changed. The next two do what
+// Colyseus's constructors and setters would, less that and their checks.
+
+/** `root` is given for an instance that is about to enter that state. */
+export function newBareSchema(type: Class, root?: EncoderRoot, values?: unknown[]): object {
+  const instance: Tracked = Object.create(type.prototype);
+  schemas.Schema.initialize(instance);
+  // The encoder would number it with Object.defineProperty, which takes a sixth of a load.
+  if (root) instance[REF_ID] = root.nextUniqueId++;
+  if (values) instance[VALUES] = values;
+  return instance;
+}
+
+/** For a key that the map does not have. */
+export function setUntracked(map: object, key: string, value: object): void {
+  const parts = partsOf(map);
+  parts.$items.set(key, value);
+  treeOf(value)?.setParent(map, parts[CHANGES].root, parts.journal.assign(key));
+}

@@ -1,0 +1,130 @@
+import { EventEmitter, once, setMaxListeners } from 'node:events';
+import { newId } from '../storage/ids.ts';
+import type { ProcessInfo, Store, StoredWorld } from '../storage/store.ts';
+import { keepLeases } from './heartbeat.ts';
+import { Lease } from './lease.ts';
+import { Loop, type Turn } from './loop.ts';
+
+interface CoreEvents {
+  turn: [Turn];
+  saved: [elapsedMs: number];
+  storeLost: [error: unknown];
+  storeBack: [];
+}
+
+interface CoreProcess extends ProcessInfo {
+  /** Worlds that this process is about to make. One that does not exist can have no owner in the store. */
+  reserved?: string[];
+}
+
+/** How long a stopping process waits for a store that is away. A running one waits for as long as it takes. */
+const STOP_PATIENCE_MS = 20_000;
+
+/** A process's part in one store: its leases, its heartbeat and its commit loop. It knows no kind of world. */
+export class Core extends EventEmitter<CoreEvents> {
+  readonly processId = newId();
+  readonly loop: Loop;
+  /** By world id, from before a world is acquired until after it is released. */
+  readonly leases = new Map<string, Lease>();
+  /** Goes out with each heartbeat, for operators. */
+  report: () => unknown = () => undefined;
+  isStoreNearlyFull = async (): Promise<boolean> => false;
+  /** Set once the process is stopping. When it aborts, whatever still waits for the store is given up. */
+  stopping: AbortSignal | undefined;
+  readonly #reserved = new Set<string>();
+  #endLeases = async () => {};
+
+  constructor(readonly store: Store) {
+    super();
+    this.loop = new Loop(store, {
+      turned: (turn) => this.emit('turn', turn),
+      storeLost: (error) => this.emit('storeLost', error),
+      storeBack: () => this.emit('storeBack'),
+    });
+  }
+
+  /** Fails if the store is unsafe, or is another server's. */
+  async start(): Promise<void> {
+    await this.store.enlist(this.#describe());
+    this.#endLeases = keepLeases(this.store, () => this.#describe());
+  }
+
+  /** Takes a world that has no owner. Nothing, if another was quicker. */
+  acquire({ record: { id }, owner }: StoredWorld, roomId?: string): Promise<Lease | undefined> {
+    return this.#take(id, async ({ fence }) => {
+      const { store, processId } = this;
+      // Still ours if a release failed, and our heartbeat would keep it so for ever.
+      if (owner?.processId === processId) await store.release(id, owner.fence);
+      return (await store.acquire(id, { processId, fence, roomId }))?.fence === fence;
+    });
+  }
+
+  /** A lease on a world that does not exist yet, under an id that nobody else can have thought of. */
+  reserveUnique(id: string): Promise<Lease | undefined> {
+    return this.#take(id, async () => true);
+  }
+
+  /** The same for an id that others may want at this very moment. Each says so, and then looks who else has. */
+  reserve(id: string): Promise<Lease | undefined> {
+    return this.#take(id, async (lease) => {
+      this.#reserved.add(id);
+      void lease.released.then(() => this.#reserved.delete(id));
+      await this.store.heartbeat(this.#describe());
+      return !(await this.reserverOf(id)) && !(await this.store.getWorld(id));
+    });
+  }
+
+  /** Another process that has reserved this id. */
+  async reserverOf(id: string): Promise<string | undefined> {
+    const processes: CoreProcess[] = await this.store.listProcesses();
+    return processes.find((other) => other.id !== this.processId && other.reserved?.includes(id))?.id;
+  }
+
+  /** Called when a reserved world exists, from when on its owner in the store says the same. */
+  unreserve(id: string): void {
+    this.#reserved.delete(id);
+  }
+
+  /** From now on no world is taken, and none waits for the store without end. */
+  beginStopping(patienceMs = STOP_PATIENCE_MS): AbortSignal {
+    if (this.stopping) return this.stopping;
+    this.stopping = AbortSignal.timeout(patienceMs);
+    setMaxListeners(0, this.stopping);
+    this.stopping.addEventListener('abort', () => {
+      this.loop.abandon();
+      for (const lease of this.leases.values()) lease.world?.abandon();
+    });
+    return this.stopping;
+  }
+
+  /** Saves and releases every world, and sends its clients on. False unless every last save was stored in time. */
+  async drain(patienceMs?: number): Promise<boolean> {
+    const deadline = this.beginStopping(patienceMs);
+    const handedOver = Promise.all([...this.leases.values()].map((lease) => lease.handOver()));
+    const late = deadline.aborted ? [false] : once(deadline, 'abort').then(() => [false]);
+    return (await Promise.race([handedOver, late])).every(Boolean);
+  }
+
+  async stop(): Promise<void> {
+    this.loop.abandon();
+    await this.#endLeases();
+  }
+
+  async #take(id: string, claim: (lease: Lease) => Promise<boolean>): Promise<Lease | undefined> {
+    if (this.leases.has(id) || this.stopping) return undefined;
+    const lease = new Lease(this, id, () => this.leases.delete(id));
+    this.leases.set(id, lease);
+    let isOurs = false;
+    try {
+      isOurs = await claim(lease);
+      return isOurs ? lease : undefined;
+    } finally {
+      if (!isOurs) await lease.release();
+    }
+  }
+
+  #describe(): CoreProcess {
+    const reserved = this.#reserved.size > 0 ? [...this.#reserved] : undefined;
+    return { id: this.processId, report: this.report(), reserved };
+  }
+}

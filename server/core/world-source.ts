@@ -1,0 +1,52 @@
+// What each kind of world gives the core: the next journal entry, a snapshot, and what to do at its end.
+import type { RevisionKind } from '../../shared/protocol/http.ts';
+import type { Saved } from '../../shared/protocol/room.ts';
+import type { Draft } from '../storage/history.ts';
+
+export interface EntryRequest {
+  /** How many ticks of the loop have passed. It is 0 in a turn that the world asked for. */
+  ticks: number;
+  /** A snapshot follows, so nothing may be kept back for a later entry. */
+  isComplete: boolean;
+}
+
+/** What has happened since the last entry. */
+export interface NextEntry {
+  /** How many positions the journal moves on. */
+  frames: number;
+  bytes?: Uint8Array;
+}
+
+export type Snapshot = Pick<Draft, 'bytes' | 'preview' | 'packedBytes'>;
+
+export interface SaveRequest {
+  kind: RevisionKind;
+  name?: string;
+}
+
+/** Why a world stopped. After a `fault` or `fenced`, what is in memory is not to be trusted or saved. */
+export type Ending =
+  | { reason: 'closed'; saved: boolean }
+  | { reason: 'deleted' }
+  | { reason: 'fenced'; afterOutage: boolean }
+  | { reason: 'fault'; error: unknown };
+
+export interface WorldSource {
+  /** The entry follows this position of the journal. If this throws, the world ends with a fault. */
+  nextEntry(after: number, request: EntryRequest): NextEntry | undefined;
+  /** The last entry is stored, and may be shown. */
+  stored?(): void;
+  /** Asked after each commit while there are frames that no snapshot holds. */
+  dueSave(unsavedFrames: number): SaveRequest | undefined;
+  /**
+   * Freezes the world as of its last entry. Play goes on while what this returns checks and compresses that. If it
+   * fails, the world ends with a fault, since playing on would pile up a journal that leads to no snapshot.
+   */
+  capture(): () => Promise<Snapshot>;
+  saved?(saved: Saved): void;
+  autosaveFailed(error: unknown): void;
+  /** The process is stopping. This must lead to the world's `close`. */
+  handOver(): void;
+  /** Runs after the world has ended, while its lease is still held. */
+  windUp(ending: Ending): Promise<void>;
+}

@@ -1,0 +1,367 @@
+// Keeps a copy of each of a room's objects as it was last journalled, and turns a difference into edits.
+import {
+  arrayItemsOf,
+  type ChangeTree,
+  entriesOf,
+  nextIndexOf,
+  refIdOf,
+  treeOf,
+  valuesOf,
+} from '../../colyseus/schema.ts';
+import { watchView } from '../../colyseus/view.ts';
+import { bytesOf, encodePrimitive } from './cells.ts';
+import { Edit, MASKED_CELLS } from './edits.ts';
+import {
+  byteArrays,
+  type Cell,
+  type Graph,
+  isObject,
+  isRecord,
+  type Loose,
+  type Row,
+  type Shape,
+  Shapes,
+} from './graph.ts';
+import type { Layout, Layouts, Obstacle } from './layouts.ts';
+import { diffBytes, diffList } from './list-diff.ts';
+
+/** One object as it was last journalled. */
+export class Copy {
+  /** Until its row is first written, -1. */
+  shape = -1;
+  /** Its values themselves rather than their cells, so that comparing them looks nothing up. */
+  values: unknown[] = [];
+  /** A record's keys, less those that a schema syncs. Absent when its values are pairs. */
+  keys: readonly string[] | undefined = undefined;
+  /** The bits of the values whose change alone can wait. */
+  deferred = 0;
+  refId: number | undefined = undefined;
+  reshapes = 0;
+  /** The copies of the objects among its values. Worked out when it is needed. */
+  children: Copy[] | undefined = undefined;
+  /** The last pass in which it was looked at. */
+  pass = 0;
+  readonly tree: ChangeTree | undefined;
+
+  constructor(
+    readonly row: number,
+    readonly object: Loose,
+    readonly layout: Layout,
+    /** What held it when it was last reached, for naming it. */
+    public holder: Copy | undefined,
+  ) {
+    this.tree = treeOf(object);
+  }
+}
+
+export interface CopyOptions {
+  layouts: Layouts;
+  /** Fields whose changes alone can wait: of any object by their name alone, or as `Class.field`. */
+  deferred?: readonly string[];
+  /** The object that holds the room's own fields. */
+  fields?: object;
+  /** Hears of what is left out, with the name under which `unsaved` would accept that. */
+  leftOut(obstacle: Obstacle, unsavedAs: string): void;
+}
+
+/** A plain object with more keys than this, or whose keys change more often, is taken for a dictionary. */
+const MOST_SHAPED_KEYS = MASKED_CELLS;
+const MOST_RESHAPES = 3;
+/** Shapes are never dropped, so objects with ever new keys must stop making them. */
+const MOST_SHAPES = 500;
+const NO_KEYS: readonly string[] = [];
+
+const sameKeys = (a: readonly string[], b: readonly string[]) =>
+  a.length === b.length && a.every((key, at) => key === b[at]);
+
+export class Copies {
+  /** What has changed since the caller last took them. */
+  edits: unknown[] = [];
+  readonly #byObject = new Map<object, Copy>();
+  readonly #shapes = new Shapes();
+  readonly #deferredByShape: number[] = [];
+  /** For each layout, the shape that it last needed, and the keys that this is for. */
+  readonly #lastShapes = new Map<Layout, { keys: readonly string[] | undefined; shape: number }>();
+  #freeRows: number[] = [];
+  #rowCount = 0;
+  /** Objects that a look ahead has found nothing wrong with, and that have no copy yet. */
+  readonly #cleared = new Set<unknown>();
+
+  /** `linked` hears of each object that a written cell refers to. A new one's row is written by the next `update`. */
+  constructor(
+    private readonly options: CopyOptions,
+    private readonly linked: (copy: Copy, holder: Copy) => void,
+  ) {}
+
+  of(object: object): Copy | undefined {
+    return this.#byObject.get(object);
+  }
+
+  add(object: object, holder?: Copy): Copy {
+    const copy = new Copy(
+      this.#freeRows.pop() ?? this.#rowCount++,
+      object,
+      this.options.layouts.of(object),
+      holder,
+    );
+    this.#byObject.set(object, copy);
+    this.#cleared.delete(object);
+    return copy;
+  }
+
+  childrenOf(copy: Copy): Copy[] {
+    if (copy.children) return copy.children;
+    copy.children = [];
+    for (const value of copy.values) {
+      const child = isObject(value) && this.#byObject.get(value);
+      if (child) copy.children.push(child);
+    }
+    return copy.children;
+  }
+
+  /** Writes the edits that bring a copy up to date. Returns false if all that changed can wait, and it was let wait. */
+  update(copy: Copy, mayDefer: boolean): boolean {
+    const { object, layout, tree } = copy;
+    const { kind } = layout;
+    // A pool gives an object a new ref id each time that it is used again.
+    const isStale = copy.shape < 0 || (!!tree && refIdOf(tree) !== copy.refId);
+    if (kind in byteArrays) this.#updateBytes(copy, isStale);
+    else if (!isRecord(kind) && kind !== 'client') this.#updateList(copy, this.#itemsOf(copy), isStale);
+    else {
+      const keys = this.options.layouts.ownKeys(object, layout);
+      const fits = !isStale && !!copy.keys && sameKeys(keys, copy.keys);
+      if (!fits && this.#isDictionary(copy, keys)) {
+        const pairs = keys.flatMap((key) => [key, object[key]]);
+        this.#updateList(copy, pairs, isStale || !!copy.keys);
+      } else {
+        const synced = valuesOf(object);
+        const values = (layout.declared ?? NO_KEYS).map((_, index) => synced?.[index]);
+        for (const key of keys) values.push(object[key]);
+        if (fits) return this.#updateFields(copy, values, mayDefer);
+        this.#writeRow(copy, values, keys.length > 0 ? keys : NO_KEYS);
+      }
+    }
+    return true;
+  }
+
+  /** A short cut through `update` for the bulk of a state: a schema that is known to have no field but synced ones. */
+  updateSynced(copy: Copy, mayDefer: boolean): boolean {
+    if (refIdOf(copy.tree as ChangeTree) !== copy.refId) return this.update(copy, mayDefer);
+    return this.#updateFields(copy, valuesOf(copy.object) as unknown[], mayDefer);
+  }
+
+  /** The graph as it was last journalled. Objects that it no longer reaches are forgotten, and their rows freed. */
+  graph(root: Copy, pass: number): Graph {
+    const rows = new Array<Row | null>(this.#rowCount).fill(null);
+    const refIds = new Array<number | null>(this.#rowCount).fill(null);
+    const reached = [root];
+    root.pass = pass;
+    for (const copy of reached) {
+      const row: Row = [copy.shape];
+      for (const value of copy.values) {
+        const child = isObject(value) ? this.#byObject.get(value) : undefined;
+        if (child && child.pass !== pass) reached.push(Object.assign(child, { pass, holder: copy }));
+        row.push(
+          child ? [child.row] : copy.layout.kind in byteArrays ? (value as Cell) : this.#plainCell(value),
+        );
+      }
+      rows[copy.row] = row;
+      refIds[copy.row] = copy.refId ?? null;
+    }
+    for (const [object, copy] of this.#byObject) if (copy.pass !== pass) this.#byObject.delete(object);
+    this.#rowCount = rows.findLastIndex(Boolean) + 1;
+    rows.length = refIds.length = this.#rowCount;
+    this.#freeRows = [...rows.keys()].filter((row) => !rows[row]).reverse();
+    return { shapes: this.#shapes.list, rows, refIds };
+  }
+
+  #isDictionary(copy: Copy, keys: readonly string[]): boolean {
+    if (copy.layout.type || copy.layout.kind === 'client' || copy.object === this.options.fields)
+      return false;
+    if (copy.shape >= 0 && (!copy.keys || ++copy.reshapes > MOST_RESHAPES)) return true;
+    return (
+      keys.length > MOST_SHAPED_KEYS || this.#shapes.list.length > MOST_SHAPES || !keys.every(isShortText)
+    );
+  }
+
+  #itemsOf({ object, layout }: Copy): readonly unknown[] {
+    switch (layout.kind) {
+      case 'Array':
+        return object;
+      case 'ArraySchema':
+        return arrayItemsOf(object);
+      case 'Set':
+        return [...object];
+      case 'Date':
+        return [object.getTime()];
+      case 'StateView':
+        return watchView(object)();
+      case 'Map':
+        return addPairs([], object);
+      case 'MapSchema':
+        return addPairs([], entriesOf(object));
+      default:
+        return addPairs(['next', nextIndexOf(object)], entriesOf(object));
+    }
+  }
+
+  #updateFields(copy: Copy, now: readonly unknown[], mayDefer: boolean): boolean {
+    const { values } = copy;
+    const masked = Math.min(values.length, MASKED_CELLS);
+    let mask = 0;
+    for (let at = 0; at < masked; at++) if (!Object.is(values[at], now[at])) mask |= 1 << at;
+    for (let at = masked; at < values.length; at++) {
+      if (Object.is(values[at], now[at])) continue;
+      const cell = this.#replace(copy, at, now[at]);
+      this.edits.push(Edit.splice, copy.row, at, 1, [cell]);
+    }
+    if (mask === 0) return true;
+    if (mayDefer && (mask & ~copy.deferred) === 0) return false;
+    const { edits } = this;
+    edits.push(copy.row, mask);
+    for (; mask !== 0; mask &= mask - 1) {
+      const at = 31 - Math.clz32(mask & -mask);
+      edits.push(this.#replace(copy, at, now[at]));
+    }
+    return true;
+  }
+
+  #replace(copy: Copy, at: number, value: unknown): Cell {
+    const { values } = copy;
+    if (typeof value === 'object' || typeof values[at] === 'object') copy.children = undefined;
+    values[at] = value;
+    return typeof value === 'number' && value !== 0 ? value : this.#cell(copy, values, at);
+  }
+
+  #updateList(copy: Copy, now: readonly unknown[], isStale: boolean): void {
+    if (isStale) {
+      this.#writeRow(copy, now.slice(), undefined);
+      return;
+    }
+    const stride = UNPAIRED.has(copy.layout.kind) ? 1 : 2;
+    const differs = diffList(copy.values, now, stride, (at, drop, end) => {
+      const cells: Cell[] = [];
+      for (let index = at; index < end; index++) cells.push(this.#cell(copy, now, index));
+      this.edits.push(Edit.splice, copy.row, at, drop, cells);
+    });
+    if (differs) Object.assign(copy, { values: now.slice(), children: undefined });
+  }
+
+  #updateBytes(copy: Copy, isStale: boolean): void {
+    const now = bytesOf(copy.object);
+    const was = copy.values[0] as Buffer;
+    if (isStale || was.length !== now.length) {
+      copy.values = [Buffer.from(now)];
+      copy.shape = this.#shapeOf(copy.layout, undefined);
+      this.edits.push(Edit.row, copy.row, null, [copy.shape, Buffer.from(now)]);
+      return;
+    }
+    diffBytes(was, now, (start, end) => {
+      now.copy(was, start, start, end);
+      this.edits.push(Edit.bytes, copy.row, start, Buffer.from(now.subarray(start, end)));
+    });
+  }
+
+  #writeRow(copy: Copy, values: unknown[], keys: readonly string[] | undefined): void {
+    const shape = this.#shapeOf(copy.layout, keys);
+    copy.shape = shape;
+    copy.values = values;
+    copy.keys = keys;
+    copy.deferred = this.#deferredByShape[shape] as number;
+    copy.refId = copy.tree && refIdOf(copy.tree);
+    copy.children = undefined;
+    const row: Row = [shape];
+    for (let at = 0; at < values.length; at++) row.push(this.#cell(copy, values, at));
+    this.edits.push(Edit.row, copy.row, copy.refId ?? null, row);
+  }
+
+  #shapeOf(layout: Layout, keys: readonly string[] | undefined): number {
+    const last = this.#lastShapes.get(layout);
+    if (last && (last.keys && keys ? sameKeys(last.keys, keys) : last.keys === keys)) return last.shape;
+    const { kind, label, declared } = layout;
+    const described: Shape = { kind, class: label, keys: keys && [...(declared ?? []), ...keys] };
+    if (declared) described.unsynced = [...(keys ?? [])];
+    if (INDEXED.has(kind)) described.indexed = true;
+    const shape = this.#shapes.numberOf(described);
+    if (shape === this.#deferredByShape.length) {
+      const { deferred = [] } = this.options;
+      const canWait = (key: string) => deferred.includes(key) || deferred.includes(`${label}.${key}`);
+      const bits = (described.keys ?? []).slice(0, MASKED_CELLS).map((key, at) => Number(canWait(key)) << at);
+      this.#deferredByShape.push(bits.reduce((all, bit) => all | bit, 0));
+      this.edits.push(Edit.shape, described);
+    }
+    this.#lastShapes.set(layout, { keys, shape });
+    return shape;
+  }
+
+  /** For a value that has no copy. */
+  #plainCell(value: unknown): Cell {
+    if (!isObject(value) && typeof value !== 'function' && typeof value !== 'symbol')
+      return encodePrimitive(value);
+    const name = isObject(value) && this.options.layouts.options.ownName?.(value);
+    return name ? ['own', name] : ['left out'];
+  }
+
+  #cell(holder: Copy, values: readonly unknown[], at: number): Cell {
+    const value = values[at];
+    if (!isObject(value) && typeof value !== 'function' && typeof value !== 'symbol')
+      return encodePrimitive(value);
+    const copy = this.#byObject.get(value as object) ?? this.#admit(holder, value, at);
+    if (!copy) return this.#plainCell(value);
+    this.linked(copy, holder);
+    return [copy.row];
+  }
+
+  /**
+   * Half of an engine is of no use. So an instance of a class, and what is put in a field of the room or of any
+   * class, is saved whole or not at all.
+   */
+  #admit(holder: Copy, value: Loose, at: number): Copy | undefined {
+    const { layouts, fields } = this.options;
+    if (isObject(value) && !treeOf(value) && layouts.options.ownName?.(value) !== undefined) return undefined;
+    let obstacle = layouts.obstacleAt(value);
+    if (!obstacle && !treeOf(value) && !this.#cleared.has(value)) {
+      const isWhole = layouts.of(value).type || holder.object === fields || isClassy(holder.layout);
+      if (isWhole) obstacle = this.#lookAhead(value);
+    }
+    if (!obstacle) return this.add(value, holder);
+    const { path, unsavedAs } = this.#nameOf(holder, at);
+    this.options.leftOut({ ...obstacle, path: path + obstacle.path }, unsavedAs);
+    return undefined;
+  }
+
+  #lookAhead(value: object): Obstacle | undefined {
+    const { layouts } = this.options;
+    const seen = new Set<unknown>();
+    const obstacle = layouts.walk(value, seen, (each) =>
+      this.#byObject.has(each) || this.#cleared.has(each) ? 'skip' : layouts.obstacleAt(each),
+    );
+    if (!obstacle) for (const each of seen) this.#cleared.add(each);
+    return obstacle;
+  }
+
+  /** Names a value by the way to it from the nearest field of the room or of a class. */
+  #nameOf(copy: Copy, at: number): { path: string; unsavedAs: string } {
+    const { layout, keys, holder, object } = copy;
+    const key = keys && [...(layout.declared ?? []), ...keys][at];
+    if (object === this.options.fields) return { path: `this.${key}`, unsavedAs: `${key}` };
+    const owner = layout.label ?? (layout.kind === 'client' && layout.kind);
+    if (owner) return { path: `${owner}.${key}`, unsavedAs: `${owner}.${key}` };
+    if (!holder) return { path: `${key}`, unsavedAs: `${key}` };
+    const outer = this.#nameOf(holder, holder.values.indexOf(object));
+    return { ...outer, path: outer.path + (key === undefined ? '[…]' : `.${key}`) };
+  }
+}
+
+const UNPAIRED = new Set(['Array', 'ArraySchema', 'Set', 'Date']);
+const INDEXED = new Set(['SetSchema', 'CollectionSchema', 'StreamSchema']);
+
+const isClassy = ({ type, kind }: Layout) => !!type || kind === 'client';
+const isShortText = (key: string) => key.length <= 64 && key.isWellFormed();
+
+function addPairs(pairs: unknown[], map: Map<unknown, unknown>): unknown[] {
+  map.forEach((value, key) => {
+    pairs.push(key, value);
+  });
+  return pairs;
+}
