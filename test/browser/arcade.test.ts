@@ -28,10 +28,7 @@ test('a player flies, saves in mid-level, leaves, and resumes at the same second
   const { url } = await serve();
   const page = await openPage(url, { settings });
   await button(page, 'New world').click();
-  await page
-    .getByRole('dialog')
-    .getByText(/^Arcade/)
-    .click();
+  await page.getByRole('radio', { name: /^Arcade/ }).check();
   await button(page, 'Start').click();
   await page.getByRole('heading', { name: 'Level 1' }).waitFor();
   await page.keyboard.down('ArrowUp');

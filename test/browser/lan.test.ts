@@ -17,10 +17,7 @@ test('a friend on another machine opens the link that --lan prints, joins by inv
 
   const ada = await openPage(ownLink, { launch: host.chromiumFor('127.0.0.1'), settings });
   await press(ada, 'New world');
-  await ada
-    .getByRole('dialog')
-    .getByText(/^Arcade/)
-    .click();
+  await ada.getByRole('radio', { name: /^Arcade/ }).check();
   await press(ada, 'Start');
   await inGame(ada);
   // Paused, so that nobody is wrecked while a slow machine starts the second browser.

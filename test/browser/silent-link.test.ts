@@ -8,7 +8,7 @@ import { joinByInvite, LONG_DAY, stageWorld } from '../support/island-page.ts';
 import { startLink } from '../support/link.ts';
 import { guest, serve } from '../support/serve.ts';
 
-const banner = (page) => page.getByText('Your game is safe');
+const banner = (page) => page.getByText('Reconnecting…');
 
 /** A paused level that outlasts the test, in which an enemy wrecks a ship that is still in play 5.3 s after the pause. */
 async function playOverLink(ships) {

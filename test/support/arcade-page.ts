@@ -1,4 +1,4 @@
-import { inGame } from './app-page.ts';
+import { inGame, press } from './app-page.ts';
 import { openPage } from './browser.ts';
 import { guest, serve } from './serve.ts';
 
@@ -14,13 +14,12 @@ export async function playRun(run, { urlOf = ({ url }) => url, settings, ...page
     settings: { reducedMotion: true, ...settings },
     ...pageOptions,
   });
+  if (run.world.players.length > 1) {
+    await page.getByRole('radio').first().check();
+    await press(page, 'Play');
+  }
   await inGame(page);
   const stored = async () =>
     JSON.parse(Buffer.from((await owner.exportWorld(world.id, 'json')).bytes).toString()).world;
   return { server, owner, world, page, stored };
-}
-
-export async function middleOf(locator) {
-  const { x, y, width, height } = await locator.boundingBox();
-  return { x: x + width / 2, y: y + height / 2 };
 }

@@ -1,6 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Shell } from '../../ui/game-client.ts';
+import { isRepeatClick } from '../../ui/taps.ts';
 
 interface PanelProps {
   shell: Shell;
@@ -13,7 +14,7 @@ interface PanelProps {
 
 /** The second click of a double-click would undo the first, or press what the first has uncovered. */
 function ignoreRepeatedClick(event: MouseEvent): void {
-  if (event.detail > 1) event.stopPropagation();
+  if (isRepeatClick(event)) event.stopPropagation();
 }
 
 /** A clicked button must not take the focus, or Enter would press it again. */
