@@ -8,16 +8,17 @@ import { withCleanUp } from '../support/clean-up.ts';
 import { barPlot } from './bar-plot.ts';
 import { play, SIDES, sidesFor, startSide } from './sides.ts';
 import { spreadOf, spreadText } from './spread.ts';
-import { ARMIES, TICKS_PER_SECOND } from './stock/rules.mjs';
+import { SCENARIOS, TICKS_PER_SECOND } from './stock/rules.mjs';
 
-const STANDING = 500;
 const TITLES = {
   cpuMs: 'Server CPU, ms per room-second',
   redisCpuMs: 'Redis CPU, ms per room-second',
   bytesReceived: 'Bytes to each client per second',
   messagesSent: 'Messages from each client per second',
   memoryKb: 'Memory per room, kB',
-  diskGbPerDay: 'Written to disk, GB a day',
+  storedBytes: 'Given to the store, bytes per room-second',
+  diskKb: 'Written to disk, kB per room-second',
+  patchDelayMs: 'Patch to socket, median ms',
   commitMedianMs: 'Commit, median ms',
   commitP99Ms: 'Commit, p99 ms',
   delayMedianMs: 'Command to patch, median ms',
@@ -42,19 +43,22 @@ const fullPace = (seconds) => TICKS_PER_SECOND - Math.max(0.2, 2 / seconds);
 
 /** Why a run's figures cannot be set beside another's. */
 export function faultsOf(seen, { scenario, players, seconds }, minTicks = fullPace(seconds)) {
+  if (scenario === 'idle') return seen.errors.map(({ message }) => message);
   const faults = [
     ...missesOf(seen, { minTicks, maxDelayMs: Infinity }),
     ...seen.errors.map(({ message }) => message),
   ];
-  const { enemies, structures, obstacles, players: present } = seen.entities;
+  const { enemies, structures, obstacles, cells, players: present } = seen.entities;
+  const expected = SCENARIOS[scenario];
   const standing = structures?.mean + obstacles?.mean;
   if (botsWereTheLimit(seen)) faults.push('The bots were the limit');
   if (!(seen.ticksPerSecond?.mean < TICKS_PER_SECOND + 1)) faults.push('Rooms did not tick at their pace');
   if (present?.fewest !== players) faults.push(`A room had ${present?.fewest} players`);
-  if (scenario in ARMIES && !(enemies?.fewest >= ARMIES[scenario]))
+  if (expected?.enemies && !(enemies?.fewest >= expected.enemies))
     faults.push(`A room had ${enemies?.fewest} enemies`);
-  if (scenario in ARMIES && !(standing > STANDING - 1))
+  if (expected?.standing && !(standing > expected.standing - 1))
     faults.push(`Rooms had ${standing} structures and obstacles`);
+  if (expected?.cells && cells?.fewest !== expected.cells) faults.push(`A room had ${cells?.fewest} cells`);
   return faults;
 }
 
@@ -65,15 +69,17 @@ async function toggleProfile(server, answer) {
 
 async function runOnce(name, settings, onSecond) {
   const { rooms, seconds } = settings;
-  const profile = settings.profile && name !== 'stock' && resolve(`${settings.scenario}-${name}.cpuprofile`);
+  const profile = settings.profile && resolve(`${settings.scenario}-${name}.cpuprofile`);
   const side = await startSide(name, { ...settings, profile });
   const programs = [side.server, side.redis?.process];
   const empty = usageOf(side.server);
   const test = await play(side, settings, onSecond);
   if (profile) await toggleProfile(side.server, /profiling/);
+  const metersBefore = await side.readMeters?.();
   const before = programs.map(usageOf);
   await test.measure(seconds);
   const after = programs.map(usageOf);
+  const meters = await side.readMeters?.();
   const seen = await test.result();
   if (profile) await toggleProfile(side.server, /profiled/);
   const perSecond = (field, of) =>
@@ -85,7 +91,9 @@ async function runOnce(name, settings, onSecond) {
     bytesReceived: seen.bytesPerClientPerSecond.received,
     messagesSent: seen.messagesPerClientPerSecond,
     memoryKb: (after[0].memoryBytes - empty.memoryBytes) / 1000 / rooms,
-    diskGbPerDay: ((perSecond('diskBytes', 0) + perSecond('diskBytes', 1)) * 86_400) / 1e9,
+    storedBytes: SIDES[name].deferred && (meters.storedBytes - metersBefore.storedBytes) / seconds / rooms,
+    diskKb: (perSecond('diskBytes', 0) + perSecond('diskBytes', 1)) / 1000 / rooms,
+    patchDelayMs: meters?.patchDelayMs,
     commitMedianMs: timingsMs.commit?.median,
     commitP99Ms: timingsMs.commit?.p99,
     delayMedianMs: timingsMs.command?.median,

@@ -7,8 +7,7 @@ import { failover } from './failover.ts';
 import { loading } from './loading.ts';
 import { ramp } from './ramp.ts';
 import { routes } from './routes.ts';
-import { savedRoom } from './saved-room.ts';
-import { SIDES } from './sides.ts';
+import { ALL_SCENARIOS, SIDES } from './sides.ts';
 import { snapshot } from './snapshot.ts';
 import { soak } from './soak.ts';
 
@@ -16,21 +15,22 @@ const program = new Command('npm run bench --');
 const machine = `${cpus().length} ${process.arch} cores, Node ${process.versions.node}`;
 
 function sideList(text) {
-  const names = text.split(',');
+  const onBoth = (name) => (`${name}-redis` in SIDES ? [`${name}-redis`, `${name}-lmdb`] : name);
+  const names = text.split(',').flatMap(onBoth);
   if (names.every((name) => name in SIDES)) return names;
   throw new InvalidArgumentError(`Choose among ${Object.keys(SIDES).join(', ')}.`);
 }
 
 const count = (flags, description, min = 1) => new Option(flags, description).argParser(wholeNumber(min));
 const OPTIONS = {
-  scenario: () => new Option('--scenario <name>', 'what the rooms hold').choices(['siege', 'horde', 'calm']),
+  scenario: () => new Option('--scenario <name>', 'what the rooms hold').choices(ALL_SCENARIOS),
   sides: () => new Option('--sides <list>', Object.keys(SIDES).join(', ')).argParser(sideList),
-  rooms: () => count('--rooms <number>', 'rooms in play; a tenth of the default in a horde'),
+  rooms: () => count('--rooms <number>', 'rooms in play'),
   players: () => count('--players <number>', 'bots in each'),
   seconds: () => count('--seconds <number>', 'how long to measure'),
   warmup: () => count('--warmup <seconds>', 'how long to play before that', 0),
   repeats: () => count('--repeats <number>', 'how many times'),
-  entities: () => count('--entities <number>', 'in the state'),
+  build: () => new Option('--build <folder>', 'another built checkout, whose server runs the island'),
   worlds: () => count('--worlds <number>', 'stored worlds'),
   most: () => count('--most <rooms>', 'where the ramp ends'),
   cycle: () => count('--cycle <seconds>', 'how long a room plays before it unloads and resumes'),
@@ -45,8 +45,6 @@ function add(name, description, benchmark, defaults) {
   const command = program.command(name, { isDefault: name === 'cost' }).description(description);
   for (const [option, value] of Object.entries(defaults)) command.addOption(OPTIONS[option]().default(value));
   command.option('--json', 'print JSON').action(async (settings) => {
-    if (settings.scenario === 'horde' && command.getOptionValueSource('rooms') === 'default')
-      settings.rooms /= 10;
     const { show, clear } = progressPrinter();
     const say = (line) => {
       clear();
@@ -64,9 +62,9 @@ function add(name, description, benchmark, defaults) {
   });
 }
 
-const playing = { scenario: 'siege', rooms: 100, players: 4, warmup: 5, seed: 1, workers: 1 };
+const playing = { scenario: 'siege', rooms: 50, players: 4, warmup: 5, seed: 1, workers: 1 };
 const stores = ['redis', 'lmdb'];
-const everySide = ['stock', ...stores];
+const everySide = ['stock', 'plain-redis', 'plain-lmdb', ...stores];
 
 // Both sides save every 30 s, so each run counts one save of each room.
 add('cost', "a room's CPU, bytes, memory and disk, ours against stock", cost, {
@@ -74,6 +72,7 @@ add('cost', "a room's CPU, bytes, memory and disk, ours against stock", cost, {
   sides: everySide,
   seconds: 30,
   repeats: 3,
+  build: undefined,
   profile: undefined,
   svg: undefined,
 });
@@ -91,11 +90,6 @@ add('snapshot', "a snapshot's time and size, ours against stock", snapshot, {
   seed: 1,
   repeats: 300,
 });
-add('saved-room', "a SavedRoom's capture and hydrate, against JSON", savedRoom, {
-  entities: 700,
-  seed: 1,
-  repeats: 15,
-});
 add('loading', 'loading worlds with a full journal, beside rooms in play', loading, {
   ...playing,
   sides: stores,
@@ -107,6 +101,7 @@ add('loading', 'loading worlds with a full journal, beside rooms in play', loadi
 add('soak', 'memory over time, with rooms coming and going', soak, {
   ...playing,
   sides: ['lmdb'],
+  rooms: 100,
   seconds: 1200,
   cycle: 30,
   svg: undefined,

@@ -1,66 +1,85 @@
 import { statfsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
+import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { LoadTest } from '../../dist/server/loadtest/load-test.js';
 import { opsProbe, processProbe } from '../../dist/server/loadtest/server-probe.js';
 import { Api } from '../../dist/shared/net/api.js';
 import { atEnd } from '../support/clean-up.ts';
-import { freePort, launch } from '../support/processes.ts';
+import { freePort, launch, scratchFolder } from '../support/processes.ts';
 import { startRedis } from '../support/redis.ts';
 import { ADMIN_TOKEN, STORE_KINDS, serve } from '../support/serve.ts';
-import { ARMIES } from './stock/rules.mjs';
+import { SCENARIOS } from './stock/rules.mjs';
 
 const TMPFS = 0x01021994;
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-export const SIDES = {
-  stock: { title: 'Stock room' },
-  redis: { title: 'Tidekeep, Redis', onRedis: true },
-  lmdb: { title: 'Tidekeep, LMDB' },
-  'host-redis': { title: 'Stock rules, Redis', onRedis: true, stockRules: true },
-  'host-lmdb': { title: 'Stock rules, LMDB', stockRules: true },
-};
+const STORES = { redis: 'Redis', lmdb: 'LMDB' };
+const onEachStore = (name, title, side) =>
+  Object.entries(STORES).map(([kind, store]) => [
+    name ? `${name}-${kind}` : kind,
+    { title: `${title}, ${store}`, kind, ...side },
+  ]);
 
-/** The stock rules have no calm. */
-export const sidesFor = ({ sides, scenario }) =>
-  sides.filter((name) => scenario in ARMIES || STORE_KINDS.includes(name));
+/** A side with a `game` is `tidekeep serve`. The others are the stock room's server. */
+export const SIDES = Object.fromEntries([
+  ['stock', { title: 'Stock room' }],
+  ...onEachStore('plain', 'Plain', { game: 'plain' }),
+  ...onEachStore('', 'Island', { game: 'island' }),
+  ...onEachStore('saved', 'SavedRoom', { deferred: [] }),
+  ...onEachStore('deferred', 'Deferred', { deferred: ['x', 'y'] }),
+]);
+
+const ISLAND_SCENARIOS = ['siege', 'horde', 'calm'];
+export const ALL_SCENARIOS = [...new Set([...Object.keys(SCENARIOS), ...ISLAND_SCENARIOS])];
+
+function hasScenario({ game }, scenario) {
+  if (game === 'island') return ISLAND_SCENARIOS.includes(scenario);
+  // A game's tick is a change, so only a Colyseus room can be idle.
+  return scenario in SCENARIOS && !(game && scenario === 'idle');
+}
+
+export const sidesFor = ({ sides, scenario }) => sides.filter((name) => hasScenario(SIDES[name], scenario));
+
+/** The `dist` of a built checkout, which is this one unless `--build` names another. */
+export const distOf = ({ build = beside('../..') }, path) => resolve(build, 'dist', path);
 
 export function storesFor({ sides }) {
   if (sides.every((name) => STORE_KINDS.includes(name))) return sides;
   throw new Error(`This benchmark has only the sides ${STORE_KINDS.join(' and ')}`);
 }
 
-async function startStock({ scenario, players, seed }) {
-  const redis = await startRedis();
+const profiling = (profile) =>
+  profile && { NODE_OPTIONS: `--import ${new URL('profiler.mjs', import.meta.url)}`, PROFILE_FILE: profile };
+
+async function startStock({ kind, deferred }, { scenario, players, seed, profile }) {
+  // A SavedRoom keeps the stock room's own JSON save, which goes to another Redis than its store.
+  const forJson = await startRedis();
+  const redis = kind === 'redis' ? await startRedis() : undefined;
+  const saving = kind ? [redis?.url ?? scratchFolder(), ...deferred] : [];
   const port = await freePort();
-  const server = launch(process.execPath, [beside('stock/server.mjs'), String(port), redis.url, scenario]);
+  const args = [beside('stock/server.mjs'), String(port), forJson.url, scenario, ...saving];
+  const server = launch(process.execPath, args, { env: { ...process.env, ...profiling(profile) } });
   await server.printed(/listening/);
-  const plan = {
-    url: `http://127.0.0.1:${port}`,
-    players,
-    seed,
-    room: 'stock',
-    script: beside('stock/bot.mjs'),
-  };
-  return { server, redis, plan, probe: processProbe(server.pid) };
+  const script = beside(scenario === 'idle' ? 'stock/idle-bot.mjs' : 'stock/bot.mjs');
+  const plan = { url: `http://127.0.0.1:${port}`, players, seed, room: 'stock', script };
+  async function readMeters() {
+    server.stdout = '';
+    server.signal('SIGHUP');
+    return JSON.parse((await server.printed(/^meters (.*)\n/m))[1]);
+  }
+  return { server, redis: kind ? redis : forJson, plan, probe: processProbe(server.pid), readMeters };
 }
 
-async function startOurs({ onRedis, stockRules }, { scenario, players, seed, cycle = 0, profile, store }) {
-  const redis = onRedis && !store ? await startRedis() : undefined;
-  const gamesModule = stockRules
-    ? beside('stock/hosted-game.mjs')
-    : beside('../../dist/server/games/index.js');
-  const env = {
-    TIDEKEEP_GAMES: stockRules ? gamesModule : '',
-    ...(profile && {
-      NODE_OPTIONS: `--import ${new URL('profiler.mjs', import.meta.url)}`,
-      PROFILE_FILE: profile,
-    }),
-  };
+async function startGame({ kind, game }, settings) {
+  const { scenario, players, seed, cycle = 0, profile, store } = settings;
+  const redis = kind === 'redis' && !store ? await startRedis() : undefined;
+  const gamesModule = beside(game === 'island' ? '../../dist/server/games/index.js' : 'stock/plain-game.mjs');
+  const env = { TIDEKEEP_GAMES: game === 'island' ? '' : gamesModule, ...profiling(profile) };
+  const cli = distOf(settings, 'server/cli/main.js');
   // The stock room never refuses a room, so ours must not either.
-  const server = await serve({ store: store ?? redis?.url, env, args: ['--max-load', '100'] });
+  const server = await serve({ store: store ?? redis?.url, env, cli, args: ['--max-load', '100'] });
   const admin = { url: server.url, adminToken: ADMIN_TOKEN };
-  const game = stockRules ? 'stock-rules' : 'island';
   const plan = { ...admin, players, seed, game, gamesModule, scenario, cycleSeconds: cycle };
   return { server, redis, plan, probe: opsProbe(new Api(admin)) };
 }
@@ -69,7 +88,7 @@ async function startOurs({ onRedis, stockRules }, { scenario, players, seed, cyc
 export function startSide(name, settings) {
   if (statfsSync(tmpdir()).type === TMPFS)
     throw new Error(`${tmpdir()} is in memory. Set TMPDIR to a folder on a disk`);
-  return name === 'stock' ? startStock(settings) : startOurs(SIDES[name], settings);
+  return (SIDES[name].game ? startGame : startStock)(SIDES[name], settings);
 }
 
 /** Rooms in play on a side, until its clean-up. */

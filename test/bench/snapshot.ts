@@ -5,7 +5,7 @@ import { island } from '../../dist/server/games/island/index.js';
 import { figure } from '../../dist/server/loadtest/wording.js';
 import { random } from '../../dist/shared/math/random.js';
 import { spreadOf } from './spread.ts';
-import { ARMIES, newPlayer } from './stock/rules.mjs';
+import { newPlayer } from './stock/rules.mjs';
 import { advance, newState, Player } from './stock/state.mjs';
 import { FULL_JOURNAL_TICKS, played } from './worlds.ts';
 
@@ -48,7 +48,8 @@ async function ourFigures(settings) {
 }
 
 export async function snapshot(settings) {
-  if (!(settings.scenario in ARMIES)) throw new Error('The stock room has only siege and horde');
+  if (!['siege', 'horde'].includes(settings.scenario))
+    throw new Error('The stock room has only siege and horde');
   const [stock, ours] = [stockFigures(settings), await ourFigures(settings)];
   const row = (title, field) => [
     title,

@@ -13,8 +13,8 @@ async function bench(...args) {
   return JSON.parse(run.stdout);
 }
 
-test("the stock room, and its rules on our host, hold a siege's entities", async () => {
-  const { runs } = await bench('--sides', 'stock,host-lmdb', ...TINY);
+test("the stock room, its rules as a game, and the same room as a SavedRoom all hold a siege's entities", async () => {
+  const { runs } = await bench('--sides', 'stock,plain-lmdb,saved-redis', ...TINY);
   const figures = {
     enemies: 200,
     standing: 500,
@@ -23,17 +23,14 @@ test("the stock room, and its rules on our host, hold a siege's entities", async
   };
   expect(runs).toMatchObject([
     { side: 'stock', figures },
-    { side: 'host-lmdb', figures },
+    { side: 'plain-lmdb', figures },
+    { side: 'saved-redis', figures },
   ]);
+  expect(runs[2].figures.storedBytes).toBeGreaterThan(0);
 });
 
 test('worlds that are stored with a full journal load to its end', async () => {
   const { sides, faults } = await bench('loading', '--sides', 'redis', '--worlds', '1', ...TINY);
   expect(faults).toEqual([]);
   expect(sides.redis.medianMs).toBeGreaterThan(0);
-});
-
-test('a SavedRoom and the stock way both load the state that they saved', async () => {
-  const times = { stockMs: expect.any(Number), oursMs: expect.any(Number) };
-  expect(await bench('saved-room')).toMatchObject({ capture: times, hydrate: times, faults: [] });
 });

@@ -2,11 +2,22 @@
 // They run on a Colyseus schema in the stock room and on plain data in our host, so `world` only has to give
 // collections with `forEach`.
 export const TICKS_PER_SECOND = 20;
-export const ARMIES = { siege: 200, horde: 2000 };
+
+/** What a room holds. `standing` counts structures and obstacles. */
+export const SCENARIOS = {
+  siege: { enemies: 200, standing: 500 },
+  horde: { enemies: 2000, standing: 500 },
+  large: { enemies: 1500, standing: 3500 },
+  tenfold: { enemies: 2000, standing: 5000 },
+  grid: { enemies: 0, standing: 0, cells: 40_000 },
+  idle: { enemies: 200, standing: 500 },
+};
 
 const CENTRE = 60;
 const SHORE = 40;
-const [TOWERS, WALLS, OBSTACLES] = [40, 160, 300];
+const TOWERS = 40;
+const OBSTACLE_SHARE = 0.6;
+const CELLS_PER_TICK = 10;
 const TOWER_RANGE = 8;
 const TOWER_DAMAGE = 10;
 const ENEMY_STEP = 1 / TICKS_PER_SECOND;
@@ -46,6 +57,8 @@ export const newEnemy = (random, radius = SHORE) => ({
 
 /** The entities have the fields that the island's have. */
 export function layOut(scenario, random) {
+  const { enemies, standing } = SCENARIOS[scenario];
+  const [towers, obstacles] = [Math.min(TOWERS, standing), standing * OBSTACLE_SHARE];
   const many = (length, make) => Array.from({ length }, (_, index) => make(index));
   const structure = (kind, radius, firedTick) => ({
     kind,
@@ -56,17 +69,27 @@ export function layOut(scenario, random) {
     firedTick,
   });
   return {
-    enemies: many(ARMIES[scenario], () => newEnemy(random, 1 + random() * (SHORE - 1))),
+    enemies: many(enemies, () => newEnemy(random, 1 + random() * (SHORE - 1))),
     structures: [
-      ...many(TOWERS, (index) => structure('tower', 5 + random() * 11, -(index % TICKS_PER_SECOND))),
-      ...many(WALLS, () => structure('wall', 10 + random() * 4, 0)),
+      ...many(towers, (index) => structure('tower', 5 + random() * 11, -(index % TICKS_PER_SECOND))),
+      ...many(standing - towers - obstacles, () => structure('wall', 10 + random() * 4, 0)),
     ],
-    obstacles: many(OBSTACLES, (index) => ({
+    obstacles: many(obstacles, (index) => ({
       kind: index % 2 ? 'tree' : 'rock',
       ...tileAt(18 + random() * 20, random),
       swings: 5,
     })),
   };
+}
+
+export const newCells = (scenario) => Array.from({ length: SCENARIOS[scenario].cells ?? 0 }, () => 0);
+
+export function paint(cells, random) {
+  if (cells.length === 0) return;
+  for (let count = 0; count < CELLS_PER_TICK; count++) {
+    const at = Math.floor(random() * cells.length);
+    cells[at] = (cells[at] + 1) % 8;
+  }
 }
 
 export function movePlayer(player, { dx, dy, seq }) {

@@ -1,5 +1,5 @@
 import { schema, t } from '@colyseus/schema';
-import { layOut, newEnemy, step } from './rules.mjs';
+import { layOut, newCells, newEnemy, paint, step } from './rules.mjs';
 
 const numbers = (...names) => Object.fromEntries(names.map((name) => [name, t.number()]));
 
@@ -23,6 +23,7 @@ export const State = schema(
     enemies: t.map(Enemy),
     structures: t.map(Structure),
     obstacles: t.map(Obstacle),
+    cells: t.array('number'),
   },
   'State',
 );
@@ -37,11 +38,13 @@ export function newState(scenario, random) {
   })) {
     for (const fields of entities[name]) state[name].set(String(state.nextId++), new Entity(fields));
   }
+  for (const cell of newCells(scenario)) state.cells.push(cell);
   return state;
 }
 
 export function advance(state, random) {
   state.tick++;
+  paint(state.cells, random);
   for (const key of step(state)) {
     state.enemies.delete(key);
     state.enemies.set(String(state.nextId++), new Enemy(newEnemy(random)));
