@@ -50,6 +50,8 @@ export const limits = {
   keptJournalFrames: 72_000,
   /** Seats that a player has reserved in one room and not yet taken. */
   seatsPerPlayer: 32,
+  /** The most that a game's `keepEndedMs` can be. */
+  keepEndedDays: 365,
 
   newPlayersPerAddressPerHour: 300,
   newWorldsPerAddressPerHour: 300,

@@ -1,0 +1,52 @@
+// The part of a game's definition that says who gets into its worlds, and what they may do there.
+import { z } from 'zod';
+import { limits } from '../../shared/protocol/limits.ts';
+import { DAY_MS } from '../../shared/protocol/time.ts';
+import { describeIssue } from '../storage/validate.ts';
+
+const who = z.enum(['nobody', 'owner', 'members']);
+const permissionsSchema = z
+  .strictObject({
+    pause: who,
+    save: who,
+    /** Also covers retrying, and deleting saves. */
+    rollback: who,
+    invite: who,
+    remove: who,
+    /** Counts only in a game that has `allow.export`. */
+    export: who,
+    watch: z.enum([...who.options, 'anyone']),
+  })
+  .partial();
+
+export type Permissions = z.infer<typeof permissionsSchema>;
+
+export interface AccessOptions {
+  /** Lets `quickPlay` seat strangers together, in open worlds that have no owner. */
+  open?: boolean;
+  /**
+   * Who may do what. What is left out has a default, which in a world with no owner lets no player stop or undo
+   * play. A function can answer differently for open worlds.
+   */
+  permissions?: Permissions | ((world: { open: boolean }) => Permissions);
+  /** How long a world is kept after its rules call `end`. A day by default. */
+  keepEndedMs?: number;
+}
+
+export const accessFields = ['open', 'permissions', 'keepEndedMs'];
+
+export const keepEndedMsOf = (game: AccessOptions): number => game.keepEndedMs ?? DAY_MS;
+
+export const permissionsGiven = ({ permissions = {} }: AccessOptions, open: boolean): Permissions =>
+  typeof permissions === 'function' ? permissions({ open }) : permissions;
+
+export function* accessMistakes(definition: AccessOptions): Generator<string> {
+  const { open = false, keepEndedMs = 0 } = definition;
+  if (typeof open !== 'boolean') yield 'open must be true or false';
+  if (!Number.isInteger(keepEndedMs) || keepEndedMs < 0 || keepEndedMs > limits.keepEndedDays * DAY_MS)
+    yield `keepEndedMs must be a whole number of milliseconds, from 0 to ${limits.keepEndedDays} days`;
+  for (const isOpen of [false, true]) {
+    const { error } = permissionsSchema.safeParse(permissionsGiven(definition, isOpen));
+    if (error) yield describeIssue(error, 'permissions');
+  }
+}

@@ -1,0 +1,85 @@
+// What rules decide about who is in a world. It is part of the state, so it is journalled and saved with the tick
+// that decided it. The world's record, which matchmaking reads, is brought into line afterwards.
+import { z } from 'zod';
+import type { Character } from '../../shared/protocol/room.ts';
+import { Refused } from './define-game.ts';
+
+export const seatingSchema = z.strictObject({
+  /** No newcomer is seated. */
+  closed: z.literal(true).optional(),
+  ended: z.literal(true).optional(),
+  /** How often each character's seat has been freed, which tells its present player from earlier ones. */
+  freed: z.record(z.string(), z.int().min(1)).optional(),
+});
+
+export type Seating = z.infer<typeof seatingSchema>;
+
+interface SeatedState {
+  characters: Character[];
+  /** Left out until the rules first change it. */
+  seating?: Seating;
+}
+
+export interface SeatingContext {
+  /** Closes the world to newcomers, or opens it again. Its members can always come back. */
+  setOpen(open: boolean): void;
+  /**
+   * Puts this character's player out, and lets a newcomer have the character. `leave` does not run, so remove
+   * here whatever the next player must not inherit.
+   */
+  freeSeat(character: string): void;
+  /** Ends the world for good. No rule runs after this tick, and the world is deleted after `keepEndedMs`. */
+  end(): void;
+}
+
+/** What the record said of a player when their join was queued. The rules may have overtaken it since. */
+export interface SeatClaim {
+  /** The count in `Seating.freed` under which they were given the character. */
+  freed?: number;
+  /** Quick play has just given them the seat. */
+  newcomer?: true;
+}
+
+export function seatingContext(state: SeatedState, changed: () => void): SeatingContext {
+  function change(changes: Seating): void {
+    const entries = Object.entries({ ...state.seating, ...changes });
+    state.seating = Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+    changed();
+  }
+  return {
+    setOpen(open) {
+      const isClosed = state.seating?.closed ?? false;
+      if (isClosed !== !open) change({ closed: open ? undefined : true });
+    },
+    freeSeat(character) {
+      const index = state.characters.findIndex(({ id }) => id === character);
+      if (index < 0) return;
+      state.characters.splice(index, 1);
+      const freed = state.seating?.freed;
+      change({ freed: { ...freed, [character]: (freed?.[character] ?? 0) + 1 } });
+    },
+    end: () => change({ ended: true }),
+  };
+}
+
+const seatFreed = () => new Refused('removed', 'You are no longer a member of this world');
+const hasCharacter = ({ characters }: SeatedState, id: string) => characters.some((each) => each.id === id);
+
+/** Why a join must change nothing, if it must. */
+export function refuseJoin(
+  state: SeatedState,
+  character: string,
+  claim: SeatClaim = {},
+): Refused | undefined {
+  const { closed, ended, freed } = state.seating ?? {};
+  if ((claim.freed ?? 0) < (freed?.[character] ?? 0)) return seatFreed();
+  if (claim.newcomer && (closed || ended) && !hasCharacter(state, character))
+    return new Refused('closed', 'The world is closed to newcomers');
+  return undefined;
+}
+
+/** Why a player's command must not reach its handler, if it must not. */
+export function refuseCommand(state: SeatedState, character: string): Refused | undefined {
+  if (state.seating?.ended) return new Refused('ended', 'The world has ended');
+  return state.seating?.freed?.[character] && !hasCharacter(state, character) ? seatFreed() : undefined;
+}
