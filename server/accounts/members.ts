@@ -13,8 +13,15 @@ import type { Player } from './players.ts';
 
 // Each change here is a pure function of a world's record, which the store applies atomically.
 
-const memberOf = (record: WorldRecord, playerId: string): Member | undefined =>
+export const memberOf = (record: WorldRecord, playerId: string): Member | undefined =>
   record.members.find((member) => member.playerId === playerId);
+
+export const memberFor = ({ id, account, name }: Player, character: string): Member => ({
+  playerId: id,
+  ...(account !== undefined && { account }),
+  name,
+  character,
+});
 
 export function requireMember(record: WorldRecord, player: Player): void {
   if (!memberOf(record, player.id))
@@ -42,12 +49,7 @@ const replaceMember = (record: WorldRecord, old: Member, member: Member): WorldR
 export function addFounder(record: WorldRecord, player: Player, ids: readonly string[]): WorldRecord {
   const [first, second] = record.imported ?? [];
   const character = namesake(record, player.name) ?? first?.id ?? defaultCharacter(record, player.name, ids);
-  const founder: Member = {
-    playerId: player.id,
-    name: player.name,
-    character,
-    ...(second && { undecided: true }),
-  };
+  const founder: Member = { ...memberFor(player, character), ...(second && { undecided: true }) };
   return { ...record, members: [founder] };
 }
 
@@ -125,17 +127,12 @@ export function describeInvitation(
 function takeOver(record: WorldRecord, place: Member, player: Player): WorldRecord {
   const ownerId = record.ownerId === place.playerId ? player.id : record.ownerId;
   const { character, undecided } = place;
-  return replaceMember({ ...record, ownerId }, place, {
-    playerId: player.id,
-    name: player.name,
-    character,
-    undecided,
-  });
+  return replaceMember({ ...record, ownerId }, place, { ...memberFor(player, character), undecided });
 }
 
 function readmit(record: WorldRecord, player: Player, choice: string | undefined, ids: readonly string[]) {
   const member = requireListed(record, player.id);
-  const { undecided, ...decided } = { ...member, name: player.name };
+  const { undecided, ...decided } = { ...member, ...memberFor(player, member.character) };
   if (undecided) {
     const character = choice === undefined ? member.character : chosenCharacter(record, choice, ids);
     return assign(record, { ...decided, character }, ids);
@@ -143,7 +140,8 @@ function readmit(record: WorldRecord, player: Player, choice: string | undefined
   // A join that is sent again repeats its choice, and by then a new character has an id.
   if (choice !== undefined && choice !== member.character && choice !== NEW_CHARACTER)
     throw new TidekeepError('conflict', 'You already have another character in this world');
-  return member.name === player.name ? record : replaceMember(record, member, decided);
+  const isSame = member.name === player.name && member.account === decided.account;
+  return isSame ? record : replaceMember(record, member, decided);
 }
 
 /** The record with this player in it: the same record, if they are a member and nothing has changed. */
@@ -160,7 +158,7 @@ export function admit(
     (choice === undefined
       ? defaultCharacter(record, player.name, ids)
       : chosenCharacter(record, choice, ids));
-  return assign(record, { playerId: player.id, name: player.name, character }, ids);
+  return assign(record, memberFor(player, character), ids);
 }
 
 /** Notes the session that a member opens, and refuses the automatic rejoin of one that they have since replaced. */

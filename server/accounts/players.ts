@@ -1,9 +1,9 @@
 import type { Identity } from '../../shared/protocol/http.ts';
 import { hashSecret, isId, matchesHash, newId, newSecret } from '../storage/ids.ts';
-import type { PlayerRecord, Store } from '../storage/store.ts';
+import type { Member, PlayerRecord, Store } from '../storage/store.ts';
 
 /** Whoever is making a request. */
-export type Player = Pick<PlayerRecord, 'id' | 'name' | 'colour' | 'unlimited'>;
+export type Player = Pick<PlayerRecord, 'id' | 'name' | 'colour' | 'unlimited'> & Pick<Member, 'account'>;
 
 export async function createGuest(store: Store, name: string, unlimited: boolean): Promise<Identity> {
   const id = newId();
@@ -37,6 +37,7 @@ export async function pruneGuests(store: Store, madeBefore: number): Promise<num
 /** A player whom the developer's own check vouches for. Their id can be any text, so ours is its hash. */
 export const outsidePlayer = ({ id, name }: { id: string; name: string }): Player => ({
   id: hashSecret(id),
+  account: id,
   name,
   unlimited: false,
 });

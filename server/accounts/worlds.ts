@@ -13,7 +13,7 @@ import { openSave } from '../saves/open-save.ts';
 import { type Draft, missingWorld, requireWorld, toRevision } from '../storage/history.ts';
 import { newId, newSecret } from '../storage/ids.ts';
 import type { Revision, RevisionInfo, Store, StoredWorld, WorldRecord } from '../storage/store.ts';
-import { addFounder, requireMember } from './members.ts';
+import { addFounder, memberFor, requireMember } from './members.ts';
 import type { Player } from './players.ts';
 
 const READS_AT_ONCE = 100;
@@ -111,32 +111,60 @@ export function unusedName(name: string, worlds: readonly StoredWorld[]): string
   return unused;
 }
 
+/** The record of a new world that has no owner and no members. */
+export const blankRecord = ({ game, name, imported }: WorldDraft, id = newId()): WorldRecord => ({
+  id,
+  game,
+  name,
+  ownerId: '',
+  invite: newSecret(),
+  members: [],
+  vacated: [],
+  createdAt: Date.now(),
+  ...(imported.length > 0 && { imported }),
+});
+
+/** If the id is taken, it resolves to the world that has it. */
+export async function storeWorld(
+  store: Store,
+  { revisions }: WorldDraft,
+  record: WorldRecord,
+): Promise<StoredWorld> {
+  const journal = { trimmedTo: 0, position: 0, chunks: [] };
+  if (await store.createWorld({ record, revisions, journal }))
+    return { record, head: (revisions.at(-1) as Revision).info, position: 0 };
+  return requireWorld(store, record.id);
+}
+
 /** Stores a world, with `owner` as its one member. If the id is taken, it resolves to the world that has it. */
 export async function createWorld(
   store: Store,
   draft: WorldDraft,
   owner: Player,
-  id = newId(),
+  id?: string,
 ): Promise<StoredWorld> {
-  const { game, name, imported, revisions } = draft;
-  const blank: WorldRecord = {
-    id,
-    game,
-    name,
-    ownerId: owner.id,
-    invite: newSecret(),
-    members: [],
-    vacated: [],
-    createdAt: Date.now(),
-    ...(imported.length > 0 && { imported }),
-  };
-  const record = addFounder(blank, owner, draft.characterIds);
-  const journal = { trimmedTo: 0, position: 0, chunks: [] };
-  if (await store.createWorld({ record, revisions, journal }))
-    return { record, head: (revisions.at(-1) as Revision).info, position: 0 };
-  const existing = await requireWorld(store, id);
-  requireMember(existing.record, owner);
-  return existing;
+  const record = addFounder({ ...blankRecord(draft, id), ownerId: owner.id }, owner, draft.characterIds);
+  const stored = await storeWorld(store, draft, record);
+  requireMember(stored.record, owner);
+  return stored;
+}
+
+/** Stores a world whose characters go to these players in order. It has no owner unless one of them is named. */
+export async function createWorldFor(
+  store: Store,
+  draft: WorldDraft,
+  players: readonly Player[],
+  { ownerId = '', id }: { ownerId?: string; id?: string } = {},
+): Promise<StoredWorld> {
+  const { characterIds: ids } = draft;
+  const playerIds = new Set(players.map((player) => player.id));
+  if (players.length > ids.length)
+    throw new TidekeepError('world_full', `A world of ${draft.game} has at most ${ids.length} players`);
+  if (playerIds.size < players.length) throw new TidekeepError('bad_request', 'A player is listed twice');
+  if (ownerId && !playerIds.has(ownerId))
+    throw new TidekeepError('bad_request', "The owner must be one of the world's players");
+  const members = players.map((player, index) => memberFor(player, ids[index] as string));
+  return storeWorld(store, draft, { ...blankRecord(draft, id), ownerId, members });
 }
 
 export async function changeWorld(store: Store, id: string, change: (record: WorldRecord) => WorldRecord) {

@@ -13,7 +13,7 @@ import type { Owner, Store, StoredWorld } from '../storage/store.ts';
 import { sweepListings } from './cluster.ts';
 import { type Game, requireGame } from './define-game.ts';
 import { openWorld } from './open-world.ts';
-import { Quotas } from './quotas.ts';
+import { Quotas, type Spender } from './quotas.ts';
 import type { Ticket, WorldRoom } from './world-room.ts';
 
 export interface HostOptions {
@@ -55,6 +55,8 @@ const SEAT_PATIENCE_MS = 1500;
 const POLL_MS = 25;
 const SWEEP_MS = 5000;
 const WAITING = Symbol('waiting');
+/** The server's own loads count against no quota. */
+const SERVER: Spender = { address: '', unlimited: true };
 
 const serverFull = () => new TidekeepError('server_full', 'The server is full. Try again in a few minutes');
 
@@ -156,16 +158,21 @@ export class Host extends EventEmitter<HostEvents> {
     clearInterval(this.#sweeper);
   }
 
-  async #seatHere(stored: StoredWorld, ticket: Ticket): Promise<Seat | undefined> {
+  /** The world's room in this process, loaded if need be. Nothing, if another process has the world. */
+  async liveHere(stored: StoredWorld, spender: Spender = SERVER): Promise<WorldRoom | undefined> {
     const local = this.#worlds.get(stored.record.id);
     // A room that has lost its world finds out on its next commit, and until then must seat nobody.
     if (local?.fence && local.fence !== stored.owner?.fence) return undefined;
-    return (await (local?.room ?? this.#loadFor(ticket, stored)))?.reserve(ticket);
+    return local?.room ?? this.#loadFor(spender, stored);
+  }
+
+  async #seatHere(stored: StoredWorld, ticket: Ticket): Promise<Seat | undefined> {
+    return (await this.liveHere(stored, ticket))?.reserve(ticket);
   }
 
   /** A load that fails is not counted, so that players who wait for a store or a free place are not put off. */
-  async #loadFor(ticket: Ticket, stored: StoredWorld): Promise<WorldRoom | undefined> {
-    const refund = await this.quotas.spendWork(ticket, stored.head);
+  async #loadFor(spender: Spender, stored: StoredWorld): Promise<WorldRoom | undefined> {
+    const refund = await this.quotas.spendWork(spender, stored.head);
     let room: WorldRoom | undefined;
     try {
       room = await (this.#worlds.get(stored.record.id) ?? this.#load(stored)).room;

@@ -92,6 +92,16 @@ export class WorldRoom extends Room {
     });
   }
 
+  get world(): LiveWorld {
+    return this.#setup.world;
+  }
+
+  /** For a world that was loaded for the server's own work, and need not wait for players who are not coming. */
+  closeIfEmpty(): void {
+    const isAwaited = this.#seats.some(({ sessionId }) => this.hasReservedSeat(sessionId));
+    if (this.clients.length === 0 && !isAwaited) this.world.close();
+  }
+
   /** Nothing, if the room is closing. */
   async reserve(ticket: Ticket): Promise<Seat | undefined> {
     const { playerId } = ticket;

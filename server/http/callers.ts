@@ -87,10 +87,16 @@ export class Callers {
     const token = bearerToken(request);
     if (!token)
       throw new TidekeepError('unauthorized', 'Send a player token as "Authorization: Bearer <token>"');
-    const player = await this.#find(token, request);
+    const player: Player | undefined = await this.#find(token, request);
     if (!player) throw new TidekeepError('unauthorized', 'This server does not know that player token');
-    const { id, name, colour, unlimited } = player;
-    return { id, name, colour, unlimited: unlimited || this.isAdmin(request) };
+    const { id, account, name, colour, unlimited } = player;
+    return {
+      id,
+      ...(account !== undefined && { account }),
+      name,
+      colour,
+      unlimited: unlimited || this.isAdmin(request),
+    };
   }
 
   /** Counts against the caller's address. */

@@ -11,6 +11,8 @@ export interface PlayerRecord {
 }
 
 export interface Member extends MemberInfo {
+  /** The id that the developer's `identify` gave. A guest has none. */
+  account?: string;
   /** The hash of a one-use invite that hands this place to whoever brings it. */
   handoverHash?: string;
   /** With the token of the owner who asked for that invite, this gives it again. */
@@ -32,6 +34,7 @@ export interface WorldRecord {
   id: string;
   game: string;
   name: string;
+  /** Empty in a world that has no owner. */
   ownerId: string;
   invite: string;
   members: Member[];

@@ -7,6 +7,7 @@ interface GameTypes {
   commands: CommandSchemas;
   event: unknown;
   answers: unknown;
+  mine?: unknown;
 }
 
 /** What `defineGame` returns, as far as a client needs to know. */
@@ -20,7 +21,8 @@ type TypedSession<Types extends GameTypes> = Session<
   Types['view'],
   Types['commands'],
   Types['event'],
-  Types['answers']
+  Types['answers'],
+  Types['mine']
 >;
 
 /** A session in a game, typed from `typeof game`. */

@@ -54,6 +54,7 @@ export class Session<
   Commands extends CommandSchemas = CommandSchemas,
   Event = unknown,
   Answers = Record<string, unknown>,
+  Mine = unknown,
 > {
   link: Link = 'rejoining';
   status: RoomStatus = { characters: [], paused: false, pausedBy: [], waitingForStore: false };
@@ -90,6 +91,11 @@ export class Session<
   /** The id of the player's own character. */
   get character(): string {
     return this.#welcome?.character ?? '';
+  }
+
+  /** What only this character sees, if the game has `mine`. It changes in the same patches as the view. */
+  get mine(): Mine {
+    return (this.view as { mine: Mine }).mine;
   }
 
   /** Returns a function that stops listening. */
