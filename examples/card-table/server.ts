@@ -1,8 +1,8 @@
 import { defineRoom, defineServer } from 'colyseus';
-import { CardTable } from './after.ts';
+import { CardTable } from './room.ts';
 
 const server = defineServer({
-  rooms: { table: defineRoom(CardTable).filterBy(['saveId']) },
+  rooms: { table: defineRoom(CardTable) },
   greet: false,
 });
 const port = Number(process.env.PORT ?? 2567);

@@ -1,19 +1,19 @@
 import { schema, t } from '@colyseus/schema';
 
-export const Card = schema({ value: t.uint8() }, 'Card');
-
-export const Player = schema(
-  { name: t.string(), score: t.uint32().default(0), hand: t.array('uint8').view() },
-  'Player',
+export const Seat = schema(
+  {
+    name: t.string(),
+    /** Empty while a bot plays this seat. */
+    sessionId: t.string().default(''),
+    hand: t.array('uint8').view(),
+    /** The card that this seat has laid in this trick, or 0. */
+    laid: t.uint8().default(0),
+    score: t.uint32().default(0),
+  },
+  'Seat',
 );
 
 export const State = schema(
-  {
-    players: t.map(Player),
-    market: t.array(Card),
-    /** The session id of whoever is to play. */
-    turn: t.string().default(''),
-    pot: t.uint32().default(0),
-  },
+  { seats: t.array(Seat), turn: t.uint8().default(0), tricks: t.uint32().default(0) },
   'State',
 );

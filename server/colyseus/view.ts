@@ -47,6 +47,17 @@ function accessOf(view: ViewParts, tree: ChangeTree): number {
   return (view.isVisible(tree) ? VISIBLE : 0) + (view.isSubscribed(tree) ? SUBSCRIBED : 0) + tags * TAGS;
 }
 
+/** What a view may see of an object, in words. Nothing, if it is hidden or is no part of the state. */
+export function describeAccess(view: object, object: object): string | undefined {
+  const tree = treeOf(object);
+  const access = tree?.root && (view as ViewParts)._root ? accessOf(view as ViewParts, tree) : 0;
+  if (access === 0) return undefined;
+  const tags = Math.floor(access / TAGS);
+  return [access & VISIBLE && 'visible', access & SUBSCRIBED && 'subscribed', tags && `tagged ${tags}`]
+    .filter(Boolean)
+    .join(', ');
+}
+
 /** Pairs of a ref id and what the view may see of that object. An iterable view's items follow, as negative keys. */
 function spell(view: ViewParts, trees: Set<ChangeTree>): number[] {
   const pairs = [-1, Number(view.iterable)];

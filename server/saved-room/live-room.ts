@@ -44,6 +44,8 @@ export class LiveRoom implements WorldSource {
   readonly world: OwnedWorld;
   readonly recorder: Recorder;
   readonly players: ReturnType<typeof followPlayers>;
+  /** The test kit stops the room's time with this, so that it can compare one moment across a restart. */
+  isHeld = false;
   /** In `unloading` the room goes on elsewhere or later, and none of its hooks hears of this copy's end. */
   #phase: 'live' | 'stopping' | 'unloading' | 'ending' = 'live';
   #hasBegun = false;
@@ -94,6 +96,10 @@ export class LiveRoom implements WorldSource {
     return this.options.room;
   }
 
+  get worldId(): string {
+    return this.options.lease.id;
+  }
+
   get isOpen(): boolean {
     return this.#phase === 'live' && this.world.isOpen && !isClosing(this.room);
   }
@@ -104,6 +110,16 @@ export class LiveRoom implements WorldSource {
 
   get roster() {
     return this.options.roster;
+  }
+
+  /** Lets hooks and handlers that are under way finish, for a few seconds at most. */
+  async finishHooks(): Promise<void> {
+    // A hook that awaits a reconnection cannot finish here, and runs again where the room resumes.
+    const waiting = () =>
+      this.roster.seats.filter(({ leaving }) => leaving?.wait && !leaving.isFinished).length;
+    const deadline = performance.now() + FINISH_MS;
+    while (this.options.code.unfinished.size > waiting() && performance.now() < deadline)
+      await sleep(POLL_MS);
   }
 
   start(): void {
@@ -152,7 +168,7 @@ export class LiveRoom implements WorldSource {
   async crash(stopped?: () => void): Promise<void> {
     this.#phase = 'unloading';
     stopped?.();
-    this.recorder.flushDeferred();
+    this.recorder.flush();
     await new Promise<void>((resolve) => {
       this.world.gate.hold(resolve, resolve);
       this.#lookSoon();
@@ -196,7 +212,7 @@ export class LiveRoom implements WorldSource {
   #isRunning(): boolean {
     const { room, save } = this.options;
     this.#hasBegun ||= this.roster.seats.length === 0 && (save.saveId === undefined || !room.autoDispose);
-    return this.#hasBegun && this.#phase === 'live' && !this.world.isWaitingForStore;
+    return this.#hasBegun && this.#phase === 'live' && !this.isHeld && !this.world.isWaitingForStore;
   }
 
   #lookSoon(look?: Look): void {
@@ -221,11 +237,7 @@ export class LiveRoom implements WorldSource {
     // A timer that the room sets now to put off its end is not waited for, so nothing is lost with it.
     code.closures.isSettingUp = true;
     if (prepare) code.guard('onBeforeShutdown', prepare)();
-    // A hook that awaits a reconnection cannot finish here, and runs again where the room resumes.
-    const waiting = () =>
-      this.roster.seats.filter(({ leaving }) => leaving?.wait && !leaving.isFinished).length;
-    const deadline = performance.now() + FINISH_MS;
-    while (code.unfinished.size > waiting() && performance.now() < deadline) await sleep(POLL_MS);
+    await this.finishHooks();
     if (this.#phase !== 'stopping') return;
     this.#phase = 'unloading';
     time.freeze();

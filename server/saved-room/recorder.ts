@@ -66,8 +66,10 @@ export class Recorder {
     this.#nextLook = Math.max(this.#nextLook ?? look, look) as Look;
   }
 
-  flushDeferred(): void {
+  /** Has the next entry hold the deferred fields and the time too. */
+  flush(): void {
     this.#deferredAt = 0;
+    this.mustWrite = true;
   }
 
   /** For a room whose newest snapshot is damaged, or of an older version. */
@@ -88,7 +90,7 @@ export class Recorder {
     this.#ticks = 0;
     const isCounting =
       isDeferredDue && (time.hasPendingTimer || roster.seats.some(({ leaving }) => leaving?.wait));
-    if (edits.length > 0 || isCounting || isComplete) {
+    if (edits.length > 0 || isCounting || isComplete || this.mustWrite) {
       contents.refreshClock();
       edits.push(...this.#tracker.lookAt(contents.clock));
     }

@@ -34,7 +34,7 @@ export abstract class SavedRoom<T extends RoomOptions = RoomOptions> extends Roo
     const time = new RoomTime(room, code);
     this.savedClock = time.named;
     guardRoom(room);
-    setMethod(this, IS_SAVED_ROOM, () => !!this.#life?.live?.isOpen);
+    setMethod(this, IS_SAVED_ROOM, () => this.#life?.live);
     wrapStep(room, 'setUp', (setUp) => {
       setUp();
       this.#life = new RoomLife({ room, code, time, base });

@@ -91,11 +91,11 @@ async function runsTheExamples(project) {
     );
     expect([Number(resumedTick) >= Number(tick), resumedHeld, Number(held) > 0]).toEqual([true, held, true]);
   };
-  const cards = async () => {
-    const [, hand] = /Saved with (\d+ \d+ \d+ \d+)\n/.exec(await playExample(project, 'card-table'));
-    expect(await playExample(project, 'card-table')).toContain(`Sat down with ${hand}\n`);
+  const farm = async () => {
+    expect(await playExample(project, 'farm')).toContain('Fields sown: 1\n');
+    expect(await playExample(project, 'farm')).toContain('Fields sown: 2\n');
   };
-  await Promise.all([coins(), cards()]);
+  await Promise.all([coins(), farm()]);
 }
 
 async function sharesOneColyseus(project) {

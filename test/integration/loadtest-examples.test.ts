@@ -8,13 +8,15 @@ import { ADMIN_TOKEN, CLI, guest, serve } from '../support/serve.ts';
 const example = (path) => fileURLToPath(new URL(`../../examples/${path}`, import.meta.url));
 const CLIENT = new URL('../../dist/client/net/index.js', import.meta.url);
 
-async function startExample(name) {
+const RELEASED_TABLE = fileURLToPath(new URL('../support/table-server.mjs', import.meta.url));
+
+async function startServer(path) {
   const env = { ...process.env, PORT: String(await freePort()), STORE: scratchFolder() };
-  await launch(process.execPath, ['--import', 'tsx', example(`${name}/server.ts`)], { env }).printed(/http:/);
+  await launch(process.execPath, ['--import', 'tsx', path], { env }).printed(/http:|listening/);
   return { url: `http://127.0.0.1:${env.PORT}`, store: env.STORE };
 }
 
-test('a script plays and saves the card table', async () => {
+test('a script plays and saves a SavedRoom', async () => {
   const bot = botFile(`
     export function join(client, { name, key, player }) {
       client.auth.token = key + player;
@@ -25,7 +27,7 @@ test('a script plays and saves the card table', async () => {
       bot.every(1000, () => bot.time('save', () => room.request('save')));
     }`);
   const { status, report } = await loadtest(
-    await startExample('card-table'),
+    await startServer(RELEASED_TABLE),
     '--room',
     'table',
     '--bot',
@@ -43,7 +45,7 @@ test('a script plays and saves the card table', async () => {
 });
 
 test('a script takes seats in the coins game, and removes its worlds', async () => {
-  const server = await startExample('coins');
+  const server = await startServer(example('coins/server.ts'));
   const bot = botFile(`
     import { TidekeepClient } from '${CLIENT}';
     const made = new Map();

@@ -56,12 +56,13 @@ function spaceFrames(gapMs) {
 
 /**
  * A page in a browser of its own, on the low quality tier because there is no GPU. The test fails on a
- * console error that `allowErrors` does not match, and on a request to another origin.
+ * console error that `allowErrors` does not match, and on a request to any origin but its own and `otherOrigin`.
  */
 export async function openPage(url, options = {}) {
   const {
     launch = launchChromium,
     allowErrors = /$^/,
+    otherOrigin,
     settings = {},
     frameGapMs = 80,
     ...contextOptions
@@ -89,7 +90,7 @@ export async function openPage(url, options = {}) {
   });
   page.on('request', (request) => {
     const { origin, protocol } = new URL(request.url());
-    if (protocol.startsWith('http') && origin !== new URL(url).origin)
+    if (protocol.startsWith('http') && ![new URL(url).origin, otherOrigin].includes(origin))
       problems.push(`Fetched ${request.url()}`);
   });
   await page.goto(url);

@@ -24,7 +24,8 @@ let listeners = 0;
 process.on('newListener', (name) => {
   if (name === 'unhandledRejection' && !new Error().stack.includes('@pm2')) listeners++;
 });
-const { url } = await createServer({ games: [ledger], store, port: Number(values.port) });
+const gameModules = [new URL('./ledger-game.mjs', import.meta.url)];
+const { url } = await createServer({ games: [ledger], gameModules, store, port: Number(values.port) });
 console.log(`${listeners} listeners for unhandled rejections at ${url}`);
 process.on('unhandledRejection', (error) => {
   console.log('unhandled', error);

@@ -1,6 +1,6 @@
-// The example's room on a user's own server, which shares a Redis with others if the store is one.
+// A room of version 0.1 on a user's own server, which shares a Redis with others if the store is one.
 import { defineRoom, defineServer, matchMaker, RedisDriver, RedisPresence } from 'colyseus';
-import { CardTable } from '../../examples/card-table/after.ts';
+import { CardTable } from './released-table.ts';
 
 const { PORT, STORE, ALONE, CREATE_MS = '0' } = process.env;
 

@@ -16,7 +16,14 @@ import { forClient } from '../for-client.ts';
 import { RESERVE_RETURN } from '../players/follow-players.ts';
 import { carry } from './relay.ts';
 import type { Dial, RoomHost } from './room-host.ts';
-import { allHosts, IS_SAVED_ROOM, savedDefinitions, startHosts, stopHosts } from './room-hosts.ts';
+import {
+  allHosts,
+  IS_SAVED_ROOM,
+  liveRoomOf,
+  savedDefinitions,
+  startHosts,
+  stopHosts,
+} from './room-hosts.ts';
 
 const RELAY_MS = 2000;
 
@@ -33,7 +40,7 @@ const isSavedRoomClass = (type: object | undefined) => !!type && IS_SAVED_ROOM i
 /** Colyseus can see to a room itself if it is a stock one, or is open in this process. */
 function isHere(roomId: string): boolean {
   const room = matchMaker.getLocalRoomById(roomId);
-  return !!room && (!isSavedRoomClass(room.constructor) || Reflect.get(room, IS_SAVED_ROOM)());
+  return !!room && (!isSavedRoomClass(room.constructor) || !!liveRoomOf(room)?.isOpen);
 }
 
 async function routeReconnection(roomId: string, dial: Dial): Promise<SocketRoute> {

@@ -4,6 +4,7 @@ import { messageOf } from '../../../shared/protocol/errors.ts';
 import { storeKeyOf, useCore } from '../../core/shared-core.ts';
 import type { Store } from '../../storage/store.ts';
 import { isObject } from '../graph/graph.ts';
+import type { LiveRoom } from '../live-room.ts';
 import { readSaving, type Saving } from '../saving-options.ts';
 import { endRelays } from './relay.ts';
 import { RoomHost } from './room-host.ts';
@@ -17,6 +18,9 @@ interface Hosting {
 
 /** Marks `SavedRoom` and its subclasses. */
 export const IS_SAVED_ROOM = Symbol('a SavedRoom');
+
+/** Nothing for a stock room, and for a SavedRoom that is still being created. */
+export const liveRoomOf = (room: Room): LiveRoom | undefined => Reflect.get(room, IS_SAVED_ROOM)?.();
 
 const hostings = new Map<string | Store, Promise<Hosting>>();
 const samples = new WeakMap<object, Room>();

@@ -1,8 +1,26 @@
+// A room as the manual of version 0.1 taught it, which must go on working and open that version's saves.
 import { createHash } from 'node:crypto';
-import { StateView } from '@colyseus/schema';
+import { StateView, schema, t } from '@colyseus/schema';
 import type { Client } from 'colyseus';
 import { SavedRoom } from 'tidekeep';
-import { Card, Player, State } from './state.ts';
+
+const Card = schema({ value: t.uint8() }, 'Card');
+
+const Player = schema(
+  { name: t.string(), score: t.uint32().default(0), hand: t.array('uint8').view() },
+  'Player',
+);
+
+const State = schema(
+  {
+    players: t.map(Player),
+    market: t.array(Card),
+    /** The session id of whoever is to play. */
+    turn: t.string().default(''),
+    pot: t.uint32().default(0),
+  },
+  'State',
+);
 
 const TURN_MS = 20_000;
 
