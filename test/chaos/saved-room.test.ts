@@ -84,21 +84,31 @@ test('joins through two processes at once end in one room, which a frozen owner 
   expect((await servers[0].sit('a', 'frozen')).me().hand).toHaveLength(4);
 });
 
-test('while the store is away nobody is told "saved", and the last save waits for it', async () => {
+test('while the store is away nobody is answered, and the last save waits for it', async () => {
   const redis = await startRedis();
   const link = await startLink(redis.port);
   const server = await serveTable(`redis://127.0.0.1:${link.port}`, { ALONE: '1' });
   const ann = await server.sit('ann');
   link.cut();
-  await ann.request('take');
-  await expect(ann.request('save')).rejects.toThrow();
-  await ann.leave();
+  const answers = ['take', 'save'].map((type) => ann.request(type, undefined, { timeout: 1500 }));
+  for (const { reason } of await Promise.allSettled(answers)) expect(reason.message).toContain('timed out');
+  expect(ann.me().hand).toHaveLength(3);
+  const left = ann.leave();
   link.restore();
+  await left;
   const store = await openForTest(redis.url);
   await expect
     .poll(async () => (await store.getWorld((await store.listWorldIds())[0])).head.revision)
     .toBeGreaterThan(1);
   expect((await server.sit('ann')).me().hand).toHaveLength(4);
+});
+
+test('a store that cannot be used stops the server at its start, with advice that names the option', async () => {
+  const { url } = await startRedis('--appendonly', 'no');
+  await expect(serveTable(url, { ALONE: '1' })).rejects.toThrow(/appendonly.*allowUnsafeRedis/s);
+  const folder = scratchFolder();
+  await serveTable(folder);
+  await expect(serveTable(folder)).rejects.toThrow(/another|already/i);
 });
 
 test('a save of the first release opens, with a player who was present and one who had left', async () => {
