@@ -125,7 +125,7 @@ describe.each(STORE_KINDS)('on %s', (kind) => {
     await tamper(store, world.id, ({ revisions }) => flipBit(revisions.at(-1)));
     await Promise.all([next(session, 'rejoined'), serveLedger({ store: server.store, port: server.port })]);
     expect(await session.request('receipts')).toEqual(['since']);
-    expect(session.notices).toMatchObject([{ code: 'fell_back' }]);
+    expect(session.notices).toMatchObject([{ code: 'rolled_back' }, { code: 'fell_back' }]);
   });
 
   test('history and the journal stay bounded however much is saved, and keep named saves', async () => {

@@ -88,6 +88,7 @@ describe('a save of another game', () => {
       const world = await player.importWorld(await upload(path));
       expect(world.summary, path).toMatchObject({ counts: game.summary(state.world).counts });
       const session = await enter(player, world);
+      await session.resume();
       await ticksPass(session, 4);
       expect([session.character, session.view.players.get('p1').name]).toEqual(['p1', 'Ada']);
       expect(session.notices).toEqual([]);

@@ -30,6 +30,9 @@ test.each([
     /^server\/(?!storage\/stores)/,
     /^(server\/storage\/stores\/(lmdb|redis)|lmdb|ioredis)/,
   ],
+  ['the core knows neither kind of world', /^server\/core\//, /^server\/(define-game|saved-room)/],
+  ['SavedRoom does not know defineGame', /^server\/saved-room\//, /^server\/define-game/],
+  ['defineGame does not know SavedRoom', /^server\/define-game\//, /^server\/saved-room/],
   ['nothing imports the CLI', /^server\/(?!cli)/, /^server\/cli\//],
   ['only the CLI knows our games', /^server\/(?!games|cli)/, /^(server\/games|shared\/(island|arcade))/],
   ["games use only the host's public API", /^server\/games\//, /^server\/(?!games|define-game\/game-api)/],
@@ -43,6 +46,23 @@ test.each([
     imports.filter((target) => forbidden.test(target)).map((target) => `${path} imports ${target}`),
   );
   expect(breaches).toEqual([]);
+});
+
+const mentions = (who, pattern) =>
+  sources.flatMap(({ path, code }) =>
+    who.test(path) && pattern.test(code) ? [`${path}: ${pattern.exec(code)[0]}`] : [],
+  );
+
+test("only one folder touches Colyseus's private members", () => {
+  // The exceptions are zod's, Node's for a timer, and two names of our own.
+  const privateName =
+    /[.']_(?!zod|idleTimeout|destroyed|reserveReturn|_proto__)_?[a-z]\w*|'~(?!never)\w+|\.\$(items|refId|nextPosition)/;
+  expect(mentions(/^server\/colyseus\//, privateName).length).toBeGreaterThan(2);
+  expect(mentions(/^server\/(?!colyseus)/, privateName)).toEqual([]);
+});
+
+test('the engine names neither of our games', () => {
+  expect(mentions(/^(server\/(?!games|cli)|shared\/(net|protocol))/, /island|arcade|atlantis/i)).toEqual([]);
 });
 
 test('rules use nothing that could differ between a run and its replay', () => {
