@@ -8,9 +8,10 @@ import type { Draft } from '../storage/history.ts';
 import { migrate, versionOf } from '../storage/migrations.ts';
 import { untabulate } from '../storage/tables.ts';
 import { packBody, readTide, type TideHeader, writeTide } from '../storage/tide-file.ts';
-import { validate } from '../storage/validate.ts';
+import { compiled, validate } from '../storage/validate.ts';
 import { wellFormed, wellFormedCopy } from '../storage/well-formed.ts';
 import type { Game } from './define-game.ts';
+import { isSamePlainData } from './same-plain-data.ts';
 import { NOBODY, type State } from './simulation.ts';
 import { refuseTooLarge, sizeOfPacked, type WorldSize, WorldTooLarge } from './world-size.ts';
 
@@ -34,6 +35,8 @@ export interface Capture {
   header: TideHeader;
   packed: Uint8Array;
   preview?: string;
+  /** The state itself passed the load checks. If it did not, they are run on `packed`, and say why. */
+  isChecked: boolean;
 }
 
 export const characterIds = (game: Game): string[] =>
@@ -63,10 +66,20 @@ export function headerOf(game: Game, { world }: State): TideHeader {
   };
 }
 
+function loadsUnchanged(game: Game, state: State): boolean {
+  try {
+    return isSamePlainData(state, openState(game, versionOf(game), state));
+  } catch {
+    return false;
+  }
+}
+
 export function capture(game: Game, state: State): Capture {
+  const isChecked = loadsUnchanged(game, state);
   return {
+    isChecked,
     header: headerOf(game, state),
-    packed: packBody(wellFormed(state)),
+    packed: packBody(isChecked ? state : wellFormed(state)),
     preview: wellFormed(game.preview?.(state.world)),
   };
 }
@@ -79,7 +92,7 @@ export function openState(game: Game, gameVersion: number, body: unknown): State
     paused,
     pausedBy,
   } = validate(envelopeSchema, body, 'save_invalid', 'save');
-  const world = validate(game.world, migrate(game, gameVersion, saved), 'save_invalid', 'world');
+  const world = validate(compiled(game.world), migrate(game, gameVersion, saved), 'save_invalid', 'world');
   const unused = new Set(characterIds(game));
   if (!characters.every(({ id }) => unused.delete(id))) {
     throw new TidekeepError(
@@ -130,7 +143,7 @@ export async function seal(game: Game, captured: Capture): Promise<Buffer> {
 /** For a world that the rules made: if it fails the load checks, that is their fault and not a file's. */
 export function requireSavable(game: Game, captured: Capture): WorldSize {
   try {
-    const { size } = loadBack(game, captured);
+    const size = captured.isChecked ? sizeOfPacked(captured.packed) : loadBack(game, captured).size;
     refuseTooLarge(size);
     return size;
   } catch (cause) {

@@ -1,5 +1,6 @@
 // Two worlds are the same if a save could not tell them apart: key order, the sign of zero, whether an
 // optional field is absent or undefined, and whether half an emoji has yet become U+FFFD do not count.
+import { limits } from '../../shared/protocol/limits.ts';
 
 const float = new Float64Array(1);
 const floatHalves = new Int32Array(float.buffer);
@@ -14,6 +15,19 @@ function hashText(text: string): number {
   const stored = text.toWellFormed();
   for (let index = 0; index < stored.length; index++)
     hash = Math.imul(hash ^ stored.charCodeAt(index), 0x01000193);
+  return hash;
+}
+
+/** A world has few field names, each many times over. A record's keys can be many, so only so many are kept. */
+const keyHashes = new Map<string, number>();
+const MOST_KEY_HASHES = 4096;
+
+function hashKey(key: string): number {
+  let hash = keyHashes.get(key);
+  if (hash !== undefined) return hash;
+  hash = Math.imul(hashText(key), 0x9e3779b1);
+  if (keyHashes.size === MOST_KEY_HASHES) keyHashes.clear();
+  if (key.length <= limits.fieldNameBytes) keyHashes.set(key, hash);
   return hash;
 }
 
@@ -34,7 +48,7 @@ function hashValue(value: unknown): number {
   let sum = 0x165667b1;
   for (const key in value) {
     const field = (value as Record<string, unknown>)[key];
-    if (field !== undefined) sum = (sum + mix(Math.imul(hashText(key), 0x9e3779b1), hashValue(field))) | 0;
+    if (field !== undefined) sum = (sum + mix(hashKey(key), hashValue(field))) | 0;
   }
   return sum;
 }

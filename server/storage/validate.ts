@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { type ErrorCode, TidekeepError } from '../../shared/protocol/errors.ts';
 
 const LONGEST_ISSUE = 200;
@@ -8,6 +8,14 @@ export function describeIssue(error: z.ZodError, root: string): string {
   const [issue] = error.issues;
   const steps = issue?.path.map((step) => (typeof step === 'number' ? `[${step}]` : `.${String(step)}`));
   return `${root}${steps?.join('')}: ${issue?.message}`.slice(0, LONGEST_ISSUE);
+}
+
+const compiledSchemas = new WeakMap<z.ZodType, z.ZodType>();
+
+/** The same schema as generated code, which is many times quicker on a value that passes. */
+export function compiled<Value>(schema: z.ZodType<Value>): z.ZodType<Value> {
+  if (!compiledSchemas.has(schema)) compiledSchemas.set(schema, z.compile(schema));
+  return compiledSchemas.get(schema) as z.ZodType<Value>;
 }
 
 export function validate<Value>(

@@ -28,6 +28,12 @@ const scalarBytes = new Map([
   [0xcc, 1], [0xcd, 2], [0xce, 4], [0xd0, 1], [0xd1, 2], [0xd2, 4],
 ]);
 
+/** By first byte, the whole size of a number, a short string and the like, which most of a save is. Otherwise 0. */
+const fixedSizes = Uint8Array.from({ length: 256 }, (_, token) => {
+  if (token < 0x40 || token >= 0xe0) return 1;
+  return token >= 0xa0 && token < 0xc0 ? 1 + token - 0xa0 : 1 + (scalarBytes.get(token) ?? -1);
+});
+
 export function checkFieldName(isProto: boolean, bytes: number): void {
   if (isProto) throw notPlain('a field is named __proto__');
   if (bytes > limits.fieldNameBytes) throw notPlain(`a field name is over ${limits.fieldNameBytes} bytes`);
@@ -127,7 +133,12 @@ class PackedScan {
   #children(count: number, depth: number): void {
     if (count > 0 && depth > limits.nesting) throw tooDeep();
     this.#count(count);
-    for (let index = 0; index < count; index++) this.#value(depth);
+    const bytes = this.#bytes;
+    for (let index = 0; index < count; index++) {
+      const size = fixedSizes[bytes[this.#at] ?? EXTENSION] as number;
+      if (size > 0) this.#skip(size);
+      else this.#value(depth);
+    }
   }
 
   #defineShape(id: number): number {

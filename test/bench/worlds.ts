@@ -12,9 +12,9 @@ import { secondsToTicks } from '../../dist/shared/protocol/time.js';
 export const FULL_JOURNAL_TICKS = secondsToTicks(30);
 const HASH_TICKS = secondsToTicks(5);
 
-/** An island that bots have played for a while. */
-export function played({ scenario, players, seed }) {
-  const run = runGame(island, { scenario, seed });
+/** A world that bots have played for a while. */
+export function played({ scenario, players, seed }, game = island) {
+  const run = runGame(game, { scenario, seed });
   for (let place = 1; place <= players; place++) run.addBot(`p${place}`);
   run.run(FULL_JOURNAL_TICKS);
   return run;
