@@ -2,7 +2,6 @@ import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
 import { limits } from '../../shared/protocol/limits.ts';
 import type { Game } from '../define-game/define-game.ts';
-import { island } from '../games/island/index.ts';
 import type { CapacityOptions } from '../ops/capacity.ts';
 import { httpUrl, setting, storeOption, wholeNumber } from './options.ts';
 
@@ -21,13 +20,10 @@ interface ServeOptions extends CapacityOptions {
 }
 
 const PAGE = fileURLToPath(new URL('../../../dist/web', import.meta.url));
-/** Players who were waiting for a restart are back by then, and need the CPU more. */
-const WARM_UP_AFTER_MS = 1000;
 
 async function serve(games: readonly Game[], { lan, logLevel, ...options }: ServeOptions): Promise<void> {
-  const [{ createServer }, { warmUp }, { createLog }] = await Promise.all([
+  const [{ createServer }, { createLog }] = await Promise.all([
     import('../create-server.ts'),
-    import('../define-game/warm-up.ts'),
     import('../ops/log.ts'),
   ]);
   const host = options.host ?? (lan ? '0.0.0.0' : '127.0.0.1');
@@ -45,11 +41,6 @@ async function serve(games: readonly Game[], { lan, logLevel, ...options }: Serv
   else if (!options.host && !options.publicUrl)
     lines.push('To let friends on your network in, start it with: npm start -- --lan');
   console.log(lines.join('\n'));
-  const isIdle = () => server.host.worldCount === 0 && !server.host.draining;
-  // The games of `--games` come first, and whoever gives it is not here for the island.
-  if (games[0] !== island) return;
-  const warm = () => warmUp(island, 'siege', isIdle).catch((err) => log.warn({ err }, 'no warm-up'));
-  setTimeout(warm, WARM_UP_AFTER_MS).unref();
 }
 
 export function addServe(program: Command, games: readonly Game[], gameModules: readonly string[]): void {

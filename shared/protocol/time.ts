@@ -8,6 +8,8 @@ export const secondsToTicks = (seconds: number): number => Math.round(seconds * 
 
 /** How long a process keeps its worlds after its last heartbeat. */
 export const LEASE_MS = 2000;
+/** The same once Redis has seen its connection close, as a killed process's does. It leaves time to dial again. */
+export const DISCONNECTED_LEASE_MS = 500;
 /** Often enough that a stall of a second and a half costs no lease. */
 export const HEARTBEAT_MS = 250;
 /** A room that has no patch to send says so this often. */

@@ -6,7 +6,7 @@ import { botsWereTheLimit, missesOf } from '../../dist/server/loadtest/verdict.j
 import { figure } from '../../dist/server/loadtest/wording.js';
 import { withCleanUp } from '../support/clean-up.ts';
 import { barPlot } from './bar-plot.ts';
-import { play, SIDES, sidesFor, startSide } from './sides.ts';
+import { play, SIDES, sidesFor, startSide, toggleProfile } from './sides.ts';
 import { spreadOf, spreadText } from './spread.ts';
 import { SCENARIOS, TICKS_PER_SECOND } from './stock/rules.mjs';
 
@@ -60,11 +60,6 @@ export function faultsOf(seen, { scenario, players, seconds }, minTicks = fullPa
     faults.push(`Rooms had ${standing} structures and obstacles`);
   if (expected?.cells && cells?.fewest !== expected.cells) faults.push(`A room had ${cells?.fewest} cells`);
   return faults;
-}
-
-async function toggleProfile(server, answer) {
-  server.signal('SIGUSR2');
-  await server.printed(answer);
 }
 
 async function runOnce(name, settings, onSecond) {

@@ -1,17 +1,21 @@
 // How long players wait when the process that runs all their rooms is killed, frozen or stopped.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { TidekeepClient } from '../../dist/client/net/index.js';
-import { island } from '../../dist/server/games/island/index.js';
+import { pathToFileURL } from 'node:url';
+import { processUsage } from '../../dist/server/loadtest/server-probe.js';
 import { figure } from '../../dist/server/loadtest/wording.js';
 import { atEnd, withCleanUp } from '../support/clean-up.ts';
 import { startRedis } from '../support/redis.ts';
 import { ADMIN_TOKEN, serve } from '../support/serve.ts';
+import { distOf, profiling, toggleProfile } from './sides.ts';
 import { spreadOf } from './spread.ts';
 
-const SIGNALS = ['SIGKILL', 'SIGSTOP', 'SIGTERM'];
 const PATIENCE_MS = 60_000;
 
-async function fillRoom(urls, { scenario, players, seed }, room) {
+async function fillRoom(urls, settings, room) {
+  const { scenario, players, seed } = settings;
+  const load = (path) => import(pathToFileURL(distOf(settings, path)));
+  const { TidekeepClient } = await load('client/net/index.js');
+  const { island } = await load('server/games/island/index.js');
   const sessions = [];
   let world;
   for (let player = 0; player < players; player++) {
@@ -38,35 +42,46 @@ const playingAgain = (session) =>
 
 async function runOnce(signal, settings) {
   const redis = await startRedis();
-  const start = () => serve({ store: redis.url, args: ['--max-load', '100'] });
-  const servers = [await start(), await start()];
-  const urls = servers.map(({ url }) => url);
+  const cli = distOf(settings, 'server/cli/main.js');
+  const start = (env) => serve({ store: redis.url, cli, env, args: ['--max-load', '100'] });
+  const [doomed, survivor] = await Promise.all([
+    start(),
+    start(profiling(settings.profile && `${signal}.cpuprofile`)),
+  ]);
   const sessions = [];
-  for (let room = 0; room < settings.rooms; room++) sessions.push(...(await fillRoom(urls, settings, room)));
+  for (let room = 0; room < settings.rooms; room++)
+    sessions.push(...(await fillRoom([doomed.url, survivor.url], settings, room)));
   await sleep(1000 * (settings.warmup + Math.random()));
+  if (settings.profile) await toggleProfile(survivor, /profiling/);
   const back = Promise.all(sessions.map(playingAgain));
+  const cpuTimes = () => [survivor.pid, process.pid].map((pid) => processUsage(pid).cpuMs);
+  const before = cpuTimes();
   const struck = performance.now();
-  servers[0].signal(signal);
+  doomed.signal(signal);
   const times = await Promise.race([back, sleep(PATIENCE_MS, undefined, { ref: false })]);
   if (!times) throw new Error(`Some players were not back ${PATIENCE_MS / 1000} s after ${signal}`);
-  return times.map((time) => time - struck);
+  const [serverCpuMs, botsCpuMs] = cpuTimes().map((cpuMs, index) => cpuMs - before[index]);
+  if (settings.profile) await toggleProfile(survivor, /profiled/);
+  return { waits: times.map((time) => time - struck), serverCpuMs, botsCpuMs };
 }
 
 export async function failover(settings, progress) {
-  const { scenario, rooms, players, repeats } = settings;
+  const { scenario, rooms, players, repeats, signals } = settings;
   const data = {};
-  for (const signal of SIGNALS) {
-    const waits = [];
+  for (const signal of signals) {
+    const runs = [];
     for (let round = 1; round <= repeats; round++) {
-      waits.push(...(await withCleanUp(() => runOnce(signal, settings))));
+      runs.push(await withCleanUp(() => runOnce(signal, settings)));
       progress.say(`${signal}, run ${round} of ${repeats}`);
     }
-    data[signal] = spreadOf(waits);
+    const medianOf = (field) => spreadOf(runs.map((run) => run[field])).median;
+    const { median, most } = spreadOf(runs.flatMap(({ waits }) => waits));
+    data[signal] = { median, most, serverCpuMs: medianOf('serverCpuMs'), botsCpuMs: medianOf('botsCpuMs') };
   }
   return {
     title: `${scenario}: ${rooms} rooms of ${players} players on the lost process, ${repeats} runs. Time until a player's next tick`,
-    heads: ['Signal', 'Median, ms', 'Worst, ms'],
-    rows: SIGNALS.map((signal) => [signal, figure(data[signal].median), figure(data[signal].most)]),
+    heads: ['Signal', 'Median, ms', 'Worst, ms', "Survivor's CPU, ms", "Bots' CPU, ms"],
+    rows: signals.map((signal) => [signal, ...Object.values(data[signal]).map(figure)]),
     data,
   };
 }

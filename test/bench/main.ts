@@ -36,7 +36,9 @@ const OPTIONS = {
   cycle: () => count('--cycle <seconds>', 'how long a room plays before it unloads and resumes'),
   seed: () => count('--seed <number>', 'for worlds and bots', 0),
   workers: () => count('--workers <number>', 'processes for the bots'),
-  profile: () => new Option('--profile', 'write SCENARIO-SIDE.cpuprofile, which costs some CPU'),
+  signals: () =>
+    new Option('--signals <list>', 'what the process is sent').argParser((text) => text.split(',')),
+  profile: () => new Option('--profile', 'write a .cpuprofile of each server, which costs some CPU'),
   svg: () => new Option('--svg <file>', 'write a plot'),
 };
 
@@ -117,6 +119,9 @@ add('failover', 'how long players wait when their process is killed, frozen or s
   rooms: 10,
   players: 4,
   warmup: 14,
+  signals: ['SIGKILL', 'SIGSTOP', 'SIGTERM'],
+  build: undefined,
+  profile: undefined,
   repeats: 3,
   seed: 1,
 });

@@ -49,7 +49,12 @@ export function storesFor({ sides }) {
   throw new Error(`This benchmark has only the sides ${STORE_KINDS.join(' and ')}`);
 }
 
-const profiling = (profile) =>
+export async function toggleProfile(server, answer) {
+  server.signal('SIGUSR2');
+  await server.printed(answer);
+}
+
+export const profiling = (profile) =>
   profile && { NODE_OPTIONS: `--import ${new URL('profiler.mjs', import.meta.url)}`, PROFILE_FILE: profile };
 
 async function startStock({ kind, deferred }, { scenario, players, seed, profile }) {

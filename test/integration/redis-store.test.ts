@@ -2,6 +2,7 @@ import { inspect } from 'node:util';
 import { Redis } from 'ioredis';
 import { expect, onTestFinished, test } from 'vitest';
 import { openStore } from '../../server/storage/stores/open-store.ts';
+import { DISCONNECTED_LEASE_MS, LEASE_MS } from '../../shared/protocol/time.ts';
 import { selfSignedCertificate } from '../support/certificate.ts';
 import { enter, serveLedger, startPlaying, ticksPass } from '../support/ledger.ts';
 import { startLink } from '../support/link.ts';
@@ -225,6 +226,64 @@ test('checking a fence writes nothing, and dead processes and deleted worlds lea
   await store.retire('one');
   await store.deleteWorld('w');
   expect(await operator.scan(0)).toEqual(['0', ['tk:layout']]);
+});
+
+/** Two servers that have enlisted, of which the first owns the world and is behind a link. */
+async function twoServers(...redisArgs) {
+  const redis = await startRedis(...redisArgs);
+  const link = await startLink(redis.port);
+  const [first, second] = await Promise.all(
+    [`redis://127.0.0.1:${link.port}`, redis.url].map((url) => openForTest(url)),
+  );
+  await first.createWorld(worldContents('w'));
+  await first.enlist({ id: 'first' });
+  await first.acquire('w', { processId: 'first', fence: 'f1' });
+  const operator = operatorOf(redis);
+  /** As if its last heartbeat were so long ago, without the wait and with no end to the key that goes with it. */
+  async function age(ms) {
+    const [seconds, micros] = await operator.time();
+    await operator.persist('tk:c:first');
+    await operator.zadd('tk:leases', seconds * 1000 + Math.floor(micros / 1000) + LEASE_MS - ms, 'first');
+  }
+  async function isOwnerAfter(ms) {
+    await age(ms);
+    return (await second.getWorld('w')).owner !== undefined;
+  }
+  return { link, operator, first, second, isOwnerAfter, age };
+}
+
+test('a lease ends early once its connection has closed, and never because its process is busy', async () => {
+  const { link, operator, first, second, isOwnerAfter, age } = await twoServers();
+  await expect.poll(() => first.heartbeat({ id: 'first' }).then(() => operator.exists('tk:c:first'))).toBe(1);
+  expect(await isOwnerAfter(DISCONNECTED_LEASE_MS)).toBe(true);
+  link.cut();
+  await expect.poll(() => isOwnerAfter(DISCONNECTED_LEASE_MS)).toBe(false);
+  expect(await second.listProcesses()).toEqual([]);
+  await expect.poll(() => isOwnerAfter(0)).toBe(true);
+
+  link.restore();
+  await expect.poll(() => isOwnerAfter(DISCONNECTED_LEASE_MS)).toBe(true);
+  link.cut();
+  await age(DISCONNECTED_LEASE_MS);
+  await expect
+    .poll(async () => (await second.acquire('w', { processId: 'second', fence: 'f2' })).fence)
+    .toBe('f2');
+});
+
+test.each(['-subscribe', '-pubsub'])('leases go by time alone on a Redis with %s', async (denied) => {
+  const { link, isOwnerAfter } = await twoServers(
+    '--user',
+    'default',
+    'on',
+    'nopass',
+    '~*',
+    '&*',
+    '+@all',
+    denied,
+  );
+  link.cut();
+  expect(await isOwnerAfter(DISCONNECTED_LEASE_MS)).toBe(true);
+  expect(await isOwnerAfter(LEASE_MS)).toBe(false);
 });
 
 test('a large value that is still moving is not cut off, in either direction', async () => {

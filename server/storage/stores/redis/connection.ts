@@ -38,6 +38,7 @@ export class Connection {
   /** The calls that Redis has yet to answer, oldest first. */
   readonly #unanswered = new Set<{ sentBytes: number }>();
   readonly #watchdog: NodeJS.Timeout;
+  readonly #subscribers: Redis[] = [];
   /** Why the link is down. A call that fails meanwhile says only that it is. */
   #linkError: unknown;
 
@@ -96,7 +97,20 @@ export class Connection {
     ) as Promise<Reply>;
   }
 
+  /**
+   * Stays subscribed to a channel, so that scripts can tell from its count that this process is there. It takes a
+   * second link, because Redis drops a subscriber that it owes a large reply. If it fails, leases go by time alone.
+   */
+  subscribe(channel: string): void {
+    const subscriber = this.#redis.duplicate({ autoResubscribe: false });
+    this.#subscribers.push(subscriber);
+    subscriber.on('error', () => {});
+    subscriber.on('ready', () => subscriber.subscribe(channel).catch(() => {}));
+    subscriber.connect().catch(() => {});
+  }
+
   async close(): Promise<void> {
+    for (const subscriber of this.#subscribers) subscriber.disconnect();
     await this.call((redis) => redis.quit()).catch(() => {});
     clearInterval(this.#watchdog);
     this.#redis.disconnect();

@@ -159,6 +159,7 @@ export class RedisStore implements Store {
     if (!this.allowUnsafe) await checkDurability(this.connection);
     refuseHalfRestored(await this.readMark('restoring'));
     await this.connection.run('nameStore', [newId()]);
+    this.connection.subscribe(keys.connected + process.id);
     await this.heartbeat(process);
   }
 

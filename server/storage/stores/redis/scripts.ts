@@ -1,4 +1,4 @@
-import { LEASE_MS } from '../../../../shared/protocol/time.ts';
+import { DISCONNECTED_LEASE_MS, LEASE_MS } from '../../../../shared/protocol/time.ts';
 
 export const LAYOUT_VERSION = 1;
 
@@ -17,6 +17,8 @@ export const keys = {
   leases: 'tk:leases',
   /** Hash: process id to what it last said of itself. */
   processes: 'tk:processes',
+  /** A channel to which a server subscribes, and a key that says that it did at its last heartbeat. */
+  connected: 'tk:c:',
   /** Hash: record, indexKeys, head, headPosition, trimmedTo, owner and process. */
   world: 'tk:w:',
   /** Stream: chunks, with their `to` as id. */
@@ -48,9 +50,18 @@ const NOW = `
 local time = call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)`;
 
-const LIVE_OWNER = `${NOW}
+/** A busy process keeps its connection and a dead one does not, so only a dead one's lease ends early. */
+const IS_LIVE = `${NOW}
+local function isLive(process)
+  local left = tonumber(call('ZSCORE', '${keys.leases}', process) or 0) - now
+  if left <= 0 or left > ${LEASE_MS - DISCONNECTED_LEASE_MS} then return left > 0 end
+  local connected = '${keys.connected}' .. process
+  return call('EXISTS', connected) == 0 or redis.pcall('PUBSUB', 'NUMSUB', connected)[2] ~= 0
+end`;
+
+const LIVE_OWNER = `${IS_LIVE}
 local owner, process = unpack(call('HMGET', world, 'owner', 'process'))
-if owner and tonumber(call('ZSCORE', '${keys.leases}', process or '') or 0) <= now then owner = false end`;
+if owner and not isLive(process or '') then owner = false end`;
 
 /** Takes the world's index keys, with spaces between them. The field `members` remembers them. */
 const SET_INDEX = `
@@ -181,6 +192,9 @@ export const scripts = {
     `${NOW}
     call('ZADD', '${keys.leases}', now + ${LEASE_MS}, ARGV[1])
     call('HSET', '${keys.processes}', ARGV[1], ARGV[2])
+    local connected = '${keys.connected}' .. ARGV[1]
+    if redis.pcall('PUBSUB', 'NUMSUB', connected)[2] == 1 then call('SET', connected, '', 'PX', ${LEASE_MS})
+    else call('DEL', connected) end
     for _, lapsed in ipairs(call('ZRANGEBYSCORE', '${keys.leases}', '-inf', now)) do
       call('ZREM', '${keys.leases}', lapsed)
       call('HDEL', '${keys.processes}', lapsed)
@@ -190,13 +204,17 @@ export const scripts = {
   retire: script(
     'frees',
     `call('ZREM', '${keys.leases}', ARGV[1])
+    call('DEL', '${keys.connected}' .. ARGV[1])
     call('HDEL', '${keys.processes}', ARGV[1])`,
   ),
 
   listProcesses: script(
     'reads',
-    `${NOW}
-    local live = call('ZRANGEBYSCORE', '${keys.leases}', now + 1, '+inf')
+    `${IS_LIVE}
+    local live = {}
+    for _, process in ipairs(call('ZRANGE', '${keys.leases}', 0, -1)) do
+      if isLive(process) then live[#live + 1] = process end
+    end
     return #live > 0 and call('HMGET', '${keys.processes}', unpack(live)) or {}`,
   ),
 
