@@ -1,6 +1,7 @@
-import { Playhead, Track } from '../../shared/island/playback.ts';
+import { Track } from '../../shared/island/playback.ts';
 import { Prediction } from '../../shared/island/prediction.ts';
 import type { Point } from '../../shared/island/terrain.ts';
+import { Playhead } from '../../shared/net/playhead.ts';
 import type { IslandSession } from './session.ts';
 
 /** Where players are drawn in one room: the own character ahead of the server, the others a little behind it. */

@@ -42,14 +42,18 @@ export class ClientLink {
     client.raw = (message, _options, sent) =>
       this.#send(message, wantsPieces && client.state === ClientState.JOINED, sent);
     this.#guardFrames(onAbuse);
+    // The transport pings every socket each 3 s and counts the misses. Our own pings do that, and less often in an idle world.
+    this.#socket.ping = () => void Object.assign(this.#socket, { pingCount: 0 });
   }
 
   /** Call this on every pulse. False means that the client has gone silent, or would do better with a fresh view. */
-  pulse(): boolean {
+  pulse(elapsedMs = PULSE_MS): boolean {
     const { bytesRead } = this.#stream;
     if (bytesRead > this.#heard.bytes) this.#heard = { bytes: bytesRead, atMs: this.#nowMs };
-    this.#nowMs += PULSE_MS;
-    if (this.#isSilent() || this.#isTooFarBehind()) return false;
+    this.#nowMs += elapsedMs;
+    // A client has nothing to answer between pings, so a longer wait between them is not held against it.
+    const graceMs = elapsedMs - PULSE_MS;
+    if (this.#isSilent(graceMs) || this.#isTooFarBehind(graceMs)) return false;
     if (this.#isOpen) this.#ping();
     return true;
   }
@@ -62,17 +66,17 @@ export class ClientLink {
     return this.#received.bytes < this.#view.endsAt;
   }
 
-  #isSilent(): boolean {
+  #isSilent(graceMs: number): boolean {
     const decodingMs = this.#isReceivingView ? this.#view.bytes / DECODED_BYTES_PER_MS : 0;
-    return this.#nowMs - this.#heard.atMs > SILENCE_MS + decodingMs;
+    return this.#nowMs - this.#heard.atMs > SILENCE_MS + decodingMs + graceMs;
   }
 
   /** One large message, such as the view, is not held against a client: joining again would only send as much. */
-  #isTooFarBehind(): boolean {
+  #isTooFarBehind(graceMs: number): boolean {
     if (this.#socket.bufferedAmount > limits.unsentBytesPerClient + this.#largestMessageBytes) return true;
     return (
       !this.#isReceivingView &&
-      this.#nowMs - this.#received.sentAtMs > limits.behindMs &&
+      this.#nowMs - this.#received.sentAtMs > limits.behindMs + graceMs &&
       this.#writtenBytes - this.#received.bytes > this.#largestMessageBytes
     );
   }

@@ -1,6 +1,7 @@
 // The mistakes that can be seen in a game's definition, each with its remedy.
 import { limits } from '../../shared/protocol/limits.ts';
 import { hostMessages } from '../../shared/protocol/room.ts';
+import { mineMistakes } from './view/mine.ts';
 import { coreOf, definitionOf, partsOf } from './zod-shape.ts';
 
 type Definition = Record<string, unknown> & { id: string };
@@ -29,7 +30,7 @@ const requiredFunctions = ['create', 'join', 'view', 'project'];
 const optionalFunctions = ['check', 'cache', 'leave', 'step', 'summary', 'preview', 'bot'];
 const otherFields = [
   ...['id', 'title', 'maxPlayers', 'world', 'migrations', 'rulesVersion', 'options', 'scenarios'],
-  ...['commands', 'handlers', 'events', 'formats', 'allow'],
+  ...['commands', 'handlers', 'events', 'formats', 'allow', 'mine'],
 ];
 
 function* schemaMistakes(schema: unknown, root: string, known: Record<string, string>): Generator<string> {
@@ -90,6 +91,7 @@ function* mistakesIn(definition: Definition): Generator<string> {
     yield* functionMistakes(`migrations[${at}]`, step);
   yield* commandMistakes(definition);
   yield* allowMistakes(definition);
+  yield* mineMistakes(definition);
   if (options !== undefined) yield* schemaMistakes(options, 'options', {});
   if (!Number.isInteger(maxPlayers) || Number(maxPlayers) < 1 || Number(maxPlayers) > limits.playersPerWorld)
     yield `maxPlayers must be a whole number from 1 to ${limits.playersPerWorld}`;

@@ -4,7 +4,9 @@ import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Summary } from '../../shared/protocol/http.ts';
 import type { Migration } from '../storage/migrations.ts';
 import { checkDefinition } from './check-definition.ts';
+import type { Mirrored } from './mirror.ts';
 import type { SaveFormat } from './save-format.ts';
+import type { Mine } from './view/mine.ts';
 
 /** The host adds one to `tick` before each step. Everything else is the game's. */
 export interface Ticking {
@@ -46,8 +48,14 @@ export class Refused {
 /** Return this from a handler that changes nothing, to reject the client's request. */
 export const refuse = (code: string, message = code): Refused => new Refused(code, message);
 
+/** Anything, for the host, which holds games of every shape. */
+type OwnView<Own> = unknown extends Own ? Own : Mirrored<Own>;
+
 /** Plays one character from what a client sees. Called once for each tick that arrives. */
-export type Bot<View, Commands extends CommandSchemas> = (view: View) => readonly CommandOf<Commands>[];
+export type Bot<View, Commands extends CommandSchemas, Own = Any> = (
+  view: View,
+  mine: Own,
+) => readonly CommandOf<Commands>[];
 
 type Handler<World, Schema, Cache, Event, Answer> = (
   world: World,
@@ -74,6 +82,7 @@ export interface GameDefinition<
   Cache,
   Event,
   Answers = Record<keyof Commands, unknown>,
+  Own extends object = Any,
 > {
   /** Stored in every save, so it can never change. */
   id: string;
@@ -117,13 +126,18 @@ export interface GameDefinition<
   view: new () => View;
   /** Brings the view up to date. Any number of ticks may have passed, and a fresh view may come at any time. */
   project(world: NoInfer<World>, view: NoInfer<View>, cache: Cache): void;
+  /** What each character alone sees, such as a hand of cards or the things near them. */
+  mine?: Mine<NoInfer<World>, Own, Cache>;
 
   summary?(world: NoInfer<World>): Summary;
   /** Up to about a kilobyte, from which the page draws a save's thumbnail. */
   preview?(world: NoInfer<World>): string;
   /** Other programs' saves that this game reads or writes. */
   formats?: readonly SaveFormat<NoInfer<World>>[];
-  bot?(setup: { character: string; seed: number }): Bot<NoInfer<View>, NoInfer<Commands>>;
+  bot?(setup: {
+    character: string;
+    seed: number;
+  }): Bot<NoInfer<View>, NoInfer<Commands>, OwnView<NoInfer<Own>>>;
 }
 
 type Defaulted =
@@ -149,11 +163,18 @@ export type Game<
   Cache = Any,
   Event = Any,
   Answers = Any,
-> = Omit<GameDefinition<World, Commands, View, Options, Cache, Event>, 'create'> &
+  Own extends object = Any,
+> = Omit<GameDefinition<World, Commands, View, Options, Cache, Event, Any, Own>, 'create'> &
   Required<Pick<GameDefinition<World, Commands, View, Options, Cache, Event>, Defaulted>> & {
     create(setup: { seed: number; options: Options; scenario?: string }): World;
     /** A type alone, for `client.join<typeof game>`. */
-    readonly '~types'?: { view: View; commands: Commands; event: Event; answers: Answers };
+    readonly '~types'?: {
+      view: View;
+      commands: Commands;
+      event: Event;
+      answers: Answers;
+      mine: Mirrored<Own>;
+    };
   };
 
 export function defineGame<
@@ -164,8 +185,9 @@ export function defineGame<
   Cache = undefined,
   Event = unknown,
   Answers = Record<keyof Commands, unknown>,
+  Own extends object = object,
 >(
-  definition: GameDefinition<World, Commands, View, Options, Cache, Event, Answers>,
+  definition: GameDefinition<World, Commands, View, Options, Cache, Event, Answers, Own>,
 ): Game<
   World,
   Commands,
@@ -173,7 +195,8 @@ export function defineGame<
   Options,
   Cache,
   Event,
-  { [Type in keyof Answers]: Exclude<Answers[Type], Refused> }
+  { [Type in keyof Answers]: Exclude<Answers[Type], Refused> },
+  Own
 > {
   checkDefinition(definition);
   const defaults = {

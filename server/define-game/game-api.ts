@@ -16,6 +16,7 @@ export {
   type Refused,
   refuse,
 } from './define-game.ts';
-export { type Mirrored, mirror } from './mirror.ts';
+export { type Mirrored, type MirrorOptions, mirror } from './mirror.ts';
 export type { ForeignWorld, SaveFile, SaveFormat } from './save-format.ts';
 export { syncMap } from './sync-map.ts';
+export type { Mine } from './view/mine.ts';

@@ -1,5 +1,4 @@
 import { type Client, ClientState, CloseCode, matchMaker, Room, ServerError } from '@colyseus/core';
-import { Encoder } from '@colyseus/schema';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Seat } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
@@ -12,7 +11,6 @@ import {
 } from '../../shared/protocol/room.ts';
 import { DAY_MS, PULSE_MS } from '../../shared/protocol/time.ts';
 import { ClientLink } from '../colyseus/client-link.ts';
-import { sendWellFormedText } from '../colyseus/view-text.ts';
 import type { Member } from '../storage/store.ts';
 import type { LiveWorld } from './live-world.ts';
 import { onEveryPulse } from './pulse.ts';
@@ -20,6 +18,7 @@ import type { Quotas, Spender } from './quotas.ts';
 import { routeMessages, type Sender } from './room-messages.ts';
 import { withoutSecrets } from './secrets.ts';
 import { hostCommand, pausingCharacters } from './simulation.ts';
+import { RoomView } from './view/room-view.ts';
 
 export const ROOM_NAME = 'tidekeep';
 /** In case word of a removal is lost on its way from another process. */
@@ -59,6 +58,7 @@ interface Occupant extends Sender, NumberedTicket {
 /** The sockets of one live world. It shows stored ticks and queues commands, and runs no rule itself. */
 export class WorldRoom extends Room {
   #setup!: RoomSetup;
+  #view!: RoomView;
   readonly #occupants = new Map<Client, Occupant>();
   #seats: { playerId: string; sessionId: string }[] = [];
   #seatsGiven = 0;
@@ -73,17 +73,10 @@ export class WorldRoom extends Room {
     this.#setup = setup;
     this.roomId = setup.roomId;
     const { simulation } = setup.world;
-    sendWellFormedText(simulation.game.view);
-    const view = new simulation.game.view();
-    simulation.project(view);
-    const usualBytes = Encoder.BUFFER_SIZE;
-    Encoder.BUFFER_SIZE = limits.viewBufferBytes;
-    this.state = view;
-    Encoder.BUFFER_SIZE = usualBytes;
+    this.#view = new RoomView(this, simulation, (client) => this.#occupants.get(client)?.character);
     // Without a timestep, however rare, Colyseus answers a null patch rate with a 60 Hz timer of its own.
     this.setTimestep(() => {}, DAY_MS);
     this.patchRate = null;
-    this.broadcastPatch();
     this.#stopPulse = onEveryPulse(() => this.#pulse());
     routeMessages(this, setup.world, {
       senderOf: (client) => this.#occupants.get(client),
@@ -171,8 +164,7 @@ export class WorldRoom extends Room {
   /** Shows the stored tick. */
   publish(): void {
     const { simulation } = this.#setup.world;
-    simulation.project(this.state);
-    if (this.broadcastPatch()) this.#patchedSincePulse = true;
+    if (this.#view.publish()) this.#patchedSincePulse = true;
     if (simulation.events.length > 0) this.tell('events', simulation.events.splice(0));
     if (this.#rosterShown === simulation.rosterVersion && !this.#status.waitingForStore) return;
     this.#rosterShown = simulation.rosterVersion;

@@ -7,7 +7,7 @@ import { TICK_MS } from '../../shared/protocol/time.ts';
 import type { Game } from '../define-game/define-game.ts';
 import type { RoomMeter, Tally } from './tally.ts';
 
-type View = { tick?: number };
+type View = { tick?: number; mine?: unknown };
 
 export interface TableSetup {
   game: Game;
@@ -26,7 +26,7 @@ const UNLOAD_PATIENCE_MS = 30_000;
 /** Any other refusal is the rules' own, and answers a command as well as consent does. */
 const FAILURES = ['disconnected', 'bad_request', 'forbidden', 'rate_limited', 'internal', 'moving'];
 
-/** One world and its bots. Every player gets the same view, so one socket decodes it for all. */
+/** One world and its bots. Every player gets the same view, so unless the game has `mine`, one socket decodes it for all. */
 export class GameTable {
   #sessions: Session<View>[] = [];
   #ended = false;
@@ -42,7 +42,10 @@ export class GameTable {
     try {
       for (const [place, client] of clients.entries()) {
         const join = () => client.join<View>(world.id, world.invite);
-        this.#adopt(await tally.time(place === 0 ? 'load' : 'join', join), place === 0);
+        this.#adopt(
+          await tally.time(place === 0 ? 'load' : 'join', join),
+          place === 0 || !!this.setup.game.mine,
+        );
         if (this.#ended) return this.#leave();
       }
     } catch (error) {
@@ -109,7 +112,8 @@ export class GameTable {
     const act = () => {
       if (this.#ended || watcher.link !== 'connected') return;
       for (const { session, bot } of seats) {
-        for (const [type, input] of bot?.(watcher.view) ?? []) this.#send(session, type, input);
+        for (const [type, input] of bot?.(watcher.view, session.view.mine) ?? [])
+          this.#send(session, type, input);
       }
     };
     meter.start();

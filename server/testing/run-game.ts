@@ -2,9 +2,11 @@ import type { Schema } from '@colyseus/schema';
 import type { z } from 'zod';
 import { messageOf } from '../../shared/protocol/errors.ts';
 import type { Bot, CommandSchemas, Game, Refused, Ticking } from '../define-game/define-game.ts';
+import type { Mirrored } from '../define-game/mirror.ts';
 import { loadCopy } from '../define-game/plain-data.ts';
 import { hostCommand, Simulation, type State } from '../define-game/simulation.ts';
 import { capture, createState, seal } from '../define-game/snapshot.ts';
+import { mineOf } from '../define-game/view/mine.ts';
 import { asJournalled, type Command } from '../storage/journal.ts';
 import { validate } from '../storage/validate.ts';
 import { watchRules } from './traps.ts';
@@ -31,6 +33,7 @@ export class GameRun<
   View extends Schema,
   Event,
   Answers = Record<string, unknown>,
+  Own = unknown,
 > {
   readonly #simulation: Simulation<World>;
   readonly #view: View;
@@ -64,6 +67,11 @@ export class GameRun<
   get view(): View {
     this.#simulation.project(this.#view);
     return this.#view;
+  }
+
+  /** What that character's client would have as `session.mine` now. Undefined unless they are present. */
+  mine(character: string): Own {
+    return mineOf(this.#simulation, character);
   }
 
   /** Like every command, this takes effect on the next step. */
@@ -161,7 +169,7 @@ export class GameRun<
     const view = this.view;
     for (const { id, present } of this.state.characters) {
       const bot = present ? this.#bots.get(id) : undefined;
-      for (const [type, input] of bot?.(view) ?? []) this.send(id, type, input);
+      for (const [type, input] of bot?.(view, this.mine(id)) ?? []) this.send(id, type, input);
     }
   }
 }
@@ -174,9 +182,10 @@ export function runGame<
   C,
   Event,
   Answers,
+  Own extends object,
 >(
-  game: Game<World, Commands, View, O, C, Event, Answers>,
+  game: Game<World, Commands, View, O, C, Event, Answers, Own>,
   setup: RunSetup<World> = {},
-): GameRun<World, Commands, View, Event, Answers> {
+): GameRun<World, Commands, View, Event, Answers, Mirrored<Own>> {
   return new GameRun(game as Game, setup);
 }

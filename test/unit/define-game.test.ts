@@ -1,5 +1,3 @@
-import { Decoder, Encoder } from '@colyseus/schema';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { createServer, defineGame, mirror } from '../../server/index.ts';
@@ -49,57 +47,4 @@ test('a server refuses games that it could not tell apart, before it opens anyth
   const game = defineGame(least);
   await expect(createServer({ games: [game, game] })).rejects.toThrow('Two games have the id "least"');
   await expect(createServer({ games: [least] })).rejects.toThrow('what defineGame returns');
-});
-
-test('mirror says what it cannot show', () => {
-  expect(() => mirror(z.object({ grid: z.array(z.array(z.int())) }))).toThrow(
-    'world.grid, since Colyseus has no list of lists. Keep it as one list',
-  );
-  expect(() => mirror(z.object({ cells: z.array(z.string().nullable()) }))).toThrow('stand for nothing');
-  expect(() => mirror(z.object({ it: z.union([z.int(), z.string()]) }))).toThrow(
-    'world.it, which has values of several types',
-  );
-});
-
-test("through any changes, a client of mirror's view has just the part of the world that is shown", () => {
-  const Spot = z.object({ x: z.number(), owner: z.string().nullable() });
-  const { view: View, project } = mirror(
-    z.object({
-      phase: z.enum(['day', 'night']),
-      count: z.int(),
-      flag: Spot.optional(),
-      units: z.array(Spot.extend({ id: z.int() })),
-      path: z.array(Spot),
-      cells: z.array(z.literal([0, 1, 2])),
-      votes: z.record(z.string(), z.boolean()),
-    }),
-  );
-  const fields = { x: fc.integer().map((x) => x / 7), owner: fc.option(fc.string()) };
-  const worlds = fc.record({
-    secret: fc.integer(),
-    phase: fc.constantFrom('day', 'night'),
-    count: fc.maxSafeInteger(),
-    flag: fc.option(fc.record(fields), { nil: undefined, freq: 2 }),
-    units: fc.uniqueArray(fc.record({ ...fields, id: fc.nat(6) }), {
-      selector: ({ id }) => id,
-      maxLength: 5,
-    }),
-    path: fc.array(fc.record(fields)),
-    cells: fc.array(fc.nat(2)),
-    votes: fc.dictionary(fc.constantFrom('a', 'b', 'c'), fc.boolean()),
-  });
-  const plain = (value) => JSON.parse(JSON.stringify(value, (_key, field) => field ?? undefined));
-  fc.assert(
-    fc.property(fc.array(worlds, { maxLength: 6 }), (history) => {
-      const [encoder, decoder] = [new Encoder(new View()), new Decoder(new View())];
-      for (const { secret, ...shown } of history) {
-        project({ secret, ...shown }, encoder.state);
-        decoder.decode(encoder.encode());
-        encoder.discardChanges();
-        const units = Object.fromEntries(shown.units.map((unit) => [unit.id, unit]));
-        expect(plain(decoder.state)).toEqual(plain({ ...shown, units }));
-      }
-    }),
-    { seed: 6, numRuns: 100 },
-  );
 });

@@ -1,9 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { newObstacle, newStructure } from '../../server/games/island/entities.ts';
 import { STEP_MS, TOP_SPEED } from '../../shared/island/movement.ts';
-import { Playhead, Track } from '../../shared/island/playback.ts';
+import { Track } from '../../shared/island/playback.ts';
 import { Prediction } from '../../shared/island/prediction.ts';
 import { pick, random, randomInt } from '../../shared/math/random.ts';
+import { Playhead } from '../../shared/net/playhead.ts';
 import { at, broadcast, stage } from '../support/island.ts';
 
 const FRAME_MS = 16;

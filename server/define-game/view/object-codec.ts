@@ -1,0 +1,203 @@
+import { OPERATION } from '@colyseus/schema';
+import { type Codec, checkType, generate, type Sent, type Table, writeRef } from './codec.ts';
+import { out } from './patch-writer.ts';
+import type { Field, ObjectShape, PrimitiveShape, Shape } from './shape.ts';
+
+/** Where a row keeps one field of the wire. It has a `codec` unless it is a primitive. */
+interface Column {
+  index: number;
+  store: 'numbers' | 'others';
+  offset: number;
+  type?: string;
+  codec?: Codec;
+}
+
+/** A smooth field is sent in 32 bits unless that would use up more than this share of its error. */
+const ROUNDING_SHARE = 1 / 16;
+
+const isNumeric = (shape: Shape) => shape.kind === 'primitive' && !['string', 'boolean'].includes(shape.type);
+
+export class ObjectCodec implements Codec<number> {
+  readonly update: Codec<number>['update'];
+  readonly #columns: Column[] = [];
+  readonly #width = { numbers: 0, others: 0 };
+  readonly #scope: Record<string, unknown> = { checkType, codec: this };
+
+  /** `id` is its place among the tables. */
+  constructor(
+    shape: ObjectShape,
+    private readonly id: number,
+    codecOf: (shape: Shape) => Codec,
+  ) {
+    const steps = shape.fields.filter(({ smooth }) => !smooth).map((field) => this.#compare(field, codecOf));
+    if (shape.smoothTickIndex !== undefined) steps.push(this.#compareSmooth(shape, shape.smoothTickIndex));
+    const body = `
+      const table = sent.tables[${id}], numbers = table.numbers, others = table.others;
+      const numbersAt = node * ${this.#width.numbers}, othersAt = node * ${this.#width.others};
+      ${steps.join('\n')}`;
+    this.update = generate(body, this.#scope);
+  }
+
+  create(sent: Sent, _value: unknown, ref = sent.takeRef()): number {
+    sent.tables[this.id] ??= { refs: [], numbers: [], others: [], freeRows: [] };
+    const table = this.#tableOf(sent);
+    const row = table.freeRows.pop() ?? table.refs.length;
+    table.refs[row] = ref;
+    this.#empty(table, row);
+    return row;
+  }
+
+  refOf(sent: Sent, row: number): number {
+    return this.#tableOf(sent).refs[row] as number;
+  }
+
+  writeAll(sent: Sent, row: number): void {
+    const ref = this.refOf(sent, row);
+    for (const column of this.#columns) {
+      const held = this.#read(sent, row, column);
+      if (held === undefined || Number.isNaN(held)) continue;
+      out.operation(ref, OPERATION.ADD | column.index);
+      if (column.codec) {
+        writeRef(sent, column.codec, held);
+        column.codec.writeAll(sent, held);
+      } else out.primitive(column.type as string, held);
+    }
+  }
+
+  release(sent: Sent, row: number): void {
+    for (const column of this.#columns) {
+      const child = column.codec && this.#read(sent, row, column);
+      if (child !== undefined) column.codec?.release(sent, child);
+    }
+    const table = this.#tableOf(sent);
+    sent.dropRef(this.refOf(sent, row));
+    this.#empty(table, row);
+    table.freeRows.push(row);
+  }
+
+  /** Drops a field's object or collection, adds one for `value`, or both. Returns the new node, if any. */
+  replaceChild(sent: Sent, row: number, { index, codec }: Required<Column>, old: unknown, value: unknown) {
+    if (old !== undefined) codec.release(sent, old);
+    const code = (old === undefined ? 0 : OPERATION.DELETE) | (value === undefined ? 0 : OPERATION.ADD);
+    // Straight after a ref id, a decoder would take this operation on field 21 for the mark of a type id.
+    if (code === OPERATION.DELETE_AND_ADD) out.forgetRef();
+    out.operation(this.refOf(sent, row), code | index);
+    if (value === undefined) return undefined;
+    const child = codec.create(sent, value);
+    writeRef(sent, codec, child);
+    return child;
+  }
+
+  #tableOf(sent: Sent): Table {
+    return sent.tables[this.id] as Table;
+  }
+
+  #read(sent: Sent, row: number, { store, offset }: Column): unknown {
+    return this.#tableOf(sent)[store][row * this.#width[store] + offset];
+  }
+
+  #empty(table: Table, row: number): void {
+    const { numbers, others } = this.#width;
+    for (let at = row * numbers; at < (row + 1) * numbers; at++) table.numbers[at] = Number.NaN;
+    for (let at = row * others; at < (row + 1) * others; at++) table.others[at] = undefined;
+  }
+
+  // The rest writes the source of `update`.
+
+  /** Gives the generated code a name for a value. */
+  #name(value: unknown): string {
+    const name = `given${Object.keys(this.#scope).length}`;
+    this.#scope[name] = value;
+    return name;
+  }
+
+  /** Widens each row by a cell, and returns the source that reads or writes it. */
+  #addCell(store: Column['store'], column?: Omit<Column, 'store' | 'offset'>): string {
+    const offset = this.#width[store]++;
+    if (column) this.#columns.push({ ...column, store, offset });
+    return `${store}[${store}At + ${offset}]`;
+  }
+
+  #valueOf({ source }: Field): string {
+    if (typeof source === 'function') return `${this.#name(source)}(value, sent.world)`;
+    return `value[${JSON.stringify(source)}]`;
+  }
+
+  #send(index: number, type: string, value: string): string {
+    const write = type in out ? `${type}(${value})` : `primitive(${JSON.stringify(type)}, ${value})`;
+    return `out.operation(table.refs[node], ${OPERATION.ADD | index}); out.${write};`;
+  }
+
+  #compare(field: Field, codecOf: (shape: Shape) => Codec): string {
+    if (field.shape.kind === 'primitive') return this.#comparePrimitive(field, field.shape);
+    const codec = codecOf(field.shape);
+    const cell = this.#addCell('others', { index: field.index, codec });
+    const child = this.#name(codec);
+    const isOtherOption = codec.fits ? `|| (now !== undefined && !${child}.fits(${cell}, now))` : '';
+    return `{
+      const now = ${this.#valueOf(field)} ?? undefined;
+      if ((now === undefined) !== (${cell} === undefined) ${isOtherOption})
+        ${cell} = codec.replaceChild(sent, node, ${this.#name(this.#columns.at(-1))}, ${cell}, now);
+      if (now !== undefined) ${child}.update(sent, ${cell}, now);
+    }`;
+  }
+
+  #comparePrimitive(field: Field, shape: PrimitiveShape): string {
+    const { index } = field;
+    const isNumber = isNumeric(shape);
+    const cell = this.#addCell(isNumber ? 'numbers' : 'others', { index, type: shape.type });
+    const [gap, isThere, wasThere] = isNumber
+      ? ['NaN', 'now === now', `${cell} === ${cell}`]
+      : ['undefined', 'now !== undefined', 'true'];
+    return `{
+      const now = ${this.#valueOf(field)} ?? ${gap};
+      if (now !== ${cell}) {
+        if (${isThere}) {
+          if (typeof now !== '${isNumber ? 'number' : shape.type}') checkType(${this.#name(shape)}, now);
+          ${this.#send(index, shape.type, 'now')}
+        } else if (${wasThere}) out.operation(table.refs[node], ${OPERATION.DELETE | index});
+        ${cell} = now;
+      }
+    }`;
+  }
+
+  /**
+   * A client guesses each smooth field from the value and speed that it was last sent. The same guess is made here,
+   * and only when one is too far off are the object's smooth fields sent again.
+   */
+  #compareSmooth({ fields }: ObjectShape, tickIndex: number): string {
+    const since = this.#addCell('numbers', { index: tickIndex, type: 'number' });
+    const parts = fields.flatMap((field) => {
+      if (!field.smooth) return [];
+      const { index } = field;
+      const { within, speedIndex } = field.smooth;
+      const now = `now${index}`;
+      const start = this.#addCell('numbers', { index, type: 'number' });
+      const speed = this.#addCell('numbers', { index: speedIndex, type: 'number' });
+      const previous = this.#addCell('numbers');
+      return {
+        read: `const ${now} = ${this.#valueOf(field)};`,
+        isClose: `Math.abs(${start} + ${speed} * age - ${now}) <= ${within}`,
+        correct: `{
+          if (typeof ${now} !== 'number') checkType(${this.#name(field.shape)}, ${now});
+          const short = Math.fround(${now});
+          const start = Math.abs(short - ${now}) <= ${within * ROUNDING_SHARE} ? short : ${now};
+          const measured = Math.fround((${now} - ${previous}) / sent.elapsedTicks);
+          const speed = Number.isFinite(measured) ? measured : 0;
+          ${this.#send(index, 'number', `${start} = start`)}
+          if (speed !== ${speed}) { ${this.#send(speedIndex, 'number', `${speed} = speed`)} }
+        }`,
+        remember: `${previous} = ${now};`,
+      };
+    });
+    const all = (step: keyof (typeof parts)[number]) => parts.map((part) => part[step]);
+    return `
+      const age = sent.tick - ${since};
+      ${all('read').join('\n')}
+      if (!(${all('isClose').join(' && ')})) {
+        ${all('correct').join('\n')}
+        ${this.#send(tickIndex, 'number', `${since} = sent.tick`)}
+      }
+      ${all('remember').join('\n')}`;
+  }
+}
