@@ -42,6 +42,7 @@ export function privateMembers(): [owner: string, sample: object | undefined, me
     ],
     ['EncodeDescriptor', treeOf(state)?.encDescriptor, ['hasAnyFullStateOnly']],
     ['MapSchema', state.map, ['$items', 'journal', ITEM_TYPE]],
+    ['MapJournal', Reflect.get(state.map, 'journal'), ['assign', 'nextIndex']],
     ['ArraySchema', state.list, ['items']],
     ['SetSchema', state.set, ['$items', '$refId']],
     ['StreamSchema', state.stream, ['$items', '$nextPosition']],

@@ -49,7 +49,7 @@ interface Tracked {
 interface CollectionParts {
   items: unknown[];
   $items: Map<unknown, unknown>;
-  journal: { assign(key: string): number };
+  journal: { assign(key: string): number; nextIndex: number };
   /** The index that the next item of a set or a collection gets. A stream calls it `$nextPosition`. */
   $refId?: number;
   $nextPosition?: number;
@@ -137,6 +137,14 @@ export function setNextIndex(collection: object, index: number): void {
   parts[parts.$nextPosition === undefined ? '$refId' : '$nextPosition'] = index;
 }
 
+/** The number that a `MapSchema` gives its next key. Patches name an entry by its number. */
+export const nextMapIndexOf = (map: object): number => partsOf(map).journal.nextIndex;
+
+export function skipMapIndexes(map: object, upTo: number): void {
+  const { journal } = partsOf(map);
+  journal.nextIndex = Math.max(journal.nextIndex, upTo);
+}
+
 /** Whether an object can change without getting on its encoder's list of changes. */
 export const changesUnlisted = (tree: ChangeTree): boolean =>
   tree.paused || tree.isFullStateOnly || tree.isStreamCollection || tree.encDescriptor.hasAnyFullStateOnly;
@@ -163,12 +171,16 @@ function forEachIn(list: ChangeList, changed: (object: object) => void): void {
 
 /**
  * Reports each changed object of a state just before a patch forgets it. Returns a function that reports those
- * which have changed since the last patch.
+ * which have changed since the last patch. `pausing` hears of an object whose changes are about to go unlisted.
  */
-export function watchChanges(encoder: StateEncoder, changed: (object: object) => void): () => void {
+export function watchChanges(
+  encoder: StateEncoder,
+  changed: (object: object) => void,
+  pausing: (object: object) => void,
+): () => void {
   const { root } = encoder;
   reportPauses(Object.getPrototypeOf(treeOf(encoder.state)));
-  pauseListeners.set(root, changed);
+  pauseListeners.set(root, pausing);
   wrap(encoder, 'discardChanges', (discard) => {
     forEachIn(root.changes, changed);
     discard();

@@ -41,6 +41,7 @@ export class Recorder {
   #ticks = 0;
   #deferredAt = performance.now() + DEFERRED_MS;
   #autosaveAt: number;
+  #isSaveDue = false;
   #journalBytes = 0;
   #snapshotBytes = 0;
 
@@ -57,7 +58,7 @@ export class Recorder {
     roster.absentChanged = () => this.#tracker.touch(roster.absent);
     // Rooms that resume together must not all save together.
     this.#autosaveAt = performance.now() + saving.autosaveSeconds * 1000 * (1 - Math.random() / 2);
-    contents.refreshClock();
+    contents.refreshClock(this.#tracker.nextMapIndex);
     this.#look(Look.complete);
   }
 
@@ -88,10 +89,14 @@ export class Recorder {
     let edits = this.#look(this.#nextLook as Look);
     this.#nextLook = undefined;
     this.#ticks = 0;
+    const longBytes = Math.max(LONG_JOURNAL.bytes, LONG_JOURNAL.snapshots * this.#snapshotBytes);
+    this.#isSaveDue = this.#journalBytes > longBytes || now >= this.#autosaveAt;
+    // A snapshot is taken once this entry is stored, and must show the room as it is now.
+    this.#tracker.notesAtPatches = !isComplete && !this.#isSaveDue;
     const isCounting =
       isDeferredDue && (time.hasPendingTimer || roster.seats.some(({ leaving }) => leaving?.wait));
     if (edits.length > 0 || isCounting || isComplete || this.mustWrite) {
-      contents.refreshClock();
+      contents.refreshClock(this.#tracker.nextMapIndex);
       edits.push(...this.#tracker.lookAt(contents.clock));
     }
     if (edits.length === 0 && !this.mustWrite) return undefined;
@@ -104,15 +109,14 @@ export class Recorder {
   }
 
   dueSave(): SaveRequest | undefined {
-    const isLong =
-      this.#journalBytes > Math.max(LONG_JOURNAL.bytes, LONG_JOURNAL.snapshots * this.#snapshotBytes);
-    return isLong || performance.now() >= this.#autosaveAt ? { kind: 'automatic' } : undefined;
+    return this.#isSaveDue ? { kind: 'automatic' } : undefined;
   }
 
   capture() {
     const { saving, save } = this.options;
     this.#autosaveAt = performance.now() + saving.autosaveSeconds * 1000;
     this.#journalBytes = 0;
+    this.#isSaveDue = false;
     const seal = packRoomSave({ ...save, graph: this.#tracker.graph() });
     return async () => {
       const sealed = await seal();

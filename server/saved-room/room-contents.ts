@@ -17,7 +17,7 @@ import { declaredTypeOf } from './players/entries.ts';
 import { newSeat, type Roster, type Seat } from './players/roster.ts';
 import type { Scope } from './players/scope.ts';
 import { type FieldOptions, RoomFields } from './room-fields.ts';
-import type { RoomSave } from './room-save.ts';
+import { type RoomSave, tokenHashesIn } from './room-save.ts';
 import { isGlobalTimer } from './time/closures.ts';
 import type { RoomTime } from './time/room-time.ts';
 import { SavedTimer } from './time/saved-clock.ts';
@@ -39,8 +39,8 @@ const stateClassOf = ({ state }: Room): Class | undefined =>
 export class RoomContents {
   readonly fields: RoomFields;
   readonly layouts: Layouts;
-  /** The room's time, how far `clock.elapsedTime` is behind that, its fixed steps, and the state's next ref id. */
-  readonly clock = [0, 0, 0, 0];
+  /** The room's time, how far `clock.elapsedTime` is behind that, its fixed steps, and the state's next ref id and map index. */
+  readonly clock = [0, 0, 0, 0, 0];
   readonly root: Record<string, unknown>;
   /** Colyseus locks every room when it shuts down, which is not the room's own doing. */
   keepsLock = false;
@@ -113,13 +113,14 @@ export class RoomContents {
     for (const key of SETTINGS) root[key] = room[key] === this.#defaults[key] ? undefined : room[key];
   }
 
-  refreshClock(): void {
+  refreshClock(nextMapIndex: number): void {
     const { room, time } = this.context;
     const encoder = encoderOf(room);
     this.clock[0] = time.nowMs;
     this.clock[1] = time.nowMs - room.clock.elapsedTime;
     this.clock[2] = time.fixedSteps;
     this.clock[3] = encoder ? nextRefIdOf(encoder.root) : 0;
+    this.clock[4] = Math.max(this.clock[4] as number, nextMapIndex);
   }
 
   /** Replaces what `onCreate` made with what was saved. Resolves to whether the room had a timestep. */
@@ -128,9 +129,16 @@ export class RoomContents {
     const graph = migrateGraph(save.graph, save.version, game, this.#classes);
     const plain = new PlainGraph(graph);
     const elapsedMs = plain.read('elapsedMs');
-    const [nowMs, sinceMs, fixedSteps, nextRefId] = plain.read('clock') ?? [elapsedMs, 0, 0, 0];
+    const [nowMs, sinceMs, fixedSteps, nextRefId, nextMapIndex = 0] = plain.read('clock') ?? [
+      elapsedMs,
+      0,
+      0,
+      0,
+    ];
     Object.assign(time, { nowMs, fixedSteps });
     room.clock.elapsedTime = nowMs - sinceMs;
+    // Only a client that rides through remembers the old numbers.
+    this.clock[4] = tokenHashesIn(graph).some((hash) => typeof hash === 'string') ? nextMapIndex : 0;
     const saved = this.#hydrate(graph, nextRefId, time.restoreCreated(plain.read('timers') ?? []));
     this.fields.restore(saved.room);
     time.named.restore(saved.room.savedClock ?? []);
@@ -161,7 +169,7 @@ export class RoomContents {
       name.startsWith('timer:')
         ? (timers[Number(name.slice('timer:'.length))] ?? finishedTimer())
         : ([...this.#ownThings].find(([thing, known]) => thing && known === name)?.[0] ?? LEFT_OUT);
-    const hydration = new Hydration(graph, { classes: this.#classes, own });
+    const hydration = new Hydration(graph, { classes: this.#classes, own, nextMapIndex: this.clock[4] });
     const stateRow = graph.rows[rowIn(cellAt(graph, ['room', 'state'])) ?? -1];
     const savedClass = stateRow && this.#classes.resolve(shapeOf(graph, stateRow).class);
     if (savedClass && isSchemaClass(savedClass) && savedClass !== stateClassOf(room))

@@ -10,7 +10,7 @@ import { exportRoomSave, loadRoomSave } from '../../server/saved-room/room-save.
 import { readTide } from '../../server/storage/tide-file.ts';
 import { closeCodes } from '../../shared/protocol/room.ts';
 import { Camp, Player, roomServer, State } from '../support/room-server.ts';
-import { seesNames } from '../support/saved-rooms.ts';
+import { namesIn, seesNames } from '../support/saved-rooms.ts';
 
 const defineWith = roomServer();
 const define = (Room, saving) => defineWith(Room, saving, []);
@@ -101,6 +101,21 @@ describe('a client rides through a restart', () => {
     const text = await storedText(camp);
     for (const token of [...tokens, ann.reconnectionToken]) expect(text).not.toContain(token.split(':')[1]);
     await expect(new Client(camp.url).reconnect(tokens[0])).rejects.toThrow('invalid or expired');
+  });
+
+  test('and is not misled by the numbers that it knew the entries of a map by', async () => {
+    const camp = await define(Camp);
+    const ann = await camp.enter('ann');
+    const change = (work) => work(camp.serverOf(ann).state.players);
+    const add = (players, name) => players.set(name, new Player({ name }));
+    change((players) => ['gone', 'stays'].map((name) => add(players, name)));
+    await seesNames(ann, ['ann', 'gone', 'stays']);
+    change((players) => players.delete('gone'));
+    await seesNames(ann, ['ann', 'stays']);
+    await camp.restart(ann);
+    change((players) => [add(players, 'brief').delete('brief'), add(players, 'last')]);
+    await expect.poll(() => ann.state.players.has('last')).toBe(true);
+    expect(namesIn(ann)).toEqual(['ann', 'stays', 'last']);
   });
 
   test('with its old token, if the process died before it heard of the new one', async () => {

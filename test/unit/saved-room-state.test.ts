@@ -24,6 +24,7 @@ function journal(room, { listed, encoder, leftOut = refuse, deferred } = {}) {
   const tracker = new Tracker({ room, players: [] }, { layouts, fields: room, leftOut, deferred });
   tracker.look(encoder);
   const saved = { graph: stored(tracker.graph()) };
+  tracker.notesAtPatches = true;
   return {
     graph: () => stored(saved.graph),
     snapshot: () => stored(tracker.graph()),
@@ -190,6 +191,8 @@ describe('the journal', () => {
       const saved = journal(room, { encoder });
       for (let round = 0; round < 12; round++) {
         if (round % 3 === 0) change(room.state);
+        if (round % 2 === 0) encoder.discardChanges();
+        if (round % 4 === 0) change(room.state);
         for (let count = randomInt(dice, 0, 6); count > 0; count--) meddle(dice, room);
         for (let count = randomInt(dice, 0, 3); count > 0; count--) sneak(dice, room);
         if (randomInt(dice, 0, 1)) encoder.discardChanges();

@@ -4,6 +4,7 @@ import {
   type ChangeTree,
   entriesOf,
   nextIndexOf,
+  nextMapIndexOf,
   refIdOf,
   treeOf,
   valuesOf,
@@ -41,6 +42,10 @@ export class Copy {
   children: Copy[] | undefined = undefined;
   /** The last pass in which it was looked at. */
   pass = 0;
+  /** Set while it is a schema that has had no field but synced ones. */
+  isBare = false;
+  /** Set while it has changes that were let wait. */
+  isWaiting = false;
   readonly tree: ChangeTree | undefined;
 
   constructor(
@@ -77,6 +82,8 @@ const sameKeys = (a: readonly string[], b: readonly string[]) =>
 export class Copies {
   /** What has changed since the caller last took them. */
   edits: unknown[] = [];
+  /** Above every number by which a client may know an entry of a map. */
+  nextMapIndex = 0;
   readonly #byObject = new Map<object, Copy>();
   readonly #shapes = new Shapes();
   readonly #deferredByShape: number[] = [];
@@ -150,6 +157,22 @@ export class Copies {
     return this.#updateFields(copy, valuesOf(copy.object) as unknown[], mayDefer);
   }
 
+  /** As `updateSynced`, but it does nothing and returns nothing unless all that changed is numbers, text and flags. */
+  updatePrimitives(copy: Copy): boolean | undefined {
+    const now = valuesOf(copy.object) as unknown[];
+    const { values } = copy;
+    if (values.length > MASKED_CELLS || refIdOf(copy.tree as ChangeTree) !== copy.refId) return undefined;
+    let mask = 0;
+    for (let at = 0; at < values.length; at++) {
+      const value = now[at];
+      if (Object.is(values[at], value)) continue;
+      if (typeof value !== 'number' && typeof value !== 'string' && typeof value !== 'boolean')
+        return undefined;
+      mask |= 1 << at;
+    }
+    return this.#writeMasked(copy, now, mask, true);
+  }
+
   /** The graph as it was last journalled. Objects that it no longer reaches are forgotten, and their rows freed. */
   graph(root: Copy, pass: number): Graph {
     const rows = new Array<Row | null>(this.#rowCount).fill(null);
@@ -199,6 +222,7 @@ export class Copies {
       case 'Map':
         return addPairs([], object);
       case 'MapSchema':
+        this.nextMapIndex = Math.max(this.nextMapIndex, nextMapIndexOf(object));
         return addPairs([], entriesOf(object));
       default:
         return addPairs(['next', nextIndexOf(object)], entriesOf(object));
@@ -215,6 +239,10 @@ export class Copies {
       const cell = this.#replace(copy, at, now[at]);
       this.edits.push(Edit.splice, copy.row, at, 1, [cell]);
     }
+    return this.#writeMasked(copy, now, mask, mayDefer);
+  }
+
+  #writeMasked(copy: Copy, now: readonly unknown[], mask: number, mayDefer: boolean): boolean {
     if (mask === 0) return true;
     if (mayDefer && (mask & ~copy.deferred) === 0) return false;
     const { edits } = this;

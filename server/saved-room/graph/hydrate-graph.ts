@@ -7,6 +7,7 @@ import {
   newBareSchema,
   setNextIndex,
   setUntracked,
+  skipMapIndexes,
   treeOf,
   valuesOf,
 } from '../../colyseus/schema.ts';
@@ -54,6 +55,11 @@ interface Pending {
 
 export interface HydrationOptions {
   classes: Classes;
+  /**
+   * Where maps begin to number their entries. A client keeps the numbers that it knew, and if one were used again,
+   * a patch that removes the new entry could make it remove the old one.
+   */
+  nextMapIndex?: number;
   /** What the room has under a name that a cell gives, or `LEFT_OUT`. */
   own?(name: string): unknown;
 }
@@ -255,6 +261,7 @@ export class Hydration {
     if (isKeyed(kind) !== (isKeyed(savedKind) || !(savedKind in collections)))
       throw new Error(`The save holds a ${savedKind} where the room has a ${kind}. Add a migration`);
     if (isKeyed(kind)) {
+      if (kind === 'MapSchema') skipMapIndexes(target, this.options.nextMapIndex ?? 0);
       const untracked =
         this.#inState && typeof itemType === 'function' && !treeOf(target)?.isStreamCollection;
       for (const [key, cell] of this.#pairsIn(row)) {

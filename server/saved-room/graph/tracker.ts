@@ -20,6 +20,11 @@ export type Look = (typeof Look)[keyof typeof Look];
 const SCHEMAS_PER_LOOK = 1000;
 
 export class Tracker {
+  /**
+   * While this is set, simple changes are noted as each patch is encoded, when their objects are still in the CPU's
+   * cache. The copies then hold only part of what has happened since the last look, so no `graph` may be taken.
+   */
+  notesAtPatches = false;
   readonly #copies: Copies;
   readonly #root: Copy;
   readonly #resting: ReadonlySet<object>;
@@ -28,7 +33,7 @@ export class Tracker {
   #reportPending = () => {};
   #touched: Copy[] = [];
   /** Those whose only changes are to deferred fields. */
-  #waiting = new Set<Copy>();
+  #waiting: Copy[] = [];
   /** The parts of the state that have unsynced fields, or can otherwise change unlisted. */
   readonly #watched = new Set<Copy>();
   /** The schemas that have had no unsynced field so far. */
@@ -48,8 +53,8 @@ export class Tracker {
     this.#root = this.#copies.add(root);
   }
 
-  get hasDeferred(): boolean {
-    return this.#waiting.size > 0;
+  get nextMapIndex(): number {
+    return this.#copies.nextMapIndex;
   }
 
   touch(object: object): void {
@@ -71,8 +76,8 @@ export class Tracker {
       else this.#watched.delete(copy);
     }
     if (look >= Look.withDeferred) {
-      for (const copy of this.#waiting) this.#visit(copy, false);
-      this.#waiting = new Set();
+      for (const copy of this.#waiting) this.#visit(Object.assign(copy, { isWaiting: false }), false);
+      this.#waiting = [];
     }
     this.#findUnsyncedFields();
     for (const copy of this.#queue) this.#update(copy, look === Look.usual);
@@ -93,8 +98,8 @@ export class Tracker {
     const isKnown = (copy: Copy) => copy.pass === this.#pass;
     this.#touched = this.#touched.filter(isKnown);
     this.#bare = this.#bare.filter((object) => this.#copies.of(object));
-    for (const copies of [this.#waiting, this.#watched])
-      for (const copy of copies) if (!isKnown(copy)) copies.delete(copy);
+    this.#waiting = this.#waiting.filter(isKnown);
+    for (const copy of this.#watched) if (!isKnown(copy)) this.#watched.delete(copy);
     return graph;
   }
 
@@ -108,8 +113,34 @@ export class Tracker {
   #follow(encoder: StateEncoder | undefined): Look {
     this.#encoder = encoder;
     this.#stateRoot = encoder?.root;
-    this.#reportPending = encoder ? watchChanges(encoder, (object) => this.touch(object)) : () => {};
+    this.#reportPending = encoder
+      ? watchChanges(
+          encoder,
+          (object) => this.#changed(object),
+          (object) => this.touch(object),
+        )
+      : () => {};
     return Look.complete;
+  }
+
+  #changed(object: object): void {
+    const copy = this.#copies.of(object);
+    if (!copy) return;
+    const isSimple = this.notesAtPatches && this.#isKnownBare(copy) && !copy.tree?.paused;
+    const isDone = isSimple ? this.#copies.updatePrimitives(copy) : undefined;
+    if (isDone === undefined) this.#touched.push(copy);
+    else if (!isDone) this.#defer(copy);
+  }
+
+  #defer(copy: Copy): void {
+    if (!copy.isWaiting) this.#waiting.push(copy);
+    copy.isWaiting = true;
+  }
+
+  /** In a small state, the next look checks each bare schema for a new field anyway. */
+  #isKnownBare(copy: Copy): boolean {
+    if (!copy.isBare || !this.#isInState(copy)) return false;
+    return this.#bare.length <= SCHEMAS_PER_LOOK || Object.keys(copy.object).length === 0;
   }
 
   #isInState({ tree }: Copy): boolean {
@@ -136,6 +167,7 @@ export class Tracker {
       bare[this.#nextBare] = bare.at(-1) as object;
       bare.pop();
       const copy = this.#copies.of(object) as Copy;
+      copy.isBare = false;
       this.#watched.add(copy);
       this.#visit(copy, false);
     }
@@ -146,14 +178,14 @@ export class Tracker {
     const isInState = this.#isInState(copy);
     const isNew = copy.shape < 0;
     const isSchema = copy.layout.declared !== undefined;
-    const isChecked = !isNew && !inFull && this.#bare.length <= SCHEMAS_PER_LOOK;
-    const isBare = isSchema && isInState && isChecked && copy.keys?.length === 0 && !this.#watched.has(copy);
+    const isBare = !inFull && this.#isKnownBare(copy);
     const isDone = isBare ? this.#copies.updateSynced(copy, mayDefer) : this.#copies.update(copy, mayDefer);
-    if (!isDone) this.#waiting.add(copy);
+    if (!isDone) this.#defer(copy);
     if (isBare && !copy.tree?.paused) return;
 
     const hasOwnFields = isSchema && Object.keys(copy.object).length > 0;
     if (isNew && isSchema && !hasOwnFields) this.#bare.push(copy.object);
+    copy.isBare = isSchema && !hasOwnFields && (isNew || copy.isBare);
     if (isInState && copy.tree && (hasOwnFields || changesUnlisted(copy.tree))) this.#watched.add(copy);
     const isResting = this.#resting.has(copy.object) && !this.#isComplete;
     if (isResting || (isInState && !hasOwnFields && !inFull)) return;

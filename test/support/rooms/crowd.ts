@@ -58,6 +58,10 @@ export function newCrowd(random) {
   const hooks = join(scratchFolder(), 'hooks');
   const servers = [];
   const visitors = [];
+  // The SDK's decoder only prints what it cannot make sense of.
+  const { error } = console;
+  console.error = (message) => crowd.problems.push(`a client printed ${message}`);
+  atEnd(() => Object.assign(console, { error }));
   const crowd = {
     players: [],
     problems: [],
