@@ -71,6 +71,7 @@ export class Connection {
   async call<T>(send: (redis: Redis) => Promise<T>, sentBytes = 0): Promise<T> {
     const call = { sentBytes };
     this.#unanswered.add(call);
+    this.#batchWrites();
     try {
       return await send(this.#redis);
     } catch (error) {
@@ -114,6 +115,14 @@ export class Connection {
     await this.call((redis) => redis.quit()).catch(() => {});
     clearInterval(this.#watchdog);
     this.#redis.disconnect();
+  }
+
+  /** The calls of one pass of the event loop leave in one write, and so share a system call and Redis's disk flush. */
+  #batchWrites(): void {
+    const { stream, status } = this.#redis;
+    if (status !== 'ready' || stream.writableCorked) return;
+    stream.cork();
+    setImmediate(() => stream.uncork());
   }
 
   /**
