@@ -30,7 +30,7 @@ export interface Reading {
 
 const KINDS_OF_ERROR = 20;
 const MASK_BYTES = 4;
-const framed = (bytes: number) => bytes + (bytes < 126 ? 2 : bytes < 65_536 ? 4 : 10);
+export const framed = (bytes: number) => bytes + (bytes < 126 ? 2 : bytes < 65_536 ? 4 : 10);
 
 function countsOf(state: unknown): Record<string, number> {
   if (!(state instanceof Schema)) return {};

@@ -64,11 +64,12 @@ export function faultsOf(seen, { scenario, players, seconds }, minTicks = fullPa
 
 async function runOnce(name, settings, onSecond) {
   const { rooms, seconds } = settings;
-  const profile = settings.profile && resolve(`${settings.scenario}-${name}.cpuprofile`);
+  const profile =
+    settings.profile && name !== 'workerd' && resolve(`${settings.scenario}-${name}.cpuprofile`);
   const side = await startSide(name, { ...settings, profile });
   const programs = [side.server, side.redis?.process];
   const empty = usageOf(side.server);
-  const test = await play(side, settings, onSecond);
+  const test = await (side.play?.(settings) ?? play(side, settings, onSecond));
   if (profile) await toggleProfile(side.server, /profiling/);
   const metersBefore = await side.readMeters?.();
   const before = programs.map(usageOf);

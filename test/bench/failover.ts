@@ -1,6 +1,7 @@
 // How long players wait when the process that runs all their rooms is killed, frozen or stopped.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
+import { Room } from '@colyseus/sdk';
 import { processUsage } from '../../dist/server/loadtest/server-probe.js';
 import { figure } from '../../dist/server/loadtest/wording.js';
 import { atEnd, withCleanUp } from '../support/clean-up.ts';
@@ -10,6 +11,27 @@ import { distOf, profiling, toggleProfile } from './sides.ts';
 import { spreadOf } from './spread.ts';
 
 const PATIENCE_MS = 60_000;
+
+/**
+ * The bots share the machine, and a whole view costs more to decode than to send. So, as in the other benchmarks,
+ * every socket receives everything and one in each room decodes it.
+ */
+const undecoded = new Set();
+const NO_SERIALIZER = { handshake() {}, setState() {}, patch: () => [], getState() {}, teardown() {} };
+const receive = Room.prototype.onMessageCallback;
+Room.prototype.onMessageCallback = function (event) {
+  if (!this.serializer && undecoded.has(this.sessionId)) this.serializer = NO_SERIALIZER;
+  receive.call(this, event);
+};
+
+function skipDecoding(client) {
+  const reserveSeat = client.reserveSeat.bind(client);
+  client.reserveSeat = async (...args) => {
+    const seat = await reserveSeat(...args);
+    undecoded.add(seat.sessionId);
+    return seat;
+  };
+}
 
 async function fillRoom(urls, settings, room) {
   const { scenario, players, seed } = settings;
@@ -21,11 +43,12 @@ async function fillRoom(urls, settings, room) {
   for (let player = 0; player < players; player++) {
     // The doomed process comes first, so it gets the room and is also the first that each client asks again.
     const client = new TidekeepClient({ url: urls, adminToken: ADMIN_TOKEN });
+    if (player > 0) skipDecoding(client);
     await client.createPlayer(`Bot ${player + 1}`);
     world ??= await client.createWorld({ game: 'island', scenario, seed: seed + room });
     const session = await client.join(world.id, world.invite);
     const bot = island.bot({ character: session.character, seed: seed + room * players + player });
-    session.on('view', (view) => {
+    (sessions[0] ?? session).on('view', (view) => {
       for (const [type, input] of bot(view)) session.send(type, input);
     });
     atEnd(() => session.leave());

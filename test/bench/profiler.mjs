@@ -1,12 +1,12 @@
-// Loaded into a server. One SIGUSR2 starts a CPU profile, and the next writes it to PROFILE_FILE.
+// Loaded into a server. One SIGWINCH starts a CPU profile, and the next writes it to PROFILE_FILE.
 import { writeFileSync } from 'node:fs';
 import { Session } from 'node:inspector/promises';
 
 const session = new Session();
 session.connect();
 
-process.once('SIGUSR2', async () => {
-  process.once('SIGUSR2', async () => {
+process.once('SIGWINCH', async () => {
+  process.once('SIGWINCH', async () => {
     const { profile } = await session.post('Profiler.stop');
     writeFileSync(process.env.PROFILE_FILE, JSON.stringify(profile));
     console.log('profiled');

@@ -11,6 +11,7 @@ const ON_TIME = { minTicks: 19, maxDelayMs: 250 };
 
 export async function ramp(settings, progress) {
   const { scenario, rooms, players, seconds, warmup, most, workers, svg } = settings;
+  if (settings.sides.includes('workerd')) throw new Error('The ramp has no bots for workerd');
   const reports = {};
   for (const name of sidesFor(settings)) {
     reports[name] = await withCleanUp(async () => {

@@ -10,6 +10,7 @@ import { freePort, launch, scratchFolder } from '../support/processes.ts';
 import { startRedis } from '../support/redis.ts';
 import { ADMIN_TOKEN, STORE_KINDS, serve } from '../support/serve.ts';
 import { SCENARIOS } from './stock/rules.mjs';
+import { startWorkerd } from './workerd/side.ts';
 
 const TMPFS = 0x01021994;
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
@@ -21,10 +22,12 @@ const onEachStore = (name, title, side) =>
     { title: `${title}, ${store}`, kind, ...side },
   ]);
 
-/** A side with a `game` is `tidekeep serve`. The others are the stock room's server. */
+/** A side with a `game` is `tidekeep serve`. The others, but workerd, are the stock room's server. */
 export const SIDES = Object.fromEntries([
   ['stock', { title: 'Stock room' }],
+  ['workerd', { title: 'workerd', isWorkerd: true }],
   ...onEachStore('plain', 'Plain', { game: 'plain' }),
+  ...onEachStore('smooth', 'Smooth', { game: 'smooth' }),
   ...onEachStore('', 'Island', { game: 'island' }),
   ...onEachStore('saved', 'SavedRoom', { deferred: [] }),
   ...onEachStore('deferred', 'Deferred', { deferred: ['x', 'y'] }),
@@ -33,7 +36,8 @@ export const SIDES = Object.fromEntries([
 const ISLAND_SCENARIOS = ['siege', 'horde', 'calm'];
 export const ALL_SCENARIOS = [...new Set([...Object.keys(SCENARIOS), ...ISLAND_SCENARIOS])];
 
-function hasScenario({ game }, scenario) {
+function hasScenario({ game, isWorkerd }, scenario) {
+  if (isWorkerd) return SCENARIOS[scenario]?.enemies > 0 && scenario !== 'idle';
   if (game === 'island') return ISLAND_SCENARIOS.includes(scenario);
   // A game's tick is a change, so only a Colyseus room can be idle.
   return scenario in SCENARIOS && !(game && scenario === 'idle');
@@ -50,7 +54,7 @@ export function storesFor({ sides }) {
 }
 
 export async function toggleProfile(server, answer) {
-  server.signal('SIGUSR2');
+  server.signal('SIGWINCH');
   await server.printed(answer);
 }
 
@@ -93,6 +97,7 @@ async function startGame({ kind, game }, settings) {
 export function startSide(name, settings) {
   if (statfsSync(tmpdir()).type === TMPFS)
     throw new Error(`${tmpdir()} is in memory. Set TMPDIR to a folder on a disk`);
+  if (SIDES[name].isWorkerd) return startWorkerd(settings);
   return (SIDES[name].game ? startGame : startStock)(SIDES[name], settings);
 }
 

@@ -73,3 +73,13 @@ const rules = {
 };
 
 export const plain = defineGame({ id: 'plain', ...rules, ...mirror(Shown) });
+
+/** The same, with the one declaration. A client's x and y are never further than this from the world's. */
+const ERROR = 0.05;
+export const smooth = defineGame({
+  id: 'smooth',
+  ...rules,
+  ...mirror(Shown, {
+    smooth: { 'enemies.x': ERROR, 'enemies.y': ERROR, 'players.x': ERROR, 'players.y': ERROR },
+  }),
+});
