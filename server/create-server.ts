@@ -8,7 +8,10 @@ import { Server as ColyseusServer, matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
 import { TidekeepError } from '../shared/protocol/errors.ts';
 import { requirePrivateMembers } from './colyseus/members.ts';
+import { runningServer } from './colyseus/server.ts';
+import { ServerWorlds, type Worlds } from './define-game/server-worlds.ts';
 import { SeatedTransport } from './colyseus/socket-transport.ts';
+import { checkHandlers, type EffectHandlers } from './core/effects.ts';
 import { useCore } from './core/shared-core.ts';
 import { colyseusBackend, logFailedSubscriptions } from './define-game/cluster.ts';
 import type { Game } from './define-game/define-game.ts';
@@ -28,6 +31,8 @@ export interface ServerOptions extends AppOptions, CapacityOptions {
   games: readonly Game[];
   /** A folder, a Redis URL or an open store, which the server closes when it stops. By default, `./data`. */
   store?: string | Store;
+  /** What the rules' `effect` calls run, by name. Each is tried until it resolves, always with the same key. */
+  effects?: EffectHandlers;
   port?: number;
   /** By default only this machine can connect. */
   host?: string;
@@ -44,6 +49,8 @@ export interface TidekeepServer {
   url: string;
   /** Where other devices on the network reach it, if they can. */
   shareUrl?: string;
+  /** Creates, reads and commands worlds, whichever process they run in. */
+  worlds: Worlds;
   host: Host;
   colyseus: ColyseusServer;
   /** Saves and hands on every world. Rejects if a last save was not stored. */
@@ -54,6 +61,7 @@ interface Parts {
   /** Lets go of the store. */
   done(): Promise<void>;
   host: Host;
+  worlds: ServerWorlds;
   ops: Ops;
   http: HttpServer;
   colyseus: ColyseusServer;
@@ -86,6 +94,13 @@ function handleSignals(server: TidekeepServer, log: Logger): void {
   process.on('SIGTERM', stop).on('SIGINT', stop).on('SIGHUP', stop);
 }
 
+/** A process has one matchmaker. If it is the user's own, it keeps their presence, driver and logger. */
+function shareColyseus(colyseus: ColyseusServer, http: HttpServer): ColyseusServer {
+  new SeatedTransport(http);
+  colyseus.define(ROOM_NAME, WorldRoom);
+  return colyseus;
+}
+
 /** Colyseus never gets to listen, so its matchmaking routes and its open CORS do not exist here. */
 async function createColyseus(http: HttpServer, store: Store, log: Logger, publicUrl?: URL) {
   const colyseus = new ColyseusServer({
@@ -103,16 +118,16 @@ async function createColyseus(http: HttpServer, store: Store, log: Logger, publi
 }
 
 /** Resolves to the port that it got. */
-async function listen({ http }: Parts, port: number, listenHost: string): Promise<number> {
+async function listen({ http }: Parts, port: number, listenHost: string, isShared: boolean): Promise<number> {
   await matchMaker.onReady;
-  await matchMaker.accept();
+  if (!isShared) await matchMaker.accept();
   await once(http.listen(port, listenHost), 'listening');
   return (http.address() as AddressInfo).port;
 }
 
-async function shutDown({ done, host, ops, http, colyseus }: Parts): Promise<void> {
+async function shutDown({ done, host, worlds, ops, http, colyseus }: Parts): Promise<void> {
   host.stop();
-  const handedOn = await host.core.drain();
+  const [handedOn] = await Promise.all([host.core.drain(), worlds.stop()]);
   await Promise.race([colyseus.gracefullyShutdown(false), sleep(GOODBYE_MS, undefined, { ref: false })]);
   http.close().closeAllConnections();
   ops.stop();
@@ -133,6 +148,7 @@ function urlsOf(listenHost: string, directUrl: string, port: number): { url: str
 /** Starts a server for these games, and resolves once it is listening. One per process. */
 export async function createServer(options: ServerOptions): Promise<TidekeepServer> {
   requirePrivateMembers();
+  checkHandlers(options.effects ?? {});
   const { games, port: wantedPort = 2567, host: listenHost = '127.0.0.1', allowUnsafeRedis } = options;
   const { store: location = 'data', log = createLog() } = options;
   const publicUrl = options.publicUrl ? new URL(options.publicUrl) : undefined;
@@ -149,21 +165,28 @@ export async function createServer(options: ServerOptions): Promise<TidekeepServ
   const shareUrl = () => urls?.shareUrl;
   const app = createApp({ ...options, page, gameModules, host, ops, log, socketHost, shareUrl });
   const http = createHttpServer(app, options);
-  const colyseus = await createColyseus(http, store, log, publicUrl);
-  const parts = { done, host, ops, http, colyseus };
+  const shared = runningServer();
+  const colyseus = shared ? shareColyseus(shared, http) : await createColyseus(http, store, log, publicUrl);
+  const worlds = new ServerWorlds(host, log, {
+    hasOwnAccounts: options.identify !== undefined,
+    requireRoomInStore: () => ops.requireRoomInStore(),
+  });
+  const parts = { done, host, worlds, ops, http, colyseus };
 
   let stopping: Promise<void> | undefined;
   const stop = () => (stopping ??= shutDown(parts));
-  const port = await listen(parts, wantedPort, listenHost).catch(async (error) => {
+  const port = await listen(parts, wantedPort, listenHost, !!shared).catch(async (error) => {
     await stop().catch(() => {});
     throw error;
   });
   const address = `${directHost}:${port}`;
   urls = urlsOf(listenHost, `http://${address}`, port);
   await host.start(address);
-  if (store.redisUrl) logFailedSubscriptions(log);
+  await worlds.start();
+  if (store.redisUrl && !shared) logFailedSubscriptions(log);
+  core.effects.add(options.effects ?? {}, log);
 
-  const server = { port, ...urls, host, colyseus, stop };
+  const server = { port, ...urls, worlds, host, colyseus, stop };
   if (options.handleSignals ?? true) handleSignals(server, log);
   return server;
 }

@@ -4,7 +4,9 @@ import { checkGames } from './define-game/check-definition.ts';
 import { withSaveChecks } from './define-game/plain-data.ts';
 
 export type { Saved } from '../shared/protocol/room.ts';
+export type { EffectHandlers, EffectInfo } from './core/effects.ts';
 export * from './define-game/game-api.ts';
+export type { NewServerWorld, WorldReading, Worlds } from './define-game/server-worlds.ts';
 export type { Identify } from './http/callers.ts';
 export type { LastVisit } from './saved-room/players/players.ts';
 export { SavedRoom } from './saved-room/saved-room.ts';

@@ -1,6 +1,7 @@
 import { EventEmitter, once, setMaxListeners } from 'node:events';
 import { newId } from '../storage/ids.ts';
 import type { ProcessInfo, Store, StoredWorld } from '../storage/store.ts';
+import { Effects } from './effects.ts';
 import { keepLeases } from './heartbeat.ts';
 import { Lease } from './lease.ts';
 import { Loop, type Turn } from './loop.ts';
@@ -24,6 +25,7 @@ const STOP_PATIENCE_MS = 20_000;
 export class Core extends EventEmitter<CoreEvents> {
   readonly processId = newId();
   readonly loop: Loop;
+  readonly effects: Effects;
   /** By world id, from before a world is acquired until after it is released. */
   readonly leases = new Map<string, Lease>();
   /** Goes out with each heartbeat, for operators. */
@@ -36,6 +38,7 @@ export class Core extends EventEmitter<CoreEvents> {
 
   constructor(readonly store: Store) {
     super();
+    this.effects = new Effects(store);
     this.loop = new Loop(store, {
       turned: (turn) => this.emit('turn', turn),
       storeLost: (error) => this.emit('storeLost', error),
@@ -107,6 +110,7 @@ export class Core extends EventEmitter<CoreEvents> {
 
   async stop(): Promise<void> {
     this.loop.abandon();
+    await this.effects.stop();
     await this.#endLeases();
   }
 

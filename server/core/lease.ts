@@ -1,7 +1,14 @@
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { HistoryWriter, requireWorld } from '../storage/history.ts';
 import { newId } from '../storage/ids.ts';
-import type { Revision, RevisionInfo, Store, StoredWorld, WorldRecord } from '../storage/store.ts';
+import type {
+  Revision,
+  RevisionInfo,
+  Store,
+  StoredWorld,
+  TaskChange,
+  WorldRecord,
+} from '../storage/store.ts';
 import { clearLoadCount, countLoad, queueLastTry } from './load-attempts.ts';
 import type { Loop } from './loop.ts';
 
@@ -9,6 +16,7 @@ import type { Loop } from './loop.ts';
 export interface LeaseHolder {
   store: Store;
   loop: Loop;
+  effects: { poll(): void };
   processId: string;
   stopping: AbortSignal | undefined;
   isStoreNearlyFull(): Promise<boolean>;
@@ -76,11 +84,16 @@ export class Lease {
   }
 
   /** Stores a reserved world for the first time. It is safe to call again after a failure. */
-  async create(record: WorldRecord, first: Revision, roomId: string): Promise<HistoryWriter> {
+  async create(
+    record: WorldRecord,
+    first: Revision,
+    roomId: string,
+    tasks?: TaskChange[],
+  ): Promise<HistoryWriter> {
     const { store, processId } = this.core;
     const { id, fence } = this;
     const journal = { trimmedTo: 0, position: 0, chunks: [] };
-    const isMade = await store.createWorld({ record, revisions: [first], journal });
+    const isMade = await store.createWorld({ record, revisions: [first], journal, tasks });
     // An earlier try may have landed though it failed. The invite is random, so it tells whose world this is.
     const isOurs = isMade || (await store.getWorld(id))?.record.invite === record.invite;
     if (!isOurs || (await store.acquire(id, { processId, fence, roomId }))?.fence !== fence)

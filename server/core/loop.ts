@@ -6,6 +6,8 @@ import type { JournalWrite, Store, Verdict } from '../storage/store.ts';
 export interface Looped {
   /** Runs up to this many ticks, and returns what must be stored before anyone sees it. */
   advance(ticks: number): JournalWrite | undefined;
+  /** Its next `advance` should ask the store whether it is still ours, even if there is nothing to store. */
+  checkSoon?(): void;
   committed(verdict: Verdict): void;
   /** The write may or may not have landed, and will be made again. */
   commitFailed(error: unknown): void;
@@ -30,12 +32,18 @@ export interface LoopListener {
 }
 
 const RETRY_MS = 100;
+/** Sleeping worlds must find out whether they are still ours. So many of them ask this often, one lot after another. */
+const SLEEPERS_PER_CHECK = 100;
+export const TICKS_PER_CHECK = 5;
 /** Each commit costs the same CPU and disk flush however little it holds, so worlds in a hurry share one this often. */
 const HURRIED_GAP_MS = 10;
 
 /** Drives every world of a process: take what has happened in each, store it all in one write, and then show it. */
 export class Loop {
   readonly #worlds = new Set<Looped>();
+  /** The one that has waited longest for its check comes first. */
+  readonly #sleepers = new Set<Looped>();
+  #ticksRun = 0;
   #hurried = new Set<Looped>();
   #running = false;
   #abandoned = false;
@@ -56,19 +64,21 @@ export class Loop {
     return this.#failing || slow;
   }
 
-  add(world: Looped): void {
-    this.#worlds.add(world);
+  /** A world that `sleeps` is not ticked, and so costs nothing until it hurries. */
+  add(world: Looped, { sleeps = false } = {}): void {
+    (sleeps ? this.#sleepers : this.#worlds).add(world);
     if (!this.#running) void this.#run();
   }
 
   remove(world: Looped): void {
     this.#worlds.delete(world);
+    this.#sleepers.delete(world);
     this.#hurried.delete(world);
   }
 
   /** Gives a world that keeps its own time a turn of no ticks, without waiting for the next tick. */
   hurry(world: Looped): void {
-    if (!this.#worlds.has(world)) return;
+    if (!this.#worlds.has(world) && !this.#sleepers.has(world)) return;
     this.#hurried.add(world);
     this.#wakeEarly?.();
   }
@@ -82,7 +92,7 @@ export class Loop {
     this.#running = true;
     // Ticks are due at fixed times on the monotonic clock, so neither slow ticks nor the date make them drift.
     let dueAt = performance.now();
-    while (this.#worlds.size > 0 && !this.#abandoned) {
+    while (this.#worlds.size + this.#sleepers.size > 0 && !this.#abandoned) {
       const isTick = await this.#wait(dueAt);
       const hurried = this.#hurried;
       this.#hurried = new Set();
@@ -94,10 +104,26 @@ export class Loop {
       const due = 1 + Math.floor(lateMs / TICK_MS);
       dueAt += due * TICK_MS;
       const ticks = Math.min(due, limits.catchUpTicks);
-      const timings = await this.#turn(this.#worlds, ticks);
+      const timings = await this.#turn(this.#dueWorlds(hurried), ticks);
       this.listener.turned({ ticks, droppedTicks: due - ticks, lateMs, ...timings });
     }
     this.#running = false;
+  }
+
+  /** Those that tick, and the sleepers that are in a hurry or are next to be checked. */
+  #dueWorlds(hurried: Set<Looped>): Iterable<Looped> {
+    if (this.#sleepers.size === 0) return this.#worlds;
+    const due = new Set([...this.#worlds, ...hurried]);
+    let checks =
+      ++this.#ticksRun % TICKS_PER_CHECK === 0 ? Math.min(SLEEPERS_PER_CHECK, this.#sleepers.size) : 0;
+    for (const world of this.#sleepers) {
+      if (checks-- === 0) break;
+      this.#sleepers.delete(world);
+      this.#sleepers.add(world);
+      world.checkSoon?.();
+      due.add(world);
+    }
+    return due;
   }
 
   /** Resolves to true when the tick is due, or to false when a world is in a hurry before that. */
@@ -156,7 +182,7 @@ export class Loop {
       } catch (error) {
         if (!this.#failing) this.listener.storeLost(error);
         this.#failing = true;
-        for (const world of this.#worlds) world.commitFailed(error);
+        for (const world of [...this.#worlds, ...this.#sleepers]) world.commitFailed(error);
         await sleep(RETRY_MS);
       }
     }

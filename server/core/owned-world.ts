@@ -2,15 +2,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Saved } from '../../shared/protocol/room.ts';
 import { type HistoryWriter, toRevision } from '../storage/history.ts';
-import type { JournalWrite, Verdict, WorldRecord } from '../storage/store.ts';
+import type { JournalWrite, Task, TaskChange, Verdict, WorldRecord } from '../storage/store.ts';
+import { checkEffect, effectTask } from './effects.ts';
 import { Gate } from './gate.ts';
 import type { Lease, LeasedWorld } from './lease.ts';
 import { clearLoadCount } from './load-attempts.ts';
-import type { Looped } from './loop.ts';
+import { type Looped, TICKS_PER_CHECK } from './loop.ts';
+import { WakeUp } from './wake-up.ts';
 import type { Ending, SaveRequest, WorldSource } from './world-source.ts';
 
-/** A world that writes nothing must ask whether it is still ours. */
-const IDLE_TICKS_PER_CHECK = 5;
 const RETRY_MS = 250;
 
 interface NewWorld {
@@ -45,7 +45,13 @@ export class OwnedWorld implements Looped, LeasedWorld {
   #wantedSaves: WantedSave[] = [];
   /** How many of those came before the entry in flight, and so can be served when it is stored. */
   #savesDue = 0;
+  /** A world that writes nothing must ask whether it is still ours. */
   #idleTicks = 0;
+  #sleeps = false;
+  readonly #wakeUp: WakeUp;
+  /** Effects that wait for the next entry, and whether the entry in flight has any. */
+  #effects: Task[] = [];
+  #isStoringEffects = false;
   #isStoreFailing = false;
   #isCreating = false;
   #deletes = false;
@@ -55,8 +61,9 @@ export class OwnedWorld implements Looped, LeasedWorld {
   constructor(
     readonly lease: Lease,
     private readonly beginning: Beginning,
-    private readonly source: WorldSource,
+    readonly source: WorldSource,
   ) {
+    this.#wakeUp = new WakeUp(lease.id, source.firstAlarmAt?.(), () => this.hurry());
     if ('history' in beginning) {
       this.#history = beginning.history;
       this.#taken = this.#stored = beginning.position;
@@ -75,18 +82,47 @@ export class OwnedWorld implements Looped, LeasedWorld {
     return this.#isStoreFailing || this.lease.core.loop.waitingForStore;
   }
 
-  start(): void {
-    this.lease.core.loop.add(this);
-    this.lease.run(this);
+  /** While this holds, the next entry must move the journal on, because effects are stored only with one that does. */
+  get hasTasks(): boolean {
+    return this.#effects.length > 0;
   }
 
-  hurry(): void {
+  /** A world that `sleeps` gets no ticks, and calls `hurry` whenever it has something to store. */
+  start({ sleeps = false } = {}): void {
+    this.#sleeps = sleeps;
+    this.lease.core.loop.add(this, { sleeps });
+    this.lease.run(this);
+    this.#wakeUp.stored();
+  }
+
+  /** With `check`, it also finds out at once whether the world has been taken from it. */
+  hurry({ check = false } = {}): void {
+    if (check) this.checkSoon();
     this.lease.core.loop.hurry(this);
+  }
+
+  checkSoon(): void {
+    this.#idleTicks = TICKS_PER_CHECK;
+  }
+
+  /** Runs once the next entry is stored. Throws if it could not be stored. */
+  effect(name: string, payload?: unknown): void {
+    this.addEffect(effectTask(this.lease.id, checkEffect(name, payload, this.#effects.length)));
+  }
+
+  addEffect(task: Task): void {
+    this.#effects.push(task);
+  }
+
+  /** For whoever has claimed the world's wake-up: when it is next due. */
+  nextWakeUp(): number | undefined {
+    return this.#wakeUp.handToClaimant();
   }
 
   /** The save holds all that happened before it was asked for. */
   save(name?: string): Promise<Saved> {
     if (this.#phase !== 'playing' && this.#phase !== 'closing') return Promise.reject(worldGone());
+    if (this.#sleeps) this.hurry();
     return new Promise((resolve, reject) => this.#wantedSaves.push({ name, resolve, reject }));
   }
 
@@ -94,6 +130,7 @@ export class OwnedWorld implements Looped, LeasedWorld {
   close({ deletes = false } = {}): void {
     if (this.#phase === 'playing') this.#phase = 'closing';
     this.#deletes ||= deletes;
+    if (this.#sleeps) this.hurry();
   }
 
   async handOver(): Promise<boolean> {
@@ -111,7 +148,7 @@ export class OwnedWorld implements Looped, LeasedWorld {
     const isComplete = this.#phase === 'closing' || this.#wantedSaves.length > 0;
     let bytes: Uint8Array | undefined;
     try {
-      const entry = this.source.nextEntry(this.#stored, { ticks, isComplete });
+      const entry = this.source.nextEntry(this.#stored, { ticks, isComplete: isComplete || this.hasTasks });
       this.#taken += entry?.frames ?? 0;
       bytes = entry?.bytes;
     } catch (error) {
@@ -130,11 +167,18 @@ export class OwnedWorld implements Looped, LeasedWorld {
     if (!hasMoved && !isComplete) {
       this.gate.release();
       this.#idleTicks += ticks;
-      if (this.#idleTicks < IDLE_TICKS_PER_CHECK) return undefined;
+      if (this.#idleTicks < TICKS_PER_CHECK) return undefined;
     }
     this.#idleTicks = 0;
     const { id: worldId, fence } = this.lease;
-    return { worldId, fence, from: this.#stored, to: this.#taken, bytes };
+    return {
+      worldId,
+      fence,
+      from: this.#stored,
+      to: this.#taken,
+      bytes,
+      tasks: hasMoved ? this.#takeTasks() : undefined,
+    };
   }
 
   committed(verdict: Verdict): void {
@@ -148,6 +192,9 @@ export class OwnedWorld implements Looped, LeasedWorld {
     this.#stored = this.#taken;
     try {
       if (hasMoved) this.lease.loadSurvived();
+      this.#wakeUp.stored();
+      if (this.#isStoringEffects) this.lease.core.effects.poll();
+      this.#isStoringEffects = false;
       if (hasMoved) this.source.stored?.();
       this.gate.release();
       this.#saveIfDue();
@@ -162,15 +209,23 @@ export class OwnedWorld implements Looped, LeasedWorld {
     this.#savesDue = 0;
   }
 
+  #takeTasks(): TaskChange[] | undefined {
+    const wakeUp = this.#wakeUp.changeFor(this.source.firstAlarmAt?.());
+    this.#isStoringEffects = this.hasTasks;
+    if (!this.hasTasks) return wakeUp && [wakeUp];
+    return [...this.#effects.splice(0), ...(wakeUp ? [wakeUp] : [])];
+  }
+
   /** The first snapshot holds what the first entry would. */
   async #create(): Promise<void> {
     this.#isCreating = true;
     this.#taken = 0;
+    const tasks = this.#takeTasks();
     try {
       const draft = await this.source.capture()();
       const first = toRevision({ ...draft, kind: 'checkpoint', name: 'Start', position: 0 }, 1);
       const { record, roomId } = this.beginning as NewWorld;
-      this.#history = await this.#untilStored(() => this.lease.create(record, first, roomId));
+      this.#history = await this.#untilStored(() => this.lease.create(record, first, roomId, tasks));
       this.committed('stored');
     } catch (error) {
       this.#end(
@@ -264,6 +319,7 @@ export class OwnedWorld implements Looped, LeasedWorld {
     if (this.#phase === 'ended') return;
     this.#phase = 'ended';
     this.lease.core.loop.remove(this);
+    this.#wakeUp.stop();
     this.gate.shut();
     for (const wanted of this.#wantedSaves.splice(0)) wanted.reject(worldGone());
     this.#onEnded(ending);

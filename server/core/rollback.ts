@@ -1,14 +1,18 @@
 import { hasCode } from '../../shared/protocol/errors.ts';
 import { formatPlayClock } from '../../shared/protocol/play-clock.ts';
+import { secondsToTicks, TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
 import { type Draft, HistoryWriter, requireRevision, requireWorld } from '../storage/history.ts';
 import { newId } from '../storage/ids.ts';
 import { keepJournal } from '../storage/kept-journal.ts';
 import type { RevisionInfo, Store, StoredWorld } from '../storage/store.ts';
 import { keepLeases } from './heartbeat.ts';
+import { wakeTask } from './wake-up.ts';
 import type { Snapshot } from './world-source.ts';
 
 /** What a rollback needs to know of one kind of world. */
 export interface RollbackKind {
+  /** Whether this snapshot may have alarms, for which the world must then be loaded even if nobody comes. */
+  hasAlarms?(target: Uint8Array): Promise<boolean>;
   /** Throws unless this world can be rolled back to this snapshot. */
   check(stored: StoredWorld, target: Uint8Array): Promise<void>;
   /** A snapshot of the world with all of its journal. */
@@ -18,9 +22,10 @@ export interface RollbackKind {
 const BACK_TO = 'Back to ';
 
 /** What to call a save that is rolled back to. One with no name of its own is known by its time of play. */
-function titleOf({ kind, name, source, tick }: RevisionInfo): string {
+function titleOf({ kind, name, source, tick, tickRate, revision }: RevisionInfo): string {
   if (source !== undefined && name?.startsWith(BACK_TO)) return name.slice(BACK_TO.length);
-  return kind !== 'rollback' && name ? name : `${formatPlayClock(tick)} of play`;
+  if (kind !== 'rollback' && name) return name;
+  return tickRate === 0 ? `save ${revision}` : `${formatPlayClock(tick, tickRate)} of play`;
 }
 
 /** The world as it is now, or nothing if it no longer loads: a rollback is also the way out of that. */
@@ -32,7 +37,9 @@ async function present(
 ): Promise<Draft | undefined> {
   const { position, record } = stored;
   const lastRollback = (await store.listRevisions(record.id)).findLast(({ source }) => source !== undefined);
-  const played = position - (lastRollback?.position ?? 0);
+  // A move in a game of turns counts as a second of play.
+  const framesPerSecond = Math.max(1, stored.head.tickRate ?? TICKS_PER_SECOND);
+  const played = secondsToTicks((position - (lastRollback?.position ?? 0)) / framesPerSecond);
   const facts = { kind: 'rollback', name: `Before the rollback to ${title}`, position, played } as const;
   try {
     return { ...(await kind.present(store, stored)), ...facts };
@@ -64,6 +71,7 @@ export async function rollBack(store: Store, kind: RollbackKind, id: string, rev
   try {
     await store.acquire(id, owner, { force: true });
     const stored = await requireWorld(store, id);
+    if (await kind.hasAlarms?.(source.bytes)) await store.changeTasks([wakeTask(id, Date.now())]);
     const history = new HistoryWriter(store, id, owner.fence, stored.head);
     const title = titleOf(source.info);
     const current = await present(store, kind, stored, title);

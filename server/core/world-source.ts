@@ -34,6 +34,8 @@ export type Ending =
 export interface WorldSource {
   /** The entry follows this position of the journal. If this throws, the world ends with a fault. */
   nextEntry(after: number, request: EntryRequest): NextEntry | undefined;
+  /** When its first alarm is due, as of its last entry. The world is then given a turn, and loaded if it must be. */
+  firstAlarmAt?(): number | undefined;
   /** The last entry is stored, and may be shown. */
   stored?(): void;
   /** Asked after each commit while there are frames that no snapshot holds. */

@@ -2,6 +2,8 @@
 import { limits } from '../../shared/protocol/limits.ts';
 import { hostMessages } from '../../shared/protocol/room.ts';
 import { mineMistakes } from './view/mine.ts';
+import { isRuleName } from '../core/effects.ts';
+import { type AccessOptions, accessFields, accessMistakes } from './access-options.ts';
 import { coreOf, definitionOf, partsOf } from './zod-shape.ts';
 
 type Definition = Record<string, unknown> & { id: string };
@@ -31,6 +33,7 @@ const optionalFunctions = ['check', 'cache', 'leave', 'step', 'summary', 'previe
 const otherFields = [
   ...['id', 'title', 'maxPlayers', 'world', 'migrations', 'rulesVersion', 'options', 'scenarios'],
   ...['commands', 'handlers', 'events', 'formats', 'allow', 'mine'],
+  ...['tickRate', 'alarms', 'serverCommands', 'serverHandlers', ...accessFields],
 ];
 
 function* schemaMistakes(schema: unknown, root: string, known: Record<string, string>): Generator<string> {
@@ -46,18 +49,30 @@ function* functionMistakes(name: string, value: unknown): Generator<string> {
     yield `${name} is async, but rules must finish within their tick. Do the waiting outside, and send the result as a command`;
 }
 
-function* commandMistakes({ commands = {}, handlers = {} }: Definition): Generator<string> {
-  const handled = new Map(Object.entries(handlers as object));
-  for (const [type, schema] of Object.entries(commands as object)) {
+function* commandMistakes(definition: Definition, commands: string, handlers: string): Generator<string> {
+  const handled = new Map(Object.entries(definition[handlers] ?? {}));
+  for (const [type, schema] of Object.entries(definition[commands] ?? {})) {
     if (!/^[a-zA-Z][\w-]*$/.test(type) || (hostMessages as readonly string[]).includes(type))
       yield `Rename the command "${type}": use a word other than ${hostMessages.join(', ')}`;
-    yield* schemaMistakes(schema, `commands.${type}`, remedies);
-    if (handled.has(type)) yield* functionMistakes(`handlers.${type}`, handled.get(type));
-    else yield `Add handlers.${type}, for its command`;
+    yield* schemaMistakes(schema, `${commands}.${type}`, remedies);
+    if (handled.has(type)) yield* functionMistakes(`${handlers}.${type}`, handled.get(type));
+    else yield `Add ${handlers}.${type}, for its command`;
     handled.delete(type);
   }
   for (const type of handled.keys())
-    yield `Add commands.${type}, the schema of what its handler takes: z.undefined() if nothing`;
+    yield `Add ${commands}.${type}, the schema of what its handler takes: z.undefined() if nothing`;
+}
+
+function* timeMistakes({ tickRate = 0, alarms = {} }: Definition): Generator<string> {
+  if (!Number.isInteger(tickRate) || Number(tickRate) < 0 || Number(tickRate) > limits.tickRate)
+    yield `tickRate must be a whole number from 1 to ${limits.tickRate}, or 0 for a game of turns`;
+  if (typeof alarms !== 'object' || !alarms) return yield 'alarms must be an object of functions';
+  if (Object.keys(alarms).length > limits.alarmsPerGame)
+    yield `A game can have ${limits.alarmsPerGame} alarms. Keep a list in the world, and set one alarm for its first`;
+  for (const [name, alarm] of Object.entries(alarms)) {
+    if (!isRuleName(name)) yield `Rename the alarm "${name}": use a word of up to 64 characters`;
+    yield* functionMistakes(`alarms.${name}`, alarm);
+  }
 }
 
 const allowances = ['export', 'import', 'seed'];
@@ -89,7 +104,10 @@ function* mistakesIn(definition: Definition): Generator<string> {
   }
   for (const [at, step] of (migrations as unknown[]).entries())
     yield* functionMistakes(`migrations[${at}]`, step);
-  yield* commandMistakes(definition);
+  yield* commandMistakes(definition, 'commands', 'handlers');
+  yield* commandMistakes(definition, 'serverCommands', 'serverHandlers');
+  yield* timeMistakes(definition);
+  yield* accessMistakes(definition as AccessOptions);
   yield* allowMistakes(definition);
   yield* mineMistakes(definition);
   if (options !== undefined) yield* schemaMistakes(options, 'options', {});

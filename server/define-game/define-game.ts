@@ -2,11 +2,14 @@ import type { Schema } from '@colyseus/schema';
 import { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Summary } from '../../shared/protocol/http.ts';
+import { TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
 import type { Migration } from '../storage/migrations.ts';
+import type { AccessOptions } from './access-options.ts';
 import { checkDefinition } from './check-definition.ts';
 import type { Mirrored } from './mirror.ts';
 import type { SaveFormat } from './save-format.ts';
 import type { Mine } from './view/mine.ts';
+import type { SeatingContext } from './seating.ts';
 
 /** The host adds one to `tick` before each step. Everything else is the game's. */
 export interface Ticking {
@@ -20,12 +23,19 @@ export type CommandOf<Commands extends CommandSchemas> = {
   [Type in keyof Commands & string]: [type: Type, input: z.input<Commands[Type]>];
 }[keyof Commands & string];
 
-export interface Context<Cache = undefined, Event = unknown> {
+export interface Context<Cache = undefined, Event = unknown> extends SeatingContext {
   readonly cache: Cache;
   /** Commands still run in a paused world, so that a key can be let go. */
   readonly paused: boolean;
-  /** Tells every client, once the tick is stored. A replay tells nobody. */
-  emit(event: Event): void;
+  /** Tells every client, or only the players of some characters, once the tick is stored. A replay tells nobody. */
+  emit(event: Event, options?: { to: string | readonly string[] }): void;
+  /** Runs one of the game's `alarms` after this much time on the wall clock, in place of any time that it had. */
+  setAlarm(name: string, afterMs: number): void;
+  clearAlarm(name: string): void;
+  /** Has one of the server's `effects` run once this tick is stored, until it succeeds. The payload is plain JSON. */
+  effect(name: string, payload?: unknown): void;
+  /** The id that `identify` gave this character's player, or a guest's player id. Nothing, if it has no player. */
+  accountOf(character: string): string | undefined;
   /** Saves after this tick, as a point that players can go back to. */
   checkpoint(name: string): void;
 }
@@ -68,6 +78,14 @@ type HandlersOf<World, Commands, Cache, Event, Answers> = {
   [Type in keyof Answers]: Handler<World, Commands[Type & keyof Commands], Cache, Event, Answers[Type]>;
 } & Record<keyof Commands, unknown>;
 
+type ServerHandlersOf<World, Commands, Cache, Event> = {
+  [Type in keyof Commands]: (
+    world: World,
+    input: z.output<Commands[Type]>,
+    context: Context<Cache, Event>,
+  ) => unknown;
+};
+
 type Literals = '' | 0 | boolean | [] | Literals[] | { [key: string]: Literals };
 
 /** Nothing has this type. It only stops TypeScript from widening `phase: 'day'` to `string` before it knows the world. */
@@ -83,11 +101,14 @@ export interface GameDefinition<
   Event,
   Answers = Record<keyof Commands, unknown>,
   Own extends object = Any,
-> {
+  ServerCommands extends CommandSchemas = CommandSchemas,
+> extends AccessOptions {
   /** Stored in every save, so it can never change. */
   id: string;
   title?: string;
   maxPlayers?: number;
+  /** Steps a second, from 1 to 60, and 20 by default. At 0 nothing ticks, and only commands and alarms run. */
+  tickRate?: number;
   /**
    * What players may do that shows or sets the parts of a world that its view hides. Each is closed unless it is
    * `true`: an export holds every secret, an import can hold any, and a seed tells every random number.
@@ -118,6 +139,11 @@ export interface GameDefinition<
   commands?: Commands;
   /** What a handler returns answers the client's request. */
   handlers?: HandlersOf<NoInfer<World>, NoInfer<Commands>, Cache, Event, Answers>;
+  /** What only server code can send, through `server.worlds.send`. */
+  serverCommands?: ServerCommands;
+  serverHandlers?: ServerHandlersOf<NoInfer<World>, NoInfer<ServerCommands>, Cache, Event>;
+  /** Each runs once when the time given to `setAlarm` comes, even if the world is paused or nobody is in it. */
+  alarms?: Record<string, (world: NoInfer<World>, context: Context<Cache, Event>) => void>;
   /** Types what rules may `emit`, and what clients get. The test kit also checks it. */
   events?: z.ZodType<Event>;
   step?(world: NoInfer<World>, context: Context<Cache, Event>): void;
@@ -143,6 +169,10 @@ export interface GameDefinition<
 type Defaulted =
   | 'title'
   | 'maxPlayers'
+  | 'tickRate'
+  | 'serverCommands'
+  | 'serverHandlers'
+  | 'alarms'
   | 'migrations'
   | 'rulesVersion'
   | 'options'
@@ -186,8 +216,9 @@ export function defineGame<
   Event = unknown,
   Answers = Record<keyof Commands, unknown>,
   Own extends object = object,
+  ServerCommands extends CommandSchemas = CommandSchemas,
 >(
-  definition: GameDefinition<World, Commands, View, Options, Cache, Event, Answers, Own>,
+  definition: GameDefinition<World, Commands, View, Options, Cache, Event, Answers, Own, ServerCommands>,
 ): Game<
   World,
   Commands,
@@ -202,6 +233,10 @@ export function defineGame<
   const defaults = {
     title: definition.id,
     maxPlayers: 8,
+    tickRate: TICKS_PER_SECOND,
+    serverCommands: {},
+    serverHandlers: {},
+    alarms: {},
     migrations: [],
     rulesVersion: 1,
     options: z.strictObject({}),

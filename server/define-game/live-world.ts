@@ -1,6 +1,7 @@
 import { limits } from '../../shared/protocol/limits.ts';
 import type { Saved } from '../../shared/protocol/room.ts';
-import { secondsToTicks } from '../../shared/protocol/time.ts';
+import { TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
+import { effectTask } from '../core/effects.ts';
 import type { Lease } from '../core/lease.ts';
 import { OwnedWorld, worldGone } from '../core/owned-world.ts';
 import type { Ending, EntryRequest, NextEntry, SaveRequest, WorldSource } from '../core/world-source.ts';
@@ -13,14 +14,17 @@ import {
   type JournalEntry,
   type JournalSpan,
 } from '../storage/journal.ts';
-import type { RevisionInfo } from '../storage/store.ts';
+import type { Member, RevisionInfo, WorldRecord } from '../storage/store.ts';
 import { wellFormed } from '../storage/well-formed.ts';
+import { DELETION, dueAlarms } from './alarms.ts';
 import { hostCommand, type Simulation } from './simulation.ts';
 import { capture, draftOf } from './snapshot.ts';
+import { onEveryTick, ticksSoFar } from './tick-timer.ts';
 import { estimateSize, shareOfSave, type WorldSize } from './world-size.ts';
 
-const AUTOSAVE_FRAMES = secondsToTicks(30);
-const HASH_FRAMES = secondsToTicks(5);
+/** How many frames lie between automatic saves and between hashes. In a game of turns, a frame is a move. */
+const framesBetween = (tickRate: number) =>
+  tickRate === 0 ? { saves: 100, hashes: 5 } : { saves: 30 * tickRate, hashes: 5 * tickRate };
 /** A large world is saved early when it has grown by this share of what a save may hold. */
 const GROWTH_PER_SAVE = 0.05;
 
@@ -36,10 +40,21 @@ export interface WorldListener extends Pick<WorldSource, 'autosaveFailed'> {
   windUp(ending: Ending, unstored: Unstored | undefined): Promise<void>;
 }
 
+export interface LoadedAt {
+  history: HistoryWriter;
+  position: number;
+  record: WorldRecord;
+  /** Nothing has happened since the world was imported or rolled back, so its alarms are from another time. */
+  wasReset: boolean;
+}
+
 interface Waiter {
   resolve(answer: unknown): void;
   reject(error: unknown): void;
 }
+
+export const accountOf = ({ account, playerId }: Member): string =>
+  account ?? playerId;
 
 const NO_COMMANDS: readonly Command[] = [];
 
@@ -51,8 +66,18 @@ export class LiveWorld implements WorldSource {
   readonly #waiters = new Map<number, Waiter>();
   readonly #wantsAnswer = (index: number) => this.#waiters.has(index);
   #unstored: Unstored | undefined;
-  // Worlds that load together, as after a failover, must not all save together.
-  #autosaveFrames = Math.ceil(AUTOSAVE_FRAMES * (1 - Math.random() / 2));
+  readonly #between: ReturnType<typeof framesBetween>;
+  #autosaveFrames: number;
+  readonly #history: HistoryWriter;
+  readonly #createdAt: number;
+  /** Whether the queue holds the alarms that are due, or a command that restarts them. */
+  #hasQueuedAlarms = false;
+  /** For a world that keeps its own time, the last of `ticksSoFar` that it has had. */
+  #lastTick = 0;
+  #stopTicks = () => {};
+  #isClosing = false;
+  /** Those who wait for the next frame, whichever commands it has. */
+  #frameWaiters: Waiter[] = [];
   #begun = false;
   /** Whether the last commit held a frame. */
   #hasMoved = false;
@@ -62,11 +87,20 @@ export class LiveWorld implements WorldSource {
   constructor(
     lease: Lease,
     readonly simulation: Simulation,
-    private readonly history: HistoryWriter,
-    position: number,
+    { history, position, record, wasReset }: LoadedAt,
     private readonly listener: WorldListener,
   ) {
+    this.#history = history;
+    this.#createdAt = record.createdAt;
+    this.#between = framesBetween(simulation.game.tickRate);
+    // Worlds that load together, as after a failover, must not all save together.
+    this.#autosaveFrames = Math.ceil(this.#between.saves * (1 - Math.random() / 2));
     this.owned = new OwnedWorld(lease, { history, position }, this);
+    this.setMembers(record.members);
+    if (wasReset && simulation.state.alarms) {
+      this.#queue.push(hostCommand.restartAlarms());
+      this.#hasQueuedAlarms = this.#begun = true;
+    }
     // Whoever was in it when it was last stored is not here now, and may have been holding a key.
     for (const character of this.#present()) this.#queue.push(hostCommand.leave(character));
   }
@@ -77,7 +111,25 @@ export class LiveWorld implements WorldSource {
 
   /** The newest revision known to be sound. */
   get lastSaved(): RevisionInfo {
-    return this.history.base;
+    return this.#history.base;
+  }
+
+  start(): void {
+    const { tickRate } = this.simulation.game;
+    this.owned.start({ sleeps: tickRate !== TICKS_PER_SECOND });
+    if (tickRate === 0) this.#hurry();
+    if (tickRate === 0 || tickRate === TICKS_PER_SECOND) return;
+    this.#lastTick = ticksSoFar(tickRate);
+    this.#stopTicks = onEveryTick(tickRate, () => {
+      this.#queueDueAlarms();
+      if (this.#hasFrame()) this.owned.hurry();
+      else this.#lastTick = ticksSoFar(tickRate);
+    });
+  }
+
+  /** Tells the rules whose account each character is. */
+  setMembers(members: readonly Member[]): void {
+    this.simulation.accounts = new Map(members.map((member) => [member.character, accountOf(member)]));
   }
 
   queuedFor(character: string): number {
@@ -87,21 +139,36 @@ export class LiveWorld implements WorldSource {
   }
 
   send(command: Command): void {
-    if (this.open) this.#queue.push(command);
+    if (!this.open) return;
+    this.#queueDueAlarms();
+    this.#queue.push(command);
+    this.#hurry();
   }
 
   /** Resolves to the rules' answer once the command's frame is stored. */
   request(command: Command): Promise<unknown> {
     if (!this.open) return Promise.reject(worldGone());
     this.#begun = true;
+    this.#queueDueAlarms();
+    this.#hurry();
     return new Promise((resolve, reject) =>
       this.#waiters.set(this.#queue.push(command) - 1, { resolve, reject }),
     );
   }
 
   /** The save holds every command that was sent before it. */
-  save(name?: string): Promise<Saved> {
-    return this.open ? this.owned.save(name) : Promise.reject(worldGone());
+  async save(name?: string): Promise<Saved> {
+    // The core asks for a save's last entry at once, which would be too early for a slow world's next tick.
+    if (this.simulation.game.tickRate !== TICKS_PER_SECOND && this.#queue.length > 0) await this.#nextFrame();
+    if (!this.open) throw worldGone();
+    return this.owned.save(name);
+  }
+
+  /** Runs the alarms that are due, and resolves to when the world must next be woken. */
+  async wake(): Promise<number | undefined> {
+    this.#queueDueAlarms();
+    if (this.#hasQueuedAlarms) await this.#nextFrame();
+    return this.owned.nextWakeUp();
   }
 
   /** Everyone leaves, and that frame is the last. */
@@ -109,7 +176,7 @@ export class LiveWorld implements WorldSource {
     if (!this.open) return;
     const arriving = this.#queue.filter(([, type]) => type === '@join').map(([id]) => id);
     for (const id of new Set([...this.#present(), ...arriving])) this.send(hostCommand.leave(id));
-    this.#begun = true;
+    this.#begun = this.#isClosing = true;
     this.owned.close();
   }
 
@@ -117,9 +184,11 @@ export class LiveWorld implements WorldSource {
     this.close();
   }
 
-  nextEntry(after: number, { ticks }: EntryRequest): NextEntry | undefined {
+  nextEntry(after: number, request: EntryRequest): NextEntry | undefined {
     this.#hasMoved = false;
+    this.#queueDueAlarms();
     if (!this.#hasFrame()) return undefined;
+    const ticks = this.#ticksDue(request);
     const entries: JournalEntry[] = [];
     let frames = 0;
     try {
@@ -133,6 +202,10 @@ export class LiveWorld implements WorldSource {
       throw error;
     }
     return { frames, bytes: entries.length > 0 ? encodeChunk(wellFormed(entries)) : undefined };
+  }
+
+  firstAlarmAt(): number | undefined {
+    return this.simulation.state.alarms?.[0]?.at;
   }
 
   stored(): void {
@@ -151,7 +224,7 @@ export class LiveWorld implements WorldSource {
   capture() {
     const { game, state } = this.simulation;
     const captured = capture(game, state);
-    this.#autosaveFrames = AUTOSAVE_FRAMES;
+    this.#autosaveFrames = this.#between.saves;
     const measured = (size: WorldSize) => {
       if (shareOfSave(size) >= limits.savePercentForWarning / 100) this.listener.nearlyTooLarge(size);
     };
@@ -167,12 +240,48 @@ export class LiveWorld implements WorldSource {
   }
 
   windUp(ending: Ending): Promise<void> {
-    for (const waiter of this.#waiters.values()) waiter.reject(worldGone());
+    this.#stopTicks();
+    for (const waiter of [...this.#waiters.values(), ...this.#frameWaiters]) waiter.reject(worldGone());
     return this.listener.windUp(ending, this.#unstored);
   }
 
   #present(): string[] {
     return this.simulation.state.characters.filter(({ present }) => present).map(({ id }) => id);
+  }
+
+  /** A game of turns runs a command as soon as it comes. */
+  #hurry(): void {
+    if (this.simulation.game.tickRate === 0) this.owned.hurry();
+  }
+
+  /** Resolves once the next frame is stored. */
+  #nextFrame(): Promise<unknown> {
+    if (!this.open) return Promise.reject(worldGone());
+    this.#begun = true;
+    this.#hurry();
+    return new Promise((resolve, reject) => this.#frameWaiters.push({ resolve, reject }));
+  }
+
+  #ticksDue({ ticks }: EntryRequest): number {
+    const { tickRate } = this.simulation.game;
+    if (tickRate === TICKS_PER_SECOND) return ticks;
+    if (tickRate === 0 || this.#isClosing) return 1;
+    const last = this.#lastTick;
+    this.#lastTick = ticksSoFar(tickRate);
+    return Math.min(this.#lastTick - last, Math.ceil((limits.catchUpTicks * tickRate) / TICKS_PER_SECOND));
+  }
+
+  /** Called before a command is queued, so that a move that comes after its deadline also runs after it. */
+  #queueDueAlarms(): void {
+    const { state } = this.simulation;
+    if (!state.alarms || this.#hasQueuedAlarms || !this.open) return;
+    for (const { name } of dueAlarms(state, Date.now())) {
+      this.#queue.push(hostCommand.alarm(name));
+      this.#hasQueuedAlarms = this.#begun = true;
+      if (name !== DELETION || !state.seating?.ended) continue;
+      this.#isClosing = true;
+      this.owned.close({ deletes: true });
+    }
   }
 
   #hasFrame(): boolean {
@@ -181,26 +290,40 @@ export class LiveWorld implements WorldSource {
   }
 
   #runFrame(position: number, entries: JournalEntry[]): void {
+    const { simulation } = this;
     let commands = NO_COMMANDS;
     if (this.#queue.length > 0) {
-      entries.push([position, this.#queue]);
-      commands = asJournalled(this.#queue);
+      commands = this.#queue;
       this.#queue = [];
+      this.#hasQueuedAlarms = false;
     }
-    const answers = this.simulation.runFrame(commands, this.#wantsAnswer);
-    if (this.#waiters.size > 0) {
-      for (const [index, { resolve, reject }] of this.#waiters)
-        this.owned.gate.hold(
-          () => resolve(answers[index]),
-          () => reject(worldGone()),
-        );
-      this.#waiters.clear();
+    simulation.now = Date.now();
+    let hash: string | undefined;
+    try {
+      const given = commands === NO_COMMANDS ? commands : asJournalled(commands);
+      this.#holdAnswers(simulation.runFrame(given, this.#wantsAnswer));
+      if (position % this.#between.hashes === 0) hash = canonicalHash(simulation.state.world);
+    } finally {
+      // A frame that throws is journalled too, for its fault report.
+      if (simulation.facts.length > 0) commands = [...simulation.facts, ...commands];
+      if (hash) entries.push([position, commands, hash]);
+      else if (commands.length > 0) entries.push([position, commands]);
     }
-    if (position % HASH_FRAMES === 0) {
-      const journalled = commands === NO_COMMANDS ? undefined : entries.pop();
-      entries.push([position, journalled?.[1] ?? NO_COMMANDS, canonicalHash(this.simulation.state.world)]);
-      this.#watchGrowth();
-    }
+    if (hash) this.#watchGrowth();
+    for (const { effect, cause } of simulation.effects)
+      this.owned.addEffect(effectTask(this.owned.lease.id, effect, cause && `${this.#createdAt} ${cause}`));
+  }
+
+  #holdAnswers(answers: unknown[]): void {
+    if (this.#waiters.size + this.#frameWaiters.length === 0) return;
+    const hold = ({ resolve, reject }: Waiter, answer?: unknown) =>
+      this.owned.gate.hold(
+        () => resolve(answer),
+        () => reject(worldGone()),
+      );
+    for (const [index, waiter] of this.#waiters) hold(waiter, answers[index]);
+    for (const waiter of this.#frameWaiters.splice(0)) hold(waiter);
+    this.#waiters.clear();
   }
 
   /** A world that grows fast could pass from no warning to no save between two automatic ones. */

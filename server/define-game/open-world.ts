@@ -44,7 +44,11 @@ async function hydrate({ game, lease, log, ...given }: Opening, stored: StoredWo
   const loadNotices = await settleLoad(store, id, loaded, history);
   for (const { code } of loadNotices)
     log.warn({ err: loaded.opened.damage, divergedAt: loaded.divergedAt }, code);
-  const rollback = lastRollback(await store.listRevisions(id));
+  const revisions = await store.listRevisions(id);
+  const rollback = lastRollback(revisions);
+  const position = loaded.journal.to;
+  const wasReset =
+    position === 0 || revisions.findLast(({ source }) => source !== undefined)?.position === position;
 
   async function windUp(ending: Ending, unstored: Unstored | undefined): Promise<void> {
     if (ending.reason === 'fenced') log.info('room closed: its world was moved, rolled back or deleted');
@@ -62,21 +66,26 @@ async function hydrate({ game, lease, log, ...given }: Opening, stored: StoredWo
   }
 
   let warnedOfSize = false;
-  const world = new LiveWorld(lease, loaded.simulation, history, loaded.journal.to, {
-    stored: () => room.publish(),
-    saved: (saved) => room.tell('saved', saved),
-    autosaveFailed(err) {
-      log.error({ err }, 'autosave failed');
-      room.tell('notice', notices.saveFailed);
+  const world = new LiveWorld(
+    lease,
+    loaded.simulation,
+    { history, position, record: stored.record, wasReset },
+    {
+      stored: () => room.publish(),
+      saved: (saved) => room.tell('saved', saved),
+      autosaveFailed(err) {
+        log.error({ err }, 'autosave failed');
+        room.tell('notice', notices.saveFailed);
+      },
+      nearlyTooLarge(size) {
+        if (warnedOfSize) return;
+        warnedOfSize = true;
+        log.warn(size, 'the world is growing too large for a save');
+        room.tellFromNowOn(sizeWarning(size));
+      },
+      windUp,
     },
-    nearlyTooLarge(size) {
-      if (warnedOfSize) return;
-      warnedOfSize = true;
-      log.warn(size, 'the world is growing too large for a save');
-      room.tellFromNowOn(sizeWarning(size));
-    },
-    windUp,
-  });
+  );
   const setup: RoomSetup = {
     ...given,
     world,
@@ -88,7 +97,7 @@ async function hydrate({ game, lease, log, ...given }: Opening, stored: StoredWo
   };
   await matchMaker.createRoom(ROOM_NAME, { setup });
   const room = matchMaker.getLocalRoomById(given.roomId) as WorldRoom;
-  world.owned.start();
+  world.start();
   // Only once it is released, so that the clients' next join finds it free.
   void world.owned.ended.then(() => room.disconnect(closeCodes.moved));
   return room;

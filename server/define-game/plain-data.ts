@@ -1,5 +1,4 @@
 import { messageOf } from '../../shared/protocol/errors.ts';
-import { TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
 import type { Game, Ticking } from './define-game.ts';
 import type { State } from './simulation.ts';
 import { type Capture, capture, reopen } from './snapshot.ts';
@@ -65,12 +64,30 @@ export function withSaveChecks(game: Game): Game {
     loadCopy(game, { world, characters: [], paused: false }, { exact: false });
     return world;
   };
+  // In a game of turns nothing steps, so the check follows each move.
+  const checkedRules = (rules: Record<string, (world: Ticking, ...rest: unknown[]) => unknown>) =>
+    Object.fromEntries(
+      Object.entries(rules).map(([name, rule]) => [
+        name,
+        (world: Ticking, ...rest: unknown[]) => {
+          const returned = rule.call(rules, world, ...rest);
+          checked(world);
+          return returned;
+        },
+      ]),
+    );
+  const { handlers, serverHandlers, alarms } = game as Record<keyof Game, never>;
   return {
     ...game,
+    ...(game.tickRate === 0 && {
+      handlers: checkedRules(handlers),
+      serverHandlers: checkedRules(serverHandlers),
+      alarms: checkedRules(alarms),
+    }),
     create: (setup) => checked(game.create(setup)),
     step(world, context) {
       const returned = game.step(world, context);
-      if (world.tick % TICKS_PER_SECOND === 1) checked(world);
+      if ((world.tick - 1) % game.tickRate === 0) checked(world);
       return returned;
     },
   };

@@ -3,7 +3,7 @@ import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { canonicalHash } from '../storage/canonical.ts';
 import type { Command, JournalSpan } from '../storage/journal.ts';
 import { versionOf } from '../storage/migrations.ts';
-import type { Game } from './define-game.ts';
+import type { CommandSchemas, Game } from './define-game.ts';
 import type { Simulation } from './simulation.ts';
 import { type Capture, capture } from './snapshot.ts';
 
@@ -21,9 +21,12 @@ export const hasSameRules = (game: Game, saved: { gameVersion: number; rulesVers
   saved.gameVersion === versionOf(game) && saved.rulesVersion === game.rulesVersion;
 
 /** Under changed rules a journalled command may no longer exist, or take another input. */
-const stillFits = (game: Game, [, type, input]: Command) =>
-  type.startsWith('@') ||
-  (Object.hasOwn(game.commands, type) && game.commands[type].safeParse(input).success);
+function stillFits(game: Game, [, type, input]: Command): boolean {
+  const fits = (schemas: CommandSchemas, name: string, value: unknown) =>
+    Object.hasOwn(schemas, name) && schemas[name]?.safeParse(value).success === true;
+  if (type === '@server') return fits(game.serverCommands, ...(input as [string, unknown]));
+  return type.startsWith('@') || fits(game.commands, type, input);
+}
 
 async function run(simulation: Simulation, journal: JournalSpan, sameRules: boolean): Promise<Replayed> {
   const { game, state } = simulation;
@@ -45,7 +48,7 @@ async function run(simulation: Simulation, journal: JournalSpan, sameRules: bool
         cause,
       });
     }
-    simulation.events.length = 0;
+    simulation.takeEvents();
     if (hash) replayed.hashesChecked++;
     if (fitting.length < commands.length || (hash && hash !== canonicalHash(state.world))) {
       replayed.divergedAt ??= state.world.tick;

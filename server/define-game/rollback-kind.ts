@@ -2,13 +2,16 @@ import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { RollbackKind } from '../core/rollback.ts';
 import { requireRevision } from '../storage/history.ts';
 import { refuseTooNew } from '../storage/migrations.ts';
-import { readTideHeader } from '../storage/tide-file.ts';
+import { readStoredTide, readTideHeader } from '../storage/tide-file.ts';
 import type { Game } from './define-game.ts';
 import { loadWorld } from './load-world.ts';
 import { capture, draftOf, openSnapshot } from './snapshot.ts';
 
+const hasAlarms = async (target: Uint8Array) => 'alarms' in ((await readStoredTide(target)).body as object);
+
 /** Without its rules, a world can be rolled back only if its last snapshot is its present. */
 const unknownGame: RollbackKind = {
+  hasAlarms,
   async check({ record, head, position }, target) {
     if (position > head.position)
       throw new TidekeepError('bad_request', `Saving the present first needs the rules of ${record.game}`);
@@ -24,6 +27,7 @@ const unknownGame: RollbackKind = {
 export function rollbackKindOf(game: Game | undefined): RollbackKind {
   if (!game) return unknownGame;
   return {
+    hasAlarms,
     async check({ head }, target) {
       refuseTooNew(game, head.gameVersion);
       await openSnapshot(game, target);

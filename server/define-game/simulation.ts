@@ -1,8 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Character } from '../../shared/protocol/room.ts';
+import { checkEffect, type Effect } from '../core/effects.ts';
 import type { Command } from '../storage/journal.ts';
 import { wellFormedCopy } from '../storage/well-formed.ts';
+import { keepEndedMsOf } from './access-options.ts';
+import { type Alarm, clearAlarm, DELETION, setAlarm } from './alarms.ts';
 import { type CommandContext, type Game, Refused, type Ticking } from './define-game.ts';
+import { refuseCommand, refuseJoin, type SeatClaim, type Seating, seatingContext } from './seating.ts';
 
 /** All that a snapshot holds: the game's world, and the little that the host keeps beside it. */
 export interface State<World extends Ticking = Ticking> {
@@ -11,6 +15,9 @@ export interface State<World extends Ticking = Ticking> {
   paused: boolean;
   /** Whose pauses hold. It is left out unless one of them is a character's. */
   pausedBy?: string[];
+  seating?: Seating;
+  /** The soonest first. It is left out while there are none. */
+  alarms?: Alarm[];
 }
 
 /** Stands in `pausedBy` for a pause that no character made, such as the one in which an import opens. */
@@ -22,12 +29,20 @@ export const pausingCharacters = (state: State): string[] => pausesOf(state).fil
 
 /** Commands of the host's own. No game's command can begin with `@`. */
 export const hostCommand = {
-  join: (character: string, name: string): Command => [character, '@join', name],
+  join: (character: string, name: string, claim?: SeatClaim): Command => [
+    character,
+    '@join',
+    claim ? [name, claim] : name,
+  ],
   leave: (character: string): Command => [character, '@leave', null],
   /** Makes a pause that belongs to nobody, or ends every pause. */
   pause: (character: string, paused: boolean): Command => [character, '@pause', paused],
   /** Makes or ends this character's own pause. */
   ownPause: (character: string, paused: boolean): Command => [character, '@ownPause', paused],
+  alarm: (name: string): Command => ['', '@alarm', name],
+  /** Starts each waiting alarm again, with all the time that it was set for. */
+  restartAlarms: (): Command => ['', '@restartAlarms', null],
+  server: (type: string, input: unknown): Command => ['', '@server', [type, input]],
 };
 
 /** An arrow function returns its last value, so only a whole world that differs from the real one is a mistake. */
@@ -46,14 +61,43 @@ function keepAnswer(answer: unknown): unknown {
   return answer instanceof Promise ? answer : wellFormedCopy(answer);
 }
 
+export interface Emitted {
+  event: unknown;
+  /** The characters that it is for. Without this, it is for everyone. */
+  to?: string[];
+}
+
+/** What this character's player is told, or with none, a spectator. */
+export const eventsFor = (emitted: readonly Emitted[], character?: string): unknown[] =>
+  emitted.filter(({ to }) => !to || to.includes(character as string)).map(({ event }) => event);
+
+/** An address that is missing by mistake must not turn a secret into a broadcast. */
+function addresseesOf(options: { to: string | readonly string[] } | undefined): string[] | undefined {
+  // `list.forEach(context.emit)` passes an index here.
+  if (typeof options !== 'object' || !options || !('to' in options)) return undefined;
+  const to = [options.to].flat();
+  if (to.every((character) => typeof character === 'string')) return to;
+  throw new Error(`An event's \`to\` must be a character's id, or a list of them, but is ${options.to}`);
+}
+
 /** Runs a game's rules on one world. Live play, replay and the test kit all go through here. */
 export class Simulation<World extends Ticking = Ticking> {
-  /** Copies of what the rules emitted since the caller last emptied it. */
-  events: unknown[] = [];
   /** The name of the checkpoint that the last frame asked for. */
   checkpoint: string | undefined;
-  /** Rises with each join, leave, pause and resume. */
+  /** The effects that the last frame asked for. One that an alarm asked for has that alarm as its cause. */
+  effects: { effect: Effect; cause?: string }[] = [];
+  /** Rises with each join, leave, pause and resume, and with each change of the seating. */
   rosterVersion = 0;
+  /** What rules can learn of the world outside: the time from which alarms count, and each character's account. */
+  now = 0;
+  accounts = new Map<string, string>();
+  /** What the last frame learnt of that. Journalled before its commands, these tell a replay the same. */
+  facts: Command[] = [];
+  #emitted: Emitted[] = [];
+  readonly #broadcasts: unknown[] = [];
+  /** An alarm that is set again in the frame in which it is due waits for its new time. */
+  readonly #alarmsJustSet = new Set<string>();
+  #runningAlarm: Alarm | undefined;
   readonly #context: { -readonly [Key in keyof CommandContext<unknown>]: CommandContext<unknown>[Key] };
 
   constructor(
@@ -61,12 +105,22 @@ export class Simulation<World extends Ticking = Ticking> {
     readonly state: State<World>,
   ) {
     this.#context = {
+      ...seatingContext(state, () => this.rosterVersion++),
       cache: game.cache?.(state.world),
       paused: state.paused,
       character: '',
-      emit: (event) => void this.events.push(wellFormedCopy(event)),
+      emit: (event, options) =>
+        void this.#emitted.push({ event: wellFormedCopy(event), to: addresseesOf(options) }),
       checkpoint: (name) => {
         this.checkpoint = wellFormedCopy(name) as string;
+      },
+      setAlarm: (name, afterMs) => this.#setAlarm(this.#requireAlarm(name), afterMs),
+      clearAlarm: (name) => clearAlarm(state, this.#requireAlarm(name)),
+      effect: (name, payload) => this.#effect(name, payload),
+      accountOf: (character) => {
+        const account = this.accounts.get(character);
+        this.#learn([String(character), '@account', account ?? null]);
+        return account;
       },
     };
   }
@@ -76,64 +130,156 @@ export class Simulation<World extends Ticking = Ticking> {
   }
 
   get ticking(): boolean {
-    return !this.state.paused && this.state.characters.some((character) => character.present);
+    const { paused, characters } = this.state;
+    return this.game.tickRate > 0 && !paused && !this.#hasEnded && characters.some(({ present }) => present);
+  }
+
+  get #hasEnded(): boolean {
+    return this.state.seating?.ended === true;
   }
 
   /** One journal position: the commands, then a tick if the world is ticking. Returns the wanted answers. */
   runFrame(commands: readonly Command[], wantsAnswer = (_index: number) => true): unknown[] {
     this.checkpoint = undefined;
+    if (this.effects.length > 0) this.effects = [];
+    if (this.facts.length > 0) this.facts = [];
+    if (this.#alarmsJustSet.size > 0) this.#alarmsJustSet.clear();
     const answers = commands.map((command, index) => {
       const answer = this.#run(command);
       return wantsAnswer(index) ? keepAnswer(answer) : undefined;
     });
+    const { state } = this;
     if (this.ticking) {
-      const { world } = this.state;
-      world.tick++;
-      refuseNewWorld('step', world, this.game.step(world, this.#context));
+      state.world.tick++;
+      refuseNewWorld('step', state.world, this.game.step(state.world, this.#context));
     }
+    if (this.#hasEnded) this.#awaitDeletion();
     return answers;
+  }
+
+  /** Copies of what the rules have emitted since the last call. */
+  takeEvents(): Emitted[] {
+    return this.#emitted.splice(0);
+  }
+
+  /** The events that are for everyone, for a caller that only broadcasts. */
+  get events(): unknown[] {
+    this.#broadcasts.push(...eventsFor(this.takeEvents()));
+    return this.#broadcasts;
   }
 
   project(view: unknown): void {
     this.game.project(this.state.world, view, this.#context.cache);
   }
 
+  #learn(fact: Command): void {
+    if (!this.facts.some(([id, type]) => id === fact[0] && type === fact[1])) this.facts.push(fact);
+  }
+
+  #requireAlarm(name: string): string {
+    if (Object.hasOwn(this.game.alarms, name)) return name;
+    throw new Error(`There is no alarm "${name}". Add it to the \`alarms\` of ${this.game.id}`);
+  }
+
+  #setAlarm(name: string, afterMs: number): void {
+    this.#learn(['', '@time', this.now]);
+    this.#alarmsJustSet.add(name);
+    setAlarm(this.state, name, afterMs, this.now);
+  }
+
+  #runAlarm(name: string): void {
+    const { game, state } = this;
+    const alarm = state.alarms?.find((each) => each.name === name);
+    if (!alarm || this.#alarmsJustSet.has(name) || this.#hasEnded) return;
+    clearAlarm(state, name);
+    // A save may hold an alarm that the game has since dropped.
+    if (!Object.hasOwn(game.alarms, name)) return;
+    this.#runningAlarm = alarm;
+    refuseNewWorld(`the alarm ${name}`, state.world, game.alarms[name]?.(state.world, this.#context));
+    this.#runningAlarm = undefined;
+  }
+
+  #awaitDeletion(): void {
+    const deletion = this.state.alarms?.find(({ name }) => name === DELETION);
+    this.state.alarms = deletion && [deletion];
+    if (!deletion) this.#setAlarm(DELETION, keepEndedMsOf(this.game));
+  }
+
+  #effect(name: string, payload: unknown): void {
+    const effect = checkEffect(name, payload, this.effects.length);
+    const alarm = this.#runningAlarm;
+    if (!alarm) return void this.effects.push({ effect });
+    const from = JSON.stringify([alarm.name, alarm.at, effect]);
+    const repeats = this.effects.filter(({ cause }) => cause?.startsWith(from)).length;
+    this.effects.push({ effect, cause: from + repeats });
+  }
+
   #setPauses(pauses: string[]): void {
     const { state } = this;
+    this.rosterVersion++;
     state.paused = this.#context.paused = pauses.length > 0;
     if (pauses.some((by) => by !== NOBODY)) state.pausedBy = [...new Set(pauses)];
     else delete state.pausedBy;
   }
 
+  #join(id: string, name: string, claim?: SeatClaim): Refused | undefined {
+    const { game, state } = this;
+    const refusal = refuseJoin(state, id, claim);
+    if (refusal) return refusal;
+    this.rosterVersion++;
+    const known = state.characters.find((character) => character.id === id);
+    if (known) Object.assign(known, { name, present: true });
+    else state.characters.push({ id, name, present: true });
+    // What was meant for the seat's last player must not reach its next.
+    if (!known && state.seating?.freed?.[id])
+      for (const emitted of this.#emitted) emitted.to &&= emitted.to.filter((each) => each !== id);
+    if (!this.#hasEnded)
+      refuseNewWorld('join', state.world, game.join(state.world, { id, name }, this.#context));
+    return undefined;
+  }
+
+  #leave(id: string): void {
+    const { game, state } = this;
+    const leaver = state.characters.find((character) => character.id === id);
+    if (!leaver?.present) return;
+    this.rosterVersion++;
+    leaver.present = false;
+    if (!this.#hasEnded) refuseNewWorld('leave', state.world, game.leave?.(state.world, id, this.#context));
+  }
+
   #run([id, type, input]: Command): unknown {
     const { game, state } = this;
     const context = this.#context;
-    if (type[0] === '@') this.rosterVersion++;
     switch (type) {
-      case '@join': {
-        const arrival = { id, name: input as string, present: true };
-        const known = state.characters.find((character) => character.id === id);
-        if (known) Object.assign(known, arrival);
-        else state.characters.push(arrival);
-        return refuseNewWorld(
-          'join',
-          state.world,
-          game.join(state.world, { id, name: arrival.name }, context),
-        );
-      }
-      case '@leave': {
-        const leaver = state.characters.find((character) => character.id === id);
-        if (!leaver?.present) return;
-        leaver.present = false;
-        return refuseNewWorld('leave', state.world, game.leave?.(state.world, id, context));
-      }
+      case '@join':
+        return typeof input === 'string'
+          ? this.#join(id, input)
+          : this.#join(id, ...(input as [string, SeatClaim]));
+      case '@leave':
+        return this.#leave(id);
       case '@pause':
-        return this.#setPauses(input ? [...pausesOf(state), NOBODY] : []);
-      case '@ownPause':
-        return this.#setPauses(input ? [...pausesOf(state), id] : pausesOf(state).filter((by) => by !== id));
+        return refuseCommand(state, id) ?? this.#setPauses(input ? [...pausesOf(state), NOBODY] : []);
+      case '@ownPause': {
+        const pauses = input ? [...pausesOf(state), id] : pausesOf(state).filter((by) => by !== id);
+        return refuseCommand(state, id) ?? this.#setPauses(pauses);
+      }
+      case '@time':
+        this.now = input as number;
+        return;
+      case '@account':
+        return void (input === null ? this.accounts.delete(id) : this.accounts.set(id, input as string));
+      case '@alarm':
+        return this.#runAlarm(input as string);
+      case '@restartAlarms':
+        for (const { name, afterMs } of state.alarms ?? []) this.#setAlarm(name, afterMs);
+        return;
+      case '@server': {
+        const [name, given] = input as [string, unknown];
+        return refuseCommand(state, id) ?? game.serverHandlers[name]?.(state.world, given, context);
+      }
       default:
         context.character = id;
-        return game.handlers[type]?.(state.world, input, context);
+        return refuseCommand(state, id) ?? game.handlers[type]?.(state.world, input, context);
     }
   }
 }

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { typedText } from '../../shared/protocol/text.ts';
+import { TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
 import { firstDifference } from '../storage/canonical.ts';
 import type { Draft } from '../storage/history.ts';
 import { migrate, versionOf } from '../storage/migrations.ts';
@@ -10,8 +11,10 @@ import { untabulate } from '../storage/tables.ts';
 import { packBody, readTide, type TideHeader, writeTide } from '../storage/tide-file.ts';
 import { compiled, validate } from '../storage/validate.ts';
 import { wellFormed, wellFormedCopy } from '../storage/well-formed.ts';
+import { alarmsSchema } from './alarms.ts';
 import type { Game } from './define-game.ts';
 import { isSamePlainData } from './same-plain-data.ts';
+import { seatingSchema } from './seating.ts';
 import { NOBODY, type State } from './simulation.ts';
 import { refuseTooLarge, sizeOfPacked, type WorldSize, WorldTooLarge } from './world-size.ts';
 
@@ -28,6 +31,8 @@ const envelopeSchema = z.object({
     .max(limits.playersPerWorld),
   paused: z.boolean(),
   pausedBy: z.array(z.string()).min(1).optional(),
+  seating: seatingSchema.optional(),
+  alarms: alarmsSchema.optional(),
 });
 
 /** A state frozen between two ticks. Play can go on while it is checked, compressed and stored. */
@@ -61,6 +66,7 @@ export function headerOf(game: Game, { world }: State): TideHeader {
     gameVersion: versionOf(game),
     rulesVersion: game.rulesVersion,
     tick: world.tick,
+    ...(game.tickRate !== TICKS_PER_SECOND && { tickRate: game.tickRate }),
     // A copy, because the header is written while play goes on.
     summary: wellFormedCopy(game.summary?.(world) ?? {}) as TideHeader['summary'],
   };
@@ -91,6 +97,8 @@ export function openState(game: Game, gameVersion: number, body: unknown): State
     characters,
     paused,
     pausedBy,
+    seating,
+    alarms,
   } = validate(envelopeSchema, body, 'save_invalid', 'save');
   const world = validate(compiled(game.world), migrate(game, gameVersion, saved), 'save_invalid', 'world');
   const unused = new Set(characterIds(game));
@@ -109,7 +117,14 @@ export function openState(game: Game, gameVersion: number, body: unknown): State
   } catch (cause) {
     throw new TidekeepError('save_invalid', `The world makes no sense: ${messageOf(cause)}`, { cause });
   }
-  return { world, characters, paused, ...(paused && pausedBy && { pausedBy }) };
+  return {
+    world,
+    characters,
+    paused,
+    ...(paused && pausedBy && { pausedBy }),
+    ...(seating && { seating }),
+    ...(alarms && { alarms: alarms.toSorted((a, b) => a.at - b.at) }),
+  };
 }
 
 const unpackr = new Unpackr({ useRecords: true, structuredClone: false });

@@ -4,7 +4,7 @@ import { Packr } from 'msgpackr';
 import { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { isId } from './ids.ts';
-import type { PlayerRecord, Revision, WorldContents } from './store.ts';
+import type { PlayerRecord, Revision, Task, WorldContents } from './store.ts';
 
 /**
  * A backup is this magic and then frames, of which the last is empty. A frame has its length, the same with
@@ -13,8 +13,8 @@ import type { PlayerRecord, Revision, WorldContents } from './store.ts';
 const MAGIC = Buffer.from('\x89TIDEBACKUP\r\n\x1a\n', 'latin1');
 const HEADER_BYTES = 12;
 
-/** In version 1, a world had all its revisions in its own frame. */
-export const BACKUP_VERSION = 2;
+/** In version 1, a world had all its revisions in its own frame. Version 3 added tasks. */
+export const BACKUP_VERSION = 3;
 
 /** The first frame. */
 export interface BackupHeader {
@@ -26,7 +26,10 @@ export interface BackupHeader {
 
 /** Each later frame. A long history goes on in frames of `revisions`, straight after its world's. */
 export type Item =
-  { world: WorldContents } | { worldId: string; revisions: Revision[] } | { players: PlayerRecord[] };
+  | { world: WorldContents }
+  | { worldId: string; revisions: Revision[] }
+  | { players: PlayerRecord[] }
+  | { tasks: Task[] };
 
 const packr = new Packr({ useRecords: false, structuredClone: false });
 
@@ -81,9 +84,13 @@ const id = z.string().refine(isId);
 const position = z.int().min(0);
 const bytes = z.instanceof(Uint8Array);
 const info = z.object({ revision: position, position, kind: z.string() });
+const tasks = z.array(
+  z.strictObject({ kind: z.enum(['effect', 'wake']), id, dueAt: z.number(), data: z.string() }),
+);
 /** What a store needs in order to file an item. It passes the rest through. */
 const itemSchema = z.union([
   z.strictObject({ players: z.array(z.object({ id })) }),
+  z.strictObject({ tasks }),
   z.strictObject({ worldId: id, revisions: z.array(z.object({ info, bytes })) }),
   z.strictObject({
     world: z.object({
@@ -91,6 +98,7 @@ const itemSchema = z.union([
       revisions: z
         .array(z.object({ info, bytes }))
         .refine((all) => all.some((each) => each.info.kind !== 'kept')),
+      tasks: tasks.optional(),
       journal: z.object({
         trimmedTo: position,
         position,

@@ -32,14 +32,18 @@ async function readPresent(store: Store, id: string, onDamage: OnDamage) {
     await Promise.all(
       unread.map(async ({ revision }) => bytesOf.set(revision, await store.readRevision(id, revision))),
     );
+    const wakeUps = await store.readTasks('wake', [id]);
     const [journal, world] = await Promise.all([store.readJournal(id, 0), store.getWorld(id)]);
     if (!journal || !world) return undefined;
+    // The earlier of the two is in time for the alarms of the copy, though play may have moved them meanwhile.
+    wakeUps.push(...(await store.readTasks('wake', [id])));
+    const [wakeUp] = wakeUps.sort((a, b) => a.dueAt - b.dueAt);
     const before = infos.map(({ revision }) => revision).join();
     infos = await store.listRevisions(id, onDamage);
     if (infos.map(({ revision }) => revision).join() !== before) continue;
     // No store would take such a world back, and it must not stop the restore of the others.
     if (infos.some(({ position }) => position > journal.position)) throw damagedWorld(id, 'its journal');
-    return { record: world.record, journal, infos, bytesOf };
+    return { record: world.record, journal, infos, bytesOf, wakeUp };
   }
   throw new TidekeepError('conflict', `World ${id} is saved too often to be copied. Try again`);
 }
@@ -48,7 +52,7 @@ async function readPresent(store: Store, id: string, onDamage: OnDamage) {
 async function* copyWorld(store: Store, id: string, onDamage: OnDamage): AsyncGenerator<Item> {
   const present = await readPresent(store, id, onDamage).catch(reportDamage(onDamage));
   if (!present) return;
-  const { record, journal, infos, bytesOf } = present;
+  const { record, journal, infos, bytesOf, wakeUp } = present;
   const copyRevision = async (info: RevisionInfo): Promise<Revision[]> => {
     const bytes = bytesOf.get(info.revision) ?? (await store.readRevision(id, info.revision));
     if (bytes) return [{ info, bytes }];
@@ -63,15 +67,18 @@ async function* copyWorld(store: Store, id: string, onDamage: OnDamage): AsyncGe
   for (const batch of inBatches(infos, ({ bytes }) => bytes)) {
     revisions.push(...(await Promise.all(batch.map(copyRevision))).flat());
     if (!hasBegun && !revisions.some(({ info }) => canBeHead(info))) continue;
-    yield hasBegun ? { worldId: id, revisions } : { world: { record, revisions, journal } };
+    yield hasBegun
+      ? { worldId: id, revisions }
+      : { world: { record, revisions, journal, ...(wakeUp && { tasks: [wakeUp] }) } };
     hasBegun = true;
     revisions = [];
   }
 }
 
-/** Players come last, so that everyone who is a member of a copied world is among them. */
+/** Effects and players come last, so that they include all those of the copied worlds. */
 async function* itemsOf(store: Store, onDamage: OnDamage): AsyncGenerator<Item> {
   for (const id of await store.listWorldIds()) yield* copyWorld(store, id, onDamage);
+  for (const tasks of inBatches(await store.readTasks('effect'), ({ data }) => data.length)) yield { tasks };
   const ids = await store.listPlayerIds();
   const readable = skippingDamage(store, onDamage);
   for (let first = 0; first < ids.length; first += PLAYERS_PER_FRAME) {

@@ -19,9 +19,12 @@ export interface Draft extends Pick<RevisionInfo, 'by' | 'undo' | 'played'> {
 }
 
 export function toRevision({ bytes, ...draft }: Draft, revision: number, parent?: number): Revision {
-  const { tick, summary, gameVersion, rulesVersion } = readTideHeader(bytes);
+  const { tick, tickRate, summary, gameVersion, rulesVersion } = readTideHeader(bytes);
   const facts = { tick, summary, gameVersion, rulesVersion, savedAt: Date.now(), bytes: bytes.length };
-  return { info: { ...draft, ...facts, revision, parent }, bytes };
+  return {
+    info: { ...draft, ...facts, ...(tickRate !== undefined && { tickRate }), revision, parent },
+    bytes,
+  };
 }
 
 export const missingWorld = () => new TidekeepError('not_found', 'There is no such world');

@@ -59,8 +59,10 @@ export interface RevisionInfo extends Omit<HistoryEntry, 'needed'> {
   source?: number;
   /** The revision to which a retry from here goes. A checkpoint, and a revision of version 0.1, have none. */
   checkpoint?: number;
-  /** For the save that comes before a rollback, the frames that had been played since the last one. */
+  /** For the save that comes before a rollback, how long play had gone on since the last one, in 20ths of a second. */
   played?: number;
+  /** Left out at 20 ticks a second. */
+  tickRate?: number;
   gameVersion: number;
   /** The rules that wrote the journal after it. */
   rulesVersion: number;

@@ -28,7 +28,10 @@ async function extendWorld(store: Store, worldId: string, revisions: Revision[],
 }
 
 /** A small world takes one write. A large one is created from its first revisions and chunks, and then extended. */
-async function restoreWorld(store: Store, { record, revisions, journal }: WorldContents): Promise<void> {
+async function restoreWorld(
+  store: Store,
+  { record, revisions, journal, tasks }: WorldContents,
+): Promise<void> {
   const [chunks = []] = inBatches(journal.chunks, sizeOf);
   const moves: Move[] = journal.chunks
     .map((chunk, i) => ({ ...chunk, from: journal.chunks[i - 1]?.to ?? 0 }))
@@ -41,6 +44,7 @@ async function restoreWorld(store: Store, { record, revisions, journal }: WorldC
   );
   const created = await store.createWorld({
     record,
+    tasks,
     revisions: revisions.slice(0, firstCount),
     journal: { ...journal, position: moves[0]?.from ?? journal.position, chunks },
   });
@@ -50,6 +54,7 @@ async function restoreWorld(store: Store, { record, revisions, journal }: WorldC
 
 async function restoreItem(store: Store, item: Item, isRetry: boolean): Promise<void> {
   if ('players' in item) await Promise.all(item.players.map((player) => store.putPlayer(player)));
+  else if ('tasks' in item) await store.changeTasks(item.tasks);
   else if ('revisions' in item) await extendWorld(store, item.worldId, item.revisions);
   else {
     // The attempt that was stopped may have written only part of it.

@@ -47,6 +47,34 @@ export interface JournalWrite {
   from: number;
   to: number;
   bytes?: Uint8Array;
+  /** Made in the same write, and only if its verdict is `stored`. */
+  tasks?: TaskChange[];
+}
+
+/** Each kind is a queue of its own, so that a flood of one does not hold up the other. */
+export type TaskKind = 'effect' | 'wake';
+
+/** Work that some process must do when its time comes. It outlives its process, and its world. */
+export interface Task {
+  kind: TaskKind;
+  id: string;
+  /** In milliseconds since 1970. */
+  dueAt: number;
+  data: string;
+}
+
+/** Stores a task in place of any with its id or, without `dueAt`, removes it. */
+export interface TaskChange extends Pick<Task, 'kind' | 'id'>, Partial<Pick<Task, 'dueAt' | 'data'>> {
+  /** With this, the change is made only while the task has that claim, and keeps it. Any other change ends a claim. */
+  claim?: string;
+}
+
+export interface TaskClaim {
+  claim: string;
+  dueBy: number;
+  /** When the claimed tasks are due again. */
+  until: number;
+  most: number;
 }
 
 export interface JournalChunk {
@@ -65,6 +93,8 @@ export interface WorldContents {
   record: WorldRecord;
   revisions: Revision[];
   journal: Journal;
+  /** Made in the same write, and only if the world is. */
+  tasks?: TaskChange[];
 }
 
 /** `fenced` also answers for a world that is missing: no write creates one. */
@@ -147,6 +177,12 @@ export interface Store {
   readRevision(id: string, revision: number): Promise<Uint8Array | undefined>;
   /** Never drops the head or the journal after it, so it needs no fence. */
   prune(id: string, pruning: Pruning): Promise<void>;
+
+  changeTasks(changes: TaskChange[]): Promise<void>;
+  /** Claims the tasks that are due, the earliest first. Those that are not yet due cost it nothing. */
+  claimTasks(kind: TaskKind, claim: TaskClaim): Promise<Task[]>;
+  /** Those with these ids, or all of the kind, in no order. */
+  readTasks(kind: TaskKind, ids?: string[]): Promise<Task[]>;
 
   readMark(mark: Mark): Promise<string | undefined>;
   /** With no value, removes it. */

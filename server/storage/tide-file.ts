@@ -20,6 +20,8 @@ export const headerSchema = z.object({
   gameVersion: z.int().min(1),
   rulesVersion: z.int(),
   tick: z.int().min(0),
+  /** Left out at 20 ticks a second. */
+  tickRate: z.int().min(0).optional(),
   name: z.string().optional(),
   summary: z.custom<Summary>((value) => typeof value === 'object' && value !== null),
 });

@@ -23,6 +23,7 @@ interface Run<World extends Ticking> {
   game: Game;
   state: State<World>;
   cache: unknown;
+  facts: Command[];
   step(): Frame<unknown>;
 }
 
@@ -59,7 +60,7 @@ function compare(run: Run<Ticking>, frame: Partial<Frame<unknown>>, copy: Copy, 
   const { simulation, savedAt } = copy;
   const difference = firstDifference(
     { ...state, events: frame.events ?? [], answers: frame.answers },
-    { ...simulation.state, events: simulation.events.splice(0), answers },
+    { ...simulation.state, events: simulation.takeEvents().map(({ event }) => event), answers },
   );
   if (!difference) return;
   throw new Error(
@@ -91,8 +92,9 @@ export function checkResume<World extends Ticking>(run: Run<World>, check: Resum
       copies.push(load(run, loaded++ % LOADS_PER_THOROUGH_CHECK === 0));
     const frame = run.step();
     for (const copy of copies) {
-      copy.frames.push(frame.commands);
-      compare(run, frame, copy, copy.simulation.runFrame(asJournalled(frame.commands)));
+      const journalled = [...run.facts, ...frame.commands];
+      copy.frames.push(journalled);
+      compare(run, frame, copy, copy.simulation.runFrame(asJournalled(journalled)).slice(run.facts.length));
     }
     copies = copies.filter(({ frames }) => frames.length < followTicks);
   }

@@ -1,10 +1,13 @@
 import type { Schema } from '@colyseus/schema';
 import type { z } from 'zod';
 import { messageOf } from '../../shared/protocol/errors.ts';
+import type { Effect } from '../core/effects.ts';
+import { DELETION, dueAlarms } from '../define-game/alarms.ts';
 import type { Bot, CommandSchemas, Game, Refused, Ticking } from '../define-game/define-game.ts';
 import type { Mirrored } from '../define-game/mirror.ts';
 import { loadCopy } from '../define-game/plain-data.ts';
-import { hostCommand, Simulation, type State } from '../define-game/simulation.ts';
+import { serverCommand } from '../define-game/server-command.ts';
+import { type Emitted, eventsFor, hostCommand, Simulation, type State } from '../define-game/simulation.ts';
 import { capture, createState, seal } from '../define-game/snapshot.ts';
 import { mineOf } from '../define-game/view/mine.ts';
 import { asJournalled, type Command } from '../storage/journal.ts';
@@ -23,10 +26,11 @@ export interface Frame<Event> {
   commands: Command[];
   /** One for each command, in order. */
   answers: unknown[];
+  /** All of them, whoever they are for. */
   events: Event[];
 }
 
-/** A world played without sockets, a store or a clock. */
+/** A world played without sockets or a store, on a clock that moves only with its ticks and `advance`. */
 export class GameRun<
   World extends Ticking,
   Commands extends CommandSchemas,
@@ -40,6 +44,10 @@ export class GameRun<
   readonly #bots = new Map<string, Bot<View, Commands>>();
   readonly #seed: number;
   #queue: Command[] = [];
+  #emitted: Emitted[] = [];
+  #now: number;
+  /** Every effect that the rules have asked for, in order. None is run. */
+  readonly effects: Effect[] = [];
 
   constructor(
     readonly game: Game,
@@ -49,6 +57,8 @@ export class GameRun<
     const start = () => state ?? (createState(game, { seed, ...setup }) as State<World>);
     this.#simulation = watchRules(state?.world.tick ?? 0, () => new Simulation(game, start()));
     this.#view = new game.view();
+    // A loaded run goes on from when its last alarm was set.
+    this.#now = Math.max(0, ...(this.state.alarms ?? []).map(({ at, afterMs }) => at - afterMs));
   }
 
   get state(): State<World> {
@@ -74,8 +84,25 @@ export class GameRun<
     return mineOf(this.#simulation, character);
   }
 
+  /** How many milliseconds each waiting alarm has left, by its name. */
+  get alarms(): Record<string, number> {
+    const waiting = (this.state.alarms ?? []).filter(({ name }) => name !== DELETION);
+    return Object.fromEntries(waiting.map(({ name, at }) => [name, at - Math.round(this.#now)]));
+  }
+
+  /** What the last step learnt of the time and of accounts, which a copy of the run must be told too. */
+  get facts(): Command[] {
+    return this.#simulation.facts;
+  }
+
+  /** The events of the last `step`, `run` or `advance` that this character's player got, or with none, a spectator. */
+  eventsFor(character?: string): Event[] {
+    return eventsFor(this.#emitted, character) as Event[];
+  }
+
   /** Like every command, this takes effect on the next step. */
-  join(character: string, name = character): void {
+  join(character: string, name = character, account = name): void {
+    this.#simulation.accounts.set(character, account);
     this.#queue.push(hostCommand.join(character, name));
   }
 
@@ -117,10 +144,45 @@ export class GameRun<
     return this.step().answers[index] as Refused;
   }
 
+  /** Sends one of the game's `serverCommands`, steps once, and returns its answer. */
+  fromServer(type: string, input?: unknown): unknown {
+    const index = this.#queue.push(serverCommand(this.game, type, input)) - 1;
+    return this.step().answers[index];
+  }
+
+  /**
+   * Moves the wall clock on without ticking the time between, as for a world that is paused or has no ticks.
+   * It steps once for what was sent, and once at the time of each alarm. Returns the events.
+   */
+  advance(ms: number): Event[] {
+    const end = this.#now + ms;
+    const emitted: Emitted[] = [];
+    let stepsAtOnce = 0;
+    for (;;) {
+      const wait = this.#queue.length > 0 ? 0 : Math.max(0, Math.min(...Object.values(this.alarms)));
+      if (this.#now + wait > end) break;
+      stepsAtOnce = wait > 0 ? 0 : stepsAtOnce + 1;
+      if (stepsAtOnce > 1000) throw new Error('An alarm sets itself again for 0 ms without end');
+      this.#now += wait;
+      this.#step();
+      emitted.push(...this.#emitted);
+    }
+    this.#now = end;
+    this.#emitted = emitted;
+    return emitted.map(({ event }) => event as Event);
+  }
+
   /** Runs one tick, with what was sent since the last and whatever the bots do. */
   step(): Frame<Event> {
+    if (this.game.tickRate > 0) this.#now += 1000 / this.game.tickRate;
+    return this.#step();
+  }
+
+  #step(): Frame<Event> {
     this.#playBots();
-    const commands = this.#queue;
+    this.#simulation.now = Math.round(this.#now);
+    const alarms = dueAlarms(this.state, this.#simulation.now).filter(({ name }) => name !== DELETION);
+    const commands = [...this.#queue, ...alarms.map(({ name }) => hostCommand.alarm(name))];
     this.#queue = [];
     const tick = this.world.tick + 1;
     const answers = watchRules(tick, () => this.#runFrame(commands));
@@ -133,7 +195,9 @@ export class GameRun<
       throw new Error(
         `The handler of "${late[1]}" returns a promise, but rules must finish within their tick`,
       );
-    const events = this.#simulation.events.splice(0) as Event[];
+    this.effects.push(...this.#simulation.effects.map(({ effect }) => effect));
+    this.#emitted = this.#simulation.takeEvents();
+    const events = this.#emitted.map(({ event }) => event as Event);
     const { events: schema } = this.game;
     if (schema) for (const event of events) validate(schema, event, 'internal', 'event');
     return { commands, answers, events };
@@ -141,7 +205,11 @@ export class GameRun<
 
   /** Runs many ticks and returns their events. */
   run(ticks: number): Event[] {
-    return Array.from({ length: ticks }, () => this.step().events).flat();
+    this.#emitted = Array.from({ length: ticks }, () => {
+      this.step();
+      return this.#emitted;
+    }).flat();
+    return this.#emitted.map(({ event }) => event as Event);
   }
 
   /** The world as a `.tide` file. */

@@ -74,6 +74,24 @@ export const limits = {
   /** The last tick that an imported world may be at: 289 days of play, with as much again to come. */
   importedTick: 500_000_000,
 
+  /** The most that a game's `tickRate` can be. */
+  tickRate: 60,
+  alarmsPerGame: 256,
+  /** How far ahead an alarm can be set. */
+  alarmDays: 3650,
+  /** Unloaded worlds that a process loads at once for their alarms. */
+  wakeUpsAtOnce: 32,
+  effectsPerTick: 1000,
+  /** An effect's name and payload, as JSON. */
+  effectBytes: 64 * KIB,
+  effectsAtOnce: 64,
+  /** A try that takes longer counts as failed. */
+  effectMs: 30_000,
+  /** From this many failures in a row, an effect is shown to the operator. */
+  effectFailuresForError: 3,
+  /** The input of a command from server code, as it is journalled. */
+  serverCommandBytes: 64 * KIB,
+
   saveIdLength: 256,
   /** What a `SavedRoom`'s snapshot may expand to, and hold: over a million objects of eight fields. */
   roomSaveBytes: 256 * MIB,

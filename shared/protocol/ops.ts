@@ -14,6 +14,17 @@ export interface Second {
   droppedTicks: number;
 }
 
+export interface FailingEffect {
+  key: string;
+  name: string;
+  worldId: string;
+  /** In milliseconds since 1970. */
+  askedAt: number;
+  failures: number;
+  /** The start of the last error's message. */
+  error: string;
+}
+
 export interface ProcessReport {
   rooms: number;
   players: number;

@@ -53,7 +53,7 @@ export async function witness(store, game, worldId, folder) {
         expect(canonicalHash(state.world), `the server's hash at tick ${state.world.tick}`).toBe(hash);
         hashesChecked++;
       }
-      simulation.events.length = 0;
+      simulation.takeEvents();
     },
     /** The players' commands that the journal has gained since the last call. */
     takeCommands() {

@@ -4,6 +4,7 @@ import type { Journal, JournalChunk, JournalWrite, Verdict } from '../../store.t
 import { checkJournal, count, decode } from '../decode.ts';
 import { encodeEntries, readHeaders } from './log-entries.ts';
 import { hasWorld, type Row, rowAt, slotOf, writeRow } from './rows.ts';
+import { changeTask } from './tasks.ts';
 import type { CommitState, Transaction } from './transaction.ts';
 
 /** The last damaged record of the shared log that the rows have been told of. */
@@ -20,13 +21,15 @@ function commitStateOf(txn: Transaction, id: string): CommitState | undefined {
   return state;
 }
 
-export function commit(txn: Transaction, { worldId, fence, from, to, bytes }: JournalWrite): Verdict {
+export function commit(txn: Transaction, write: JournalWrite): Verdict {
+  const { worldId, fence, from, to, bytes, tasks } = write;
   const state = commitStateOf(txn, worldId);
   if (!state || state.fence !== fence) return 'fenced';
   const position = txn.positionOf(state);
   if (position === to) return 'duplicate';
   if (position !== from || to < from) return 'gap';
   txn.advance({ slot: state.slot, to, bytes });
+  if (tasks) for (const change of tasks) changeTask(txn, change);
   return 'stored';
 }
 

@@ -15,6 +15,10 @@ import type {
   RevisionInfo,
   Store,
   StoredWorld,
+  Task,
+  TaskChange,
+  TaskClaim,
+  TaskKind,
   Usage,
   Verdict,
   WorldContents,
@@ -31,6 +35,7 @@ import * as journals from './journals.ts';
 import { endLease, enlistServer, liveProcesses, renewTool } from './processes.ts';
 import { type Row, readRow } from './rows.ts';
 import { ServerLock } from './server-lock.ts';
+import * as tasks from './tasks.ts';
 import type { Transaction } from './transaction.ts';
 import * as worlds from './worlds.ts';
 
@@ -213,6 +218,21 @@ export class LmdbStore implements Store {
       usesReserve: true,
       deferrable: true,
     });
+  }
+
+  changeTasks(changes: TaskChange[]): Promise<void> {
+    return this.#write((txn) => {
+      for (const change of changes) tasks.changeTask(txn, change);
+    }, USES_RESERVE);
+  }
+
+  async claimTasks(kind: TaskKind, claim: TaskClaim): Promise<Task[]> {
+    const isAnyDue = await this.#read((txn) => tasks.dueKeys(txn, kind, { ...claim, most: 1 }).length > 0);
+    return isAnyDue ? this.#write((txn) => tasks.claimTasks(txn, kind, claim), USES_RESERVE) : [];
+  }
+
+  readTasks(kind: TaskKind, ids?: string[]): Promise<Task[]> {
+    return this.#read((txn) => tasks.readTasks(txn, kind, ids));
   }
 
   readMark(mark: Mark): Promise<string | undefined> {

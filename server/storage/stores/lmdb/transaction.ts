@@ -69,6 +69,11 @@ export class Transaction {
     return keys;
   }
 
+  /** The first keys of a range as it is stored, without this transaction's changes. */
+  storedKeys(start: Key, end: Key, limit: number): Key[] {
+    return Array.from(this.data.getKeys({ start, end, limit })) as Key[];
+  }
+
   /** The last part of each key that begins so. */
   list(prefix: string[]): string[] {
     return this.keysUnder(prefix).map((key) => key.at(-1) as string);

@@ -13,6 +13,7 @@ import { canBeHead, requireHead } from '../layout.ts';
 import { indexKeysOf } from '../world-index.ts';
 import { writeSegment } from './journals.ts';
 import { hasWorld, type Row, rowAt, slotOf, takeSlot, writeRow } from './rows.ts';
+import { changeTask } from './tasks.ts';
 import type { Transaction } from './transaction.ts';
 
 /** Begins the keys of the index of members and tags. */
@@ -33,7 +34,10 @@ export function writeRecord(
   txn.put([row.slot, 'record'], record);
 }
 
-export function createWorld(txn: Transaction, { record, revisions, journal }: WorldContents): boolean {
+export function createWorld(
+  txn: Transaction,
+  { record, revisions, journal, tasks = [] }: WorldContents,
+): boolean {
   const head = requireHead(revisions);
   if (hasWorld(txn, record.id)) return false;
   const slot = takeSlot(txn);
@@ -50,6 +54,7 @@ export function createWorld(txn: Transaction, { record, revisions, journal }: Wo
   for (const revision of revisions) writeRevision(txn, row, revision);
   writeRow(txn, row);
   txn.put(['world', record.id], slot);
+  for (const change of tasks) changeTask(txn, change);
   return true;
 }
 

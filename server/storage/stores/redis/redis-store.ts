@@ -17,6 +17,10 @@ import type {
   RevisionInfo,
   Store,
   StoredWorld,
+  Task,
+  TaskChange,
+  TaskClaim,
+  TaskKind,
   Usage,
   Verdict,
   WorldContents,
@@ -44,6 +48,19 @@ const VERDICTS = { s: 'stored', d: 'duplicate', g: 'gap', f: 'fenced' } as const
 const verdictOf = (letter: string): Verdict => VERDICTS[letter as keyof typeof VERDICTS];
 
 const indexKeys = (record: WorldRecord) => indexKeysOf(record).join(' ');
+
+const TASKS_PER_READ = 500;
+
+const packChange = ({ kind, id, dueAt, data = '', claim = '' }: TaskChange) => [
+  kind,
+  id,
+  String(dueAt ?? ''),
+  data,
+  claim,
+];
+
+const unpackTasks = (kind: TaskKind, reply: Buffer[][]): Task[] =>
+  reply.map(([id, dueAt, data]) => ({ kind, id: String(id), dueAt: Number(dueAt), data: String(data) }));
 
 type Field = Buffer | null;
 
@@ -107,11 +124,11 @@ export class RedisStore implements Store {
     return this.#listFields(keys.players);
   }
 
-  async createWorld({ record, revisions, journal }: WorldContents): Promise<boolean> {
+  async createWorld({ record, revisions, journal, tasks = [] }: WorldContents): Promise<boolean> {
     const head = requireHead(revisions);
     const created = await this.connection.run('createWorld', [
       ...[record.id, JSON.stringify(record), indexKeys(record), head.revision, head.position],
-      ...[journal.trimmedTo, journal.position, revisions.length],
+      ...[journal.trimmedTo, journal.position, JSON.stringify(tasks.map(packChange)), revisions.length],
       ...revisions.flatMap(({ info, bytes }) => [info.revision, JSON.stringify(info), asBuffer(bytes)]),
       ...journal.chunks.flatMap(({ to, bytes }) => [to, asBuffer(bytes)]),
     ]);
@@ -195,10 +212,14 @@ export class RedisStore implements Store {
       fields.push(worldId, fence, from, to, bytes?.length ?? 0);
       if (bytes) chunks.push(bytes);
     }
+    const tasks = writes.flatMap(
+      (write, index) => write.tasks?.map((task) => [index + 1, packChange(task)]) ?? [],
+    );
     const script = writes.every(({ from, to }) => from === to) ? 'checkFences' : 'commit';
     const letters = await this.connection.run<Buffer>(script, [
       JSON.stringify(fields),
       Buffer.concat(chunks),
+      ...(tasks.length > 0 ? [JSON.stringify(tasks)] : []),
     ]);
     return letters.toString().split('').map(verdictOf);
   }
@@ -260,6 +281,24 @@ export class RedisStore implements Store {
 
   async prune(id: string, { revisions, journalTo = 0 }: Pruning): Promise<void> {
     await this.connection.run('prune', [id, journalTo, ...revisions]);
+  }
+
+  async changeTasks(changes: TaskChange[]): Promise<void> {
+    await this.connection.run('changeTasks', [JSON.stringify(changes.map(packChange))]);
+  }
+
+  async claimTasks(kind: TaskKind, { claim, dueBy, until, most }: TaskClaim): Promise<Task[]> {
+    return unpackTasks(kind, await this.connection.run('claimTasks', [kind, claim, dueBy, until, most]));
+  }
+
+  async readTasks(kind: TaskKind, wanted?: string[]): Promise<Task[]> {
+    const ids = wanted ?? (await this.#listFields(keys.tasks + kind));
+    const tasks: Task[] = [];
+    for (let first = 0; first < ids.length; first += TASKS_PER_READ) {
+      const page = ids.slice(first, first + TASKS_PER_READ);
+      tasks.push(...unpackTasks(kind, await this.connection.run('readTasks', [kind, ...page])));
+    }
+    return tasks;
   }
 
   async readMark(mark: Mark): Promise<string | undefined> {

@@ -28,6 +28,10 @@ export const keys = {
   revisions: 'tk:r:',
   /** Set: the worlds of one player, or with one tag. */
   index: 'tk:m:',
+  /** For each kind of task. Sorted set: id by when it is due. Hashes: id to its data, and to its claim. */
+  due: 'tk:due:',
+  tasks: 'tk:tasks:',
+  claims: 'tk:claims:',
 };
 
 /**
@@ -73,8 +77,27 @@ local function setIndex(indexKeys)
   call('HSET', world, 'members', indexKeys)
 end`;
 
-/** ARGV: a flat JSON list of id, fence, from, to and length for each write; then all their bytes. */
-const COMMIT = `
+/** Takes a change as `packChange` makes it. */
+const CHANGE_TASK = `
+local function changeTask(change)
+  local kind, id, dueAt, data, claim = unpack(change)
+  local due, tasks, claims = '${keys.due}' .. kind, '${keys.tasks}' .. kind, '${keys.claims}' .. kind
+  if claim ~= '' and call('HGET', claims, id) ~= claim then return end
+  if claim == '' or dueAt == '' then call('HDEL', claims, id) end
+  if dueAt == '' then
+    call('ZREM', due, id)
+    call('HDEL', tasks, id)
+  else
+    call('HSET', tasks, id, data)
+    call('ZADD', due, dueAt, id)
+  end
+end`;
+
+/**
+ * ARGV: a flat JSON list of id, fence, from, to and length for each write; then all their bytes; then, if any has
+ * tasks, a JSON list of a write's number and a change for each.
+ */
+const COMMIT = `${CHANGE_TASK}
 local writes, bytes = cjson.decode(ARGV[1]), ARGV[2]
 local ids = {}
 for i = 1, #writes, 5 do ids[#ids + 1] = writes[i] end
@@ -113,6 +136,9 @@ end
 for first = 1, #moved, SLICE do
   call('HSET', '${keys.positions}', unpack(moved, first, math.min(first + SLICE - 1, #moved)))
 end
+for _, task in ipairs(ARGV[3] and cjson.decode(ARGV[3]) or {}) do
+  if verdicts[task[1]] == 's' then changeTask(task[2]) end
+end
 return table.concat(verdicts)`;
 
 const JOURNAL_PAGE_BYTES = 2 * 1024 * 1024;
@@ -137,17 +163,18 @@ export const scripts = {
 
   createWorld: script(
     'grows',
-    `${WORLD} ${SET_INDEX}
+    `${WORLD} ${SET_INDEX} ${CHANGE_TASK}
     if exists then return 0 end
-    local record, indexKeys, head, headPosition, trimmedTo, ending, revisionCount = unpack(ARGV, 2, 8)
-    local firstChunk = 9 + 3 * revisionCount
-    for i = 9, firstChunk - 1, 3 do
+    local record, indexKeys, head, headPosition, trimmedTo, ending, tasks, revisionCount = unpack(ARGV, 2, 9)
+    local firstChunk = 10 + 3 * revisionCount
+    for i = 10, firstChunk - 1, 3 do
       call('HSET', infos, ARGV[i], ARGV[i + 1])
       call('HSET', revisions, ARGV[i], ARGV[i + 2])
     end
     for i = firstChunk, #ARGV, 2 do call('XADD', journal, ARGV[i], '', ARGV[i + 1]) end
     call('HSET', world, 'record', record, 'head', head, 'headPosition', headPosition, 'trimmedTo', trimmedTo)
     setIndex(indexKeys)
+    for _, change in ipairs(cjson.decode(tasks)) do changeTask(change) end
     call('HSET', '${keys.positions}', id, ending)
     return 1`,
   ),
@@ -259,6 +286,35 @@ export const scripts = {
         size = size + #chunk[2][2] + ${CHUNK_COST_BYTES}
       end
       start = '(' .. chunks[#chunks][1]
+    end
+    return reply`,
+  ),
+
+  changeTasks: script(
+    'frees',
+    `${CHANGE_TASK}
+    for _, change in ipairs(cjson.decode(ARGV[1])) do changeTask(change) end`,
+  ),
+
+  /** Both of these reply with an id, a time and data for each task. */
+  claimTasks: script(
+    'frees',
+    `local kind, claim, dueBy, dueAgain, most = unpack(ARGV)
+    local due, reply = call('ZRANGEBYSCORE', '${keys.due}' .. kind, '-inf', dueBy, 'WITHSCORES', 'LIMIT', 0, most), {}
+    for i = 1, #due, 2 do
+      call('ZADD', '${keys.due}' .. kind, dueAgain, due[i])
+      call('HSET', '${keys.claims}' .. kind, due[i], claim)
+      reply[#reply + 1] = { due[i], due[i + 1], call('HGET', '${keys.tasks}' .. kind, due[i]) or '' }
+    end
+    return reply`,
+  ),
+
+  readTasks: script(
+    'reads',
+    `local kind, reply = ARGV[1], {}
+    for i = 2, #ARGV do
+      local dueAt = call('ZSCORE', '${keys.due}' .. kind, ARGV[i])
+      if dueAt then reply[#reply + 1] = { ARGV[i], dueAt, call('HGET', '${keys.tasks}' .. kind, ARGV[i]) or '' } end
     end
     return reply`,
   ),

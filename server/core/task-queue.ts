@@ -1,0 +1,106 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { MINUTE_MS } from '../../shared/protocol/time.ts';
+import { newId } from '../storage/ids.ts';
+import type { Store, Task, TaskChange, TaskKind } from '../storage/store.ts';
+
+const POLL_MS = 250;
+/** If the process that claimed a task dies, the task is due again after this long. */
+const CLAIM_MS = 3000;
+const RENEW_MS = 1000;
+const STOP_PATIENCE_MS = 2000;
+
+/** Resolves to the task as it should wait for its next run, or to nothing if it is done. It must not reject. */
+export type RunTask = (task: Task) => Promise<Task | undefined>;
+
+interface Claimed {
+  task: Task;
+  claim: string;
+  renewedAt: number;
+  finished: Promise<void>;
+  /** Set once it has run, until that is stored. */
+  outcome?: TaskChange;
+}
+
+/** When to try again after this many failures in a row: from half a second on, doubling up to five minutes. */
+export const retryAt = (failures: number): number =>
+  Date.now() + Math.min(250 * 2 ** failures, 5 * MINUTE_MS);
+
+/** Runs the store's tasks of one kind as they fall due. Any number of processes can share the work. */
+export class TaskQueue {
+  readonly #claimed = new Map<string, Claimed>();
+  readonly #timer = setInterval(() => this.poll(), POLL_MS).unref();
+  #polling: Promise<void> | undefined;
+  #isWanted = false;
+  #isStopping = false;
+
+  constructor(
+    private readonly store: Store,
+    private readonly kind: TaskKind,
+    private readonly atOnce: number,
+    private readonly run: RunTask,
+  ) {}
+
+  /** Looks for work now, without waiting for the timer. */
+  poll(): void {
+    this.#isWanted = true;
+    this.#polling ??= this.#pollWhileWanted();
+  }
+
+  /** Gives running tasks a moment to finish. One that does not is run again, here or elsewhere. */
+  async stop(): Promise<void> {
+    this.#isStopping = true;
+    const finish = async () => {
+      await this.#polling;
+      await Promise.all([...this.#claimed.values()].map(({ finished }) => finished));
+      await this.#polling;
+    };
+    await Promise.race([finish(), sleep(STOP_PATIENCE_MS, undefined, { ref: false })]);
+    clearInterval(this.#timer);
+  }
+
+  async #pollWhileWanted(): Promise<void> {
+    do {
+      this.#isWanted = false;
+      // A store that is away is reported by the loop, and the next poll makes the same calls again.
+      await this.#storeOutcomes()
+        .then(() => this.#claim())
+        .catch(() => {});
+    } while (this.#isWanted);
+    this.#polling = undefined;
+  }
+
+  /** Also renews the claims on tasks that are still running. */
+  async #storeOutcomes(): Promise<void> {
+    const now = Date.now();
+    const changed = [...this.#claimed.values()].filter(
+      ({ outcome, renewedAt }) => outcome || Math.abs(now - renewedAt) >= RENEW_MS,
+    );
+    if (changed.length === 0) return;
+    const done = changed.filter(({ outcome }) => outcome);
+    await this.store.changeTasks(
+      changed.map(({ task, claim, outcome }) => ({
+        ...(outcome ?? { ...task, dueAt: now + CLAIM_MS }),
+        claim,
+      })),
+    );
+    for (const each of changed) each.renewedAt = now;
+    for (const { task } of done) this.#claimed.delete(task.id);
+  }
+
+  async #claim(): Promise<void> {
+    const { store, kind } = this;
+    const most = this.atOnce - this.#claimed.size;
+    if (most === 0 || this.#isStopping) return;
+    const [claim, now] = [newId(), Date.now()];
+    // Effects that are asked for within one millisecond are kept in order by fractions of it.
+    const tasks = await store.claimTasks(kind, { claim, dueBy: now + 1, until: now + CLAIM_MS, most });
+    for (const task of tasks.filter(({ id }) => !this.#claimed.has(id))) {
+      const finished = this.run(task).then((next) => {
+        claimed.outcome = next ?? { kind, id: task.id };
+        this.poll();
+      });
+      const claimed: Claimed = { task, claim, renewedAt: now, finished };
+      this.#claimed.set(task.id, claimed);
+    }
+  }
+}
