@@ -9,7 +9,6 @@ import type { Logger } from 'pino';
 import { TidekeepError } from '../shared/protocol/errors.ts';
 import { requirePrivateMembers } from './colyseus/members.ts';
 import { runningServer } from './colyseus/server.ts';
-import { ServerWorlds, type Worlds } from './define-game/server-worlds.ts';
 import { SeatedTransport } from './colyseus/socket-transport.ts';
 import { checkHandlers, type EffectHandlers } from './core/effects.ts';
 import { useCore } from './core/shared-core.ts';
@@ -17,6 +16,7 @@ import { colyseusBackend, logFailedSubscriptions } from './define-game/cluster.t
 import type { Game } from './define-game/define-game.ts';
 import { checkGameModules } from './define-game/game-modules.ts';
 import { Host } from './define-game/host.ts';
+import { ServerWorlds, type Worlds } from './define-game/server-worlds.ts';
 import { ROOM_NAME, WorldRoom } from './define-game/world-room.ts';
 import { listensEverywhere, reachableHost } from './http/addresses.ts';
 import { type AppOptions, createApp } from './http/app.ts';

@@ -1,9 +1,9 @@
 // The mistakes that can be seen in a game's definition, each with its remedy.
 import { limits } from '../../shared/protocol/limits.ts';
 import { hostMessages } from '../../shared/protocol/room.ts';
-import { mineMistakes } from './view/mine.ts';
 import { isRuleName } from '../core/effects.ts';
 import { type AccessOptions, accessFields, accessMistakes } from './access-options.ts';
+import { mineMistakes } from './view/mine.ts';
 import { coreOf, definitionOf, partsOf } from './zod-shape.ts';
 
 type Definition = Record<string, unknown> & { id: string };

@@ -8,8 +8,8 @@ import type { AccessOptions } from './access-options.ts';
 import { checkDefinition } from './check-definition.ts';
 import type { Mirrored } from './mirror.ts';
 import type { SaveFormat } from './save-format.ts';
-import type { Mine } from './view/mine.ts';
 import type { SeatingContext } from './seating.ts';
+import type { Mine } from './view/mine.ts';
 
 /** The host adds one to `tick` before each step. Everything else is the game's. */
 export interface Ticking {
@@ -34,6 +34,11 @@ export interface Context<Cache = undefined, Event = unknown> extends SeatingCont
   clearAlarm(name: string): void;
   /** Has one of the server's `effects` run once this tick is stored, until it succeeds. The payload is plain JSON. */
   effect(name: string, payload?: unknown): void;
+  /**
+   * From 0 up to 1, like `random(world)`, whose 32 bits a player could work out from the cards that they see. Nobody
+   * can predict this one, even from a save. A replay gets the same numbers.
+   */
+  secretRandom(): number;
   /** The id that `identify` gave this character's player, or a guest's player id. Nothing, if it has no player. */
   accountOf(character: string): string | undefined;
   /** Saves after this tick, as a point that players can go back to. */

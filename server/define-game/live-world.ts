@@ -53,8 +53,7 @@ interface Waiter {
   reject(error: unknown): void;
 }
 
-export const accountOf = ({ account, playerId }: Member): string =>
-  account ?? playerId;
+export const accountOf = ({ account, playerId }: Member): string => account ?? playerId;
 
 const NO_COMMANDS: readonly Command[] = [];
 

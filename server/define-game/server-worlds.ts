@@ -106,7 +106,12 @@ export class ServerWorlds implements Worlds {
   }
 
   async create(given: NewServerWorld): Promise<WorldInfo> {
-    const { accounts, owner, name, options, seed, id, ...rest } = validate(newWorldSchema, given, 'bad_request', 'world');
+    const { accounts, owner, name, options, seed, id, ...rest } = validate(
+      newWorldSchema,
+      given,
+      'bad_request',
+      'world',
+    );
     const game = requireGame(this.host.games, rest.game);
     const players = await Promise.all(accounts.map((each) => this.#playerOf(each)));
     const ownerId = players[accounts.findIndex((each) => each.id === owner)]?.id;
@@ -138,7 +143,9 @@ export class ServerWorlds implements Worlds {
         })),
         paused,
         ended: seating?.ended === true,
-        alarms: Object.fromEntries(alarms.filter(({ name }) => name !== DELETION).map(({ name, at }) => [name, at])),
+        alarms: Object.fromEntries(
+          alarms.filter(({ name }) => name !== DELETION).map(({ name, at }) => [name, at]),
+        ),
       };
     });
   }
@@ -174,7 +181,10 @@ export class ServerWorlds implements Worlds {
       if (reply !== 'absent') return reply;
       await sleep(POLL_MS);
     } while (performance.now() < deadline && !this.host.draining);
-    throw new TidekeepError('conflict', 'No process could take the world just now, so nothing was done. Try again');
+    throw new TidekeepError(
+      'conflict',
+      'No process could take the world just now, so nothing was done. Try again',
+    );
   }
 
   /**
@@ -196,7 +206,10 @@ export class ServerWorlds implements Worlds {
     const room = await this.#roomHere(id);
     if (!room?.world.open) return 'absent';
     if (room.world.queuedFor(command[0]) >= limits.queuedCommandsPerPlayer)
-      throw new TidekeepError('rate_limited', `${limits.queuedCommandsPerPlayer} server commands wait for this world`);
+      throw new TidekeepError(
+        'rate_limited',
+        `${limits.queuedCommandsPerPlayer} server commands wait for this world`,
+      );
     const answer = await room.world.request(command).catch(() => Promise.reject(outcomeUnknown()));
     room.closeIfEmpty();
     return answer instanceof Refused ? { refusal: answer } : { answer: toText(answer) };

@@ -1,6 +1,8 @@
+import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Character } from '../../shared/protocol/room.ts';
 import { checkEffect, type Effect } from '../core/effects.ts';
+import { newSecret } from '../storage/ids.ts';
 import type { Command } from '../storage/journal.ts';
 import { wellFormedCopy } from '../storage/well-formed.ts';
 import { keepEndedMsOf } from './access-options.ts';
@@ -91,12 +93,15 @@ export class Simulation<World extends Ticking = Ticking> {
   /** What rules can learn of the world outside: the time from which alarms count, and each character's account. */
   now = 0;
   accounts = new Map<string, string>();
+  /** Makes the seed of a frame's secret random numbers. */
+  newSeed: () => string = newSecret;
   /** What the last frame learnt of that. Journalled before its commands, these tell a replay the same. */
   facts: Command[] = [];
   #emitted: Emitted[] = [];
   readonly #broadcasts: unknown[] = [];
   /** An alarm that is set again in the frame in which it is due waits for its new time. */
   readonly #alarmsJustSet = new Set<string>();
+  #secret: { seed: string; drawn: number } | undefined;
   #runningAlarm: Alarm | undefined;
   readonly #context: { -readonly [Key in keyof CommandContext<unknown>]: CommandContext<unknown>[Key] };
 
@@ -117,6 +122,7 @@ export class Simulation<World extends Ticking = Ticking> {
       setAlarm: (name, afterMs) => this.#setAlarm(this.#requireAlarm(name), afterMs),
       clearAlarm: (name) => clearAlarm(state, this.#requireAlarm(name)),
       effect: (name, payload) => this.#effect(name, payload),
+      secretRandom: () => this.#secretRandom(),
       accountOf: (character) => {
         const account = this.accounts.get(character);
         this.#learn([String(character), '@account', account ?? null]);
@@ -140,7 +146,7 @@ export class Simulation<World extends Ticking = Ticking> {
 
   /** One journal position: the commands, then a tick if the world is ticking. Returns the wanted answers. */
   runFrame(commands: readonly Command[], wantsAnswer = (_index: number) => true): unknown[] {
-    this.checkpoint = undefined;
+    this.checkpoint = this.#secret = undefined;
     if (this.effects.length > 0) this.effects = [];
     if (this.facts.length > 0) this.facts = [];
     if (this.#alarmsJustSet.size > 0) this.#alarmsJustSet.clear();
@@ -174,6 +180,15 @@ export class Simulation<World extends Ticking = Ticking> {
 
   #learn(fact: Command): void {
     if (!this.facts.some(([id, type]) => id === fact[0] && type === fact[1])) this.facts.push(fact);
+  }
+
+  #secretRandom(): number {
+    this.#secret ??= { seed: this.newSeed(), drawn: 0 };
+    this.#learn(['', '@seed', this.#secret.seed]);
+    const digest = createHash('sha256')
+      .update(`${this.#secret.seed} ${this.#secret.drawn++}`)
+      .digest();
+    return digest.readUIntBE(0, 6) / 2 ** 48;
   }
 
   #requireAlarm(name: string): string {
@@ -265,6 +280,9 @@ export class Simulation<World extends Ticking = Ticking> {
       }
       case '@time':
         this.now = input as number;
+        return;
+      case '@seed':
+        this.#secret = { seed: input as string, drawn: 0 };
         return;
       case '@account':
         return void (input === null ? this.accounts.delete(id) : this.accounts.set(id, input as string));

@@ -57,6 +57,8 @@ export class GameRun<
     const start = () => state ?? (createState(game, { seed, ...setup }) as State<World>);
     this.#simulation = watchRules(state?.world.tick ?? 0, () => new Simulation(game, start()));
     this.#view = new game.view();
+    let seeds = 0;
+    this.#simulation.newSeed = () => `${seed} ${seeds++}`;
     // A loaded run goes on from when its last alarm was set.
     this.#now = Math.max(0, ...(this.state.alarms ?? []).map(({ at, afterMs }) => at - afterMs));
   }
@@ -90,7 +92,7 @@ export class GameRun<
     return Object.fromEntries(waiting.map(({ name, at }) => [name, at - Math.round(this.#now)]));
   }
 
-  /** What the last step learnt of the time and of accounts, which a copy of the run must be told too. */
+  /** What the last step learnt from outside the world, which a copy of the run must be told too. */
   get facts(): Command[] {
     return this.#simulation.facts;
   }

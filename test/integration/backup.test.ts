@@ -120,7 +120,7 @@ test('a bad backup is refused by name, before the store is even made', async () 
   for (const [content, cause] of [
     [bytes.subarray(0, -1), /is cut short/],
     ['{"worlds":[]}', /not a Tidekeep backup/],
-    [await buffer(encodeFrames([{ version: 3 }])), /version 3, and this release reads up to version 2/],
+    [await buffer(encodeFrames([{ version: 4 }])), /version 4, and this release reads up to version 3/],
     [
       await buffer(encodeFrames([{ version: 1 }, { players: [playerRecord('ann')] }, headless])),
       /is damaged/,
