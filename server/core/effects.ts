@@ -1,8 +1,9 @@
 // An effect is stored as a task, in the same write as the journal entry that asked for it. It is in no snapshot and
 // no replay makes one, so loading, exporting, importing and rolling back can neither repeat it nor lose it.
+import { EventEmitter } from 'node:events';
 import { messageOf } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
-import type { FailingEffect } from '../../shared/protocol/ops.ts';
+import type { FailingEffect, ProcessReport } from '../../shared/protocol/ops.ts';
 import { MINUTE_MS } from '../../shared/protocol/time.ts';
 import { hashSecret, newId } from '../storage/ids.ts';
 import type { Store, Task } from '../storage/store.ts';
@@ -32,6 +33,8 @@ interface Log {
   warn(facts: object, message: string): void;
   error(facts: object, message: string): void;
 }
+
+const SHOWN_FAILURES = 10;
 
 export const isRuleName = (name: unknown): boolean =>
   typeof name === 'string' && /^[a-zA-Z][\w.:-]{0,63}$/.test(name);
@@ -74,16 +77,16 @@ export function effectTask(worldId: string, effect: Effect, cause?: string): Tas
 }
 
 /** Runs the effects of every world in the store, with the handlers that this process has. */
-export class Effects {
-  /** How many tries have succeeded and failed here. */
-  readonly counts = { done: 0, failed: 0 };
+export class Effects extends EventEmitter<{ succeeded: []; failed: [] }> {
   readonly #handlers = new Map<string, EffectHandlers[string]>();
   /** By key. One that is not tried here again was taken by another process, and is forgotten. */
   readonly #failing = new Map<string, FailingEffect & { forgetAt: number }>();
   #queue: TaskQueue | undefined;
   #log: Log | undefined;
 
-  constructor(private readonly store: Store) {}
+  constructor(private readonly store: Store) {
+    super();
+  }
 
   /** From the first call on, this process runs effects. */
   add(handlers: EffectHandlers, log: Log): void {
@@ -98,11 +101,16 @@ export class Effects {
     this.#queue?.poll();
   }
 
-  /** Those that keep failing here, the oldest first. */
-  failing(): FailingEffect[] {
+  /** Those that keep failing here, if any do. It goes out with each heartbeat, so it lists only a few. */
+  failing(): ProcessReport['failingEffects'] {
     const now = Date.now();
     for (const [key, { forgetAt }] of this.#failing) if (forgetAt < now) this.#failing.delete(key);
-    return [...this.#failing.values()].map(({ forgetAt, ...effect }) => effect);
+    const all = [...this.#failing.values()];
+    if (all.length === 0) return undefined;
+    return {
+      count: all.length,
+      oldest: all.slice(0, SHOWN_FAILURES).map(({ forgetAt, ...effect }) => effect),
+    };
   }
 
   async stop(): Promise<void> {
@@ -115,7 +123,7 @@ export class Effects {
     try {
       effect = { ...effect, ...JSON.parse(task.data) };
       await this.#call(effect, key);
-      this.counts.done++;
+      this.emit('succeeded');
       this.#failing.delete(key);
       return undefined;
     } catch (err) {
@@ -123,7 +131,7 @@ export class Effects {
       const failures = effect.failures + 1;
       const dueAt = retryAt(failures);
       const facts = { err, effect: name, key, world: worldId, failures };
-      this.counts.failed++;
+      this.emit('failed');
       if (failures < limits.effectFailuresForError) this.#log?.warn(facts, 'an effect failed');
       else {
         this.#log?.error(facts, 'an effect keeps failing');

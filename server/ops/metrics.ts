@@ -40,6 +40,11 @@ export function createMetrics(host: Host, { report, store }: Sources): Registry 
   gauge('tidekeep_store_limit_bytes', 'Size from which it takes no new worlds', () =>
     storeBytes('limitBytes'),
   );
+  gauge(
+    'tidekeep_failing_effects',
+    'Effects that keep failing here',
+    () => report().failingEffects?.count ?? 0,
+  );
   gauge('process_resident_memory_bytes', 'Resident memory', () => process.memoryUsage.rss());
   gauge('nodejs_heap_size_used_bytes', 'JavaScript heap in use', () => process.memoryUsage().heapUsed);
   gauge('process_start_time_seconds', 'When it started, since 1970', () => performance.timeOrigin / 1000);
@@ -60,6 +65,9 @@ export function createMetrics(host: Host, { report, store }: Sources): Registry 
     'saved',
     timer('tidekeep_world_save_seconds', 'Time from capturing a snapshot until it is stored'),
   );
+  const effects = counter('tidekeep_effects_total', 'Effects that succeeded');
+  const effectFailures = counter('tidekeep_effect_failures_total', 'Tries of an effect that failed');
+  host.core.effects.on('succeeded', () => effects.inc()).on('failed', () => effectFailures.inc());
   host.on('refused', () => refused.inc());
   host.core.on('turn', (turn) => {
     ticks.inc(turn.ticks);

@@ -48,7 +48,14 @@ export class Ops {
 
   report(): ProcessReport {
     const players = matchMaker.stats.local.ccu;
-    return { rooms: this.host.worldCount, players, state: this.#state(), second: this.#seconds.last };
+    const failingEffects = this.host.core.effects.failing();
+    return {
+      rooms: this.host.worldCount,
+      players,
+      state: this.#state(),
+      second: this.#seconds.last,
+      failingEffects,
+    };
   }
 
   async info(): Promise<OpsInfo> {

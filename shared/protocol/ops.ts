@@ -30,6 +30,8 @@ export interface ProcessReport {
   players: number;
   state: 'open' | 'full' | 'waiting for the store' | 'stopping';
   second: Second;
+  /** Absent while there are none. */
+  failingEffects?: { count: number; oldest: FailingEffect[] };
 }
 
 export interface StoreSize {

@@ -4,6 +4,7 @@ import type { OpsInfo } from '../../../shared/protocol/ops.ts';
 import { Button } from '../parts/button.tsx';
 import type { Failure } from '../parts/tasks.ts';
 import { Chart } from './chart.tsx';
+import { FailingEffects } from './failing-effects.tsx';
 import { type FigureName, figures } from './figures.ts';
 
 const POLL_MS = 1000;
@@ -102,6 +103,7 @@ export function Dashboard({ api, first, onLock }: { api: Api; first: OpsInfo; on
           {error?.message}. Still trying.
         </p>
       )}
+      {info && <FailingEffects {...info} />}
       {charts.map(({ lines, ...chart }) => (
         <Chart
           key={chart.title}
