@@ -28,6 +28,10 @@ export class ClientLink {
   #writtenBytes = 0;
   #bytesSincePing = 0;
   #unansweredPings = 0;
+  #bytesPerPing = PIECE_BYTES;
+  #lastPulse = { writtenBytes: 0, bytesInIt: 0 };
+  /** The pulse's ping is waiting to leave with the next message, which saves a system call. */
+  #isPingDue = false;
   /** What the last pong said. */
   #received = { bytes: 0, sentAtMs: 0 };
   #view = { bytes: 0, endsAt: 0 };
@@ -54,8 +58,21 @@ export class ClientLink {
     // A client has nothing to answer between pings, so a longer wait between them is not held against it.
     const graceMs = elapsedMs - PULSE_MS;
     if (this.#isSilent(graceMs) || this.#isTooFarBehind(graceMs)) return false;
-    if (this.#isOpen) this.#ping();
+    const isBusy = this.#measureTraffic() && graceMs <= 0;
+    if (isBusy && !this.#isPingDue) this.#isPingDue = true;
+    else if (this.#isOpen) this.#ping();
     return true;
+  }
+
+  /**
+   * A client that is sent some amount in every pulse has to read it within one, or it falls behind anyway. So that
+   * much needs no ping of its own. Returns whether anything was sent since the last pulse.
+   */
+  #measureTraffic(): boolean {
+    const bytesInIt = this.#writtenBytes - this.#lastPulse.writtenBytes;
+    this.#bytesPerPing = PIECE_BYTES + Math.min(bytesInIt, this.#lastPulse.bytesInIt);
+    this.#lastPulse = { writtenBytes: this.#writtenBytes, bytesInIt };
+    return bytesInIt > 0;
   }
 
   get #isOpen(): boolean {
@@ -85,9 +102,11 @@ export class ClientLink {
     if (!this.#isOpen) return;
     const frames = framesOf(message, asPieces);
     for (const frame of frames) {
-      if (this.#bytesSincePing + frame.length > PIECE_BYTES && this.#bytesSincePing > 0) this.#ping();
+      const isLongSincePing =
+        this.#bytesSincePing > 0 && this.#bytesSincePing + frame.length > this.#bytesPerPing;
+      if (this.#isPingDue || isLongSincePing) this.#ping();
       // Writing beside `ws` is safe because, without compression, it writes each of its own frames at once.
-      writeSoon(this.#stream, frame, frame === frames.at(-1) ? sent : undefined);
+      writeSoon(this.#stream, frame, frame === frames[frames.length - 1] ? sent : undefined);
       this.#writtenBytes += frame.length;
       this.#bytesSincePing += frame.length;
     }
@@ -102,6 +121,7 @@ export class ClientLink {
     payload.writeUIntBE(this.#nowMs, NUMBER_BYTES, NUMBER_BYTES);
     writeSoon(this.#stream, pingFrame(payload));
     this.#bytesSincePing = 0;
+    this.#isPingDue = false;
     this.#unansweredPings++;
   }
 

@@ -16,7 +16,8 @@ export {
   type Refused,
   refuse,
 } from './define-game.ts';
-export { type Mirrored, type MirrorOptions, mirror } from './mirror.ts';
+export { type Mirrored, type MirrorOptions, mirror, mirrorInto, type Projection } from './mirror.ts';
 export type { ForeignWorld, SaveFile, SaveFormat } from './save-format.ts';
 export { syncMap } from './sync-map.ts';
+export { ListChanges } from './view/list-changes.ts';
 export type { Mine } from './view/mine.ts';

@@ -2,6 +2,7 @@ import type { ArraySchema, MapSchema, Schema } from '@colyseus/schema';
 import type { z } from 'zod';
 import { copyFields } from './view/copy-into.ts';
 import type { Any, ObjectShape } from './view/shape.ts';
+import { type Sources, shapeOfClass } from './view/shape-of-class.ts';
 import { type Smooth, shapeOfZod } from './view/shape-of-zod.ts';
 import { definitionOf } from './zod-shape.ts';
 
@@ -50,7 +51,8 @@ export interface MirrorOptions {
   smooth?: Smooth;
 }
 
-interface Projection<World, View> {
+/** Spread it into a game's definition. */
+export interface Projection<World, View> {
   view: new () => View;
   project(world: World, view: View): void;
 }
@@ -87,4 +89,15 @@ export function mirror<Shown extends object>(
   if (other !== undefined) throw new Error(`mirror has no option "${other}". Its one option is smooth`);
   if (smooth && !definitionOf(shown).shape.tick) throw new Error('smooth needs `tick` in what mirror shows');
   return projectionOf(shapeOfZod(shown, 'world', smooth));
+}
+
+/**
+ * Like `mirror`, but into a Colyseus schema of the game's own, which chooses each field's type on the wire. A field
+ * comes from the world's field of the same name, unless `sources` says how to work it out.
+ */
+export function mirrorInto<World, View extends Schema, Cache = undefined>(
+  View: new () => View,
+  sources: Sources<World, Cache, World, View> = {},
+): Projection<World, View> {
+  return projectionOf(shapeOfClass(View as Any, sources, 'view'));
 }

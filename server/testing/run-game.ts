@@ -10,6 +10,7 @@ import { serverCommand } from '../define-game/server-command.ts';
 import { type Emitted, eventsFor, hostCommand, Simulation, type State } from '../define-game/simulation.ts';
 import { capture, createState, seal } from '../define-game/snapshot.ts';
 import { mineOf } from '../define-game/view/mine.ts';
+import { viewReader } from '../define-game/view/view-reader.ts';
 import { asJournalled, type Command } from '../storage/journal.ts';
 import { validate } from '../storage/validate.ts';
 import { watchRules } from './traps.ts';
@@ -40,7 +41,7 @@ export class GameRun<
   Own = unknown,
 > {
   readonly #simulation: Simulation<World>;
-  readonly #view: View;
+  #readView: (() => View) | undefined;
   readonly #bots = new Map<string, Bot<View, Commands>>();
   readonly #seed: number;
   #queue: Command[] = [];
@@ -56,7 +57,6 @@ export class GameRun<
     this.#seed = seed;
     const start = () => state ?? (createState(game, { seed, ...setup }) as State<World>);
     this.#simulation = watchRules(state?.world.tick ?? 0, () => new Simulation(game, start()));
-    this.#view = new game.view();
     let seeds = 0;
     this.#simulation.newSeed = () => `${seed} ${seeds++}`;
     // A loaded run goes on from when its last alarm was set.
@@ -77,8 +77,8 @@ export class GameRun<
 
   /** What a client would see now. */
   get view(): View {
-    this.#simulation.project(this.#view);
-    return this.#view;
+    this.#readView ??= viewReader(this.#simulation);
+    return this.#readView();
   }
 
   /** What that character's client would have as `session.mine` now. Undefined unless they are present. */

@@ -56,7 +56,7 @@ export class Motion {
 
   constructor(
     private readonly view: Any,
-    tickMs: number,
+    tickMs?: number,
   ) {
     this.#playhead = new Playhead(tickMs);
   }

@@ -63,8 +63,7 @@ test('any commands in any order leave a world that loads, resumes and shows the 
       run.run(ticks);
       phases.add(run.view.clock.phase);
     }
-    const fresh = new arcade.view();
-    arcade.project(run.world, fresh);
+    const fresh = runGame(arcade, { state: run.state }).view;
     expect(firstDifference(fresh.toJSON(), run.view.toJSON())).toBeUndefined();
   });
   fc.assert(property, { seed: 20_221_017, numRuns: 20, endOnFailure: true });

@@ -1,4 +1,6 @@
-import { Encoder, Reflection } from '@colyseus/schema';
+import { Reflection } from '@colyseus/schema';
+import { out } from '../../server/define-game/view/patch-writer.ts';
+import { layoutOf, publicEncoder } from '../../server/define-game/view/view-encoder.ts';
 import { bareWorld, newPlayer } from '../../server/games/island/entities.ts';
 import { island } from '../../server/games/island/index.ts';
 import { runGame } from '../../server/testing/index.ts';
@@ -21,22 +23,24 @@ export function stage(arrange = (_world, _player) => {}) {
   return { run, world, player, ask: (type, input) => run.request('p1', type, input)?.code ?? 'done' };
 }
 
-/** Colyseus's own encoder on a run's view, and clients that decode it as the SDK does. */
+/** A room's encoder on a run's world, and clients that decode it as the SDK does. It takes the cache's marks, so the run's own view must go unused. */
 export function broadcast(run) {
-  Encoder.BUFFER_SIZE = 512 * 1024;
-  const encoder = new Encoder(run.view);
+  const encoder = publicEncoder({ game: island, state: run.state, cache: run.cache });
   const decoders = [];
+  function write(contents) {
+    out.begin(0);
+    contents();
+    return Buffer.from(out.message().subarray(1));
+  }
   function patch() {
-    void run.view;
-    const bytes = Buffer.from(encoder.encode());
-    encoder.discardChanges();
+    const bytes = write(encoder.writeChanges);
     for (const decoder of decoders) decoder.decode(bytes);
     return bytes;
   }
   function connect() {
     patch();
-    const decoder = Reflection.decode(Reflection.encode(encoder));
-    decoder.decode(Buffer.from(encoder.encodeAll()));
+    const decoder = Reflection.decode(layoutOf(island).handshake);
+    decoder.decode(write(encoder.writeAll));
     return decoder;
   }
   return { patch, connect, join: () => decoders[decoders.push(connect()) - 1].state };
@@ -45,6 +49,6 @@ export function broadcast(run) {
 /** What a view that has never been projected into shows of a world. */
 export function freshView(world) {
   const view = new island.view();
-  island.project(world, view, island.cache(world));
+  island.project(world, view);
   return view.toJSON();
 }

@@ -11,19 +11,14 @@ afterEach(() => vi.restoreAllMocks());
 
 describe('the view', () => {
   test('catches up after thousands of ticks unprojected, having kept a bounded record', () => {
-    const { world } = runGame(island, { scenario: 'siege' });
-    const cache = island.cache(world);
-    const view = new island.view();
-    island.project(world, view, cache);
-    for (world.tick = 1; world.tick < 4000; world.tick++)
-      island.step(world, { cache, emit() {}, checkpoint() {} });
-    expect(cache.changes.enemies.items.length).toBeLessThanOrEqual(4096);
-    for (const shown of [view, new island.view(), view]) {
-      island.project(world, shown, cache);
-      expect(shown.toJSON()).toEqual(freshView(world));
-      world.tick++;
-      island.step(world, { cache, emit() {}, checkpoint() {} });
-    }
+    const run = runGame(island, { scenario: 'siege' });
+    const { view } = run;
+    run.join('p1');
+    run.run(4000);
+    expect(run.view).toBe(view);
+    expect(view.toJSON()).toEqual(freshView(run.world));
+    run.run(4000);
+    expect(run.cache.changes.enemies.take()).toBeUndefined();
   });
 
   test('is the same for a client who joins after a load and many changes, and no decoder complains', () => {
@@ -34,11 +29,14 @@ describe('the view', () => {
     const run = runGame(island, { state: reopen(island, capture(island, saved.state)) });
     const room = broadcast(run);
     const first = room.join();
-    for (const character of characters) run.addBot(character);
+    const bots = characters.map((character, seed) => island.bot({ character, seed }));
+    for (const character of characters) run.join(character);
     run.send('p1', 'build', { kind: 'wall', tile: at(1, 1) });
     for (let tick = 0; tick < 600; tick++) {
       if (tick === 9) run.send('p1', 'sell', { tile: at(1, 1) });
       if (tick === 9) run.send('p1', 'build', { kind: 'trap1', tile: at(1, 1) });
+      for (const [index, bot] of bots.entries())
+        for (const [type, input] of bot(first)) run.send(characters[index], type, input);
       run.step();
       room.patch();
     }

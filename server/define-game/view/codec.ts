@@ -17,8 +17,9 @@ export interface Table {
 export class Sent {
   /** By the number of the object's codec. */
   readonly tables: Table[] = [];
-  /** The world that is being compared, its tick, and the ticks since the last comparison. */
+  /** The world that is being compared, its cache, its tick, and the ticks since the last comparison. */
   world: unknown;
+  cache: unknown;
   tick = 0;
   elapsedTicks = 0;
   #nextRef: number;
@@ -32,7 +33,8 @@ export class Sent {
     this.#nextRef = firstRef;
   }
 
-  beginPatch(world: { tick: number }): void {
+  beginPatch(world: { tick: number }, cache: unknown): void {
+    this.cache = cache;
     this.world = world;
     this.elapsedTicks = world.tick - this.tick;
     this.tick = world.tick;

@@ -3,6 +3,7 @@ import { type Codec, Sent } from './codec.ts';
 import { ArrayCodec, MapCodec } from './collection-codecs.ts';
 import { ObjectCodec } from './object-codec.ts';
 import type { ObjectShape, Shape, UnionShape } from './shape.ts';
+import { TrackedMapCodec } from './tracked-map-codec.ts';
 
 const ROOT_REF = 0;
 
@@ -32,7 +33,8 @@ function compile(root: ObjectShape): ObjectCodec {
     if (shape.kind === 'union') return unionCodec(shape, shape.options.map(codecOf));
     if (shape.kind === 'primitive') throw new Error('A primitive is encoded by what holds it');
     const itemCodec = shape.item.kind === 'primitive' ? undefined : codecOf(shape.item);
-    return shape.kind === 'array' ? new ArrayCodec(shape, itemCodec) : new MapCodec(shape, itemCodec);
+    if (shape.kind === 'array') return new ArrayCodec(shape, itemCodec);
+    return shape.changes ? new TrackedMapCodec(shape, itemCodec as Codec) : new MapCodec(shape, itemCodec);
   };
   return codecOf(root) as ObjectCodec;
 }
@@ -54,8 +56,8 @@ export class ShapeEncoder {
   }
 
   /** Writes what has changed since the last call. */
-  writeChanges(value: unknown, world: { tick: number }): void {
-    this.#sent.beginPatch(world);
+  writeChanges(value: unknown, world: { tick: number }, cache?: unknown): void {
+    this.#sent.beginPatch(world, cache);
     this.#codec.update(this.#sent, this.#root, value);
   }
 

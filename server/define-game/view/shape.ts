@@ -1,5 +1,6 @@
 // A shape says how some plain data appears in a Colyseus schema. The encoder and `copyInto` both follow it.
 import { FieldBuilder, type Schema, schema } from '@colyseus/schema';
+import type { ListChanges } from './list-changes.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: the types of a view are made at run time
 export type Any = any;
@@ -55,6 +56,10 @@ export interface MapShape {
   item: ItemShape;
   /** The data is a list whose items hold their key in this property. Without it, the data is a record. */
   key?: string;
+  /** Where rules report what they do to the list, if they do. */
+  changes?(cache: Any): ListChanges<object>;
+  /** For errors about those reports. */
+  path?: string;
 }
 
 export type Shape = ItemShape | ArrayShape | MapShape;

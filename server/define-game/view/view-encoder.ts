@@ -85,7 +85,7 @@ export function publicEncoder(
   const shape = mirroredShapeOf(game);
   if (!shape) return projectingEncoder(simulation, adopt);
   const encoder = new ShapeEncoder(shape, layoutOf(game).types);
-  const writeChanges = () => encoder.writeChanges(state.world, state.world);
+  const writeChanges = () => encoder.writeChanges(state.world, state.world, simulation.cache);
   out.rewind(0);
   writeChanges();
   return { writeChanges, writeAll: () => encoder.writeAll() };

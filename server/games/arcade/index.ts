@@ -2,14 +2,13 @@ import { z } from 'zod';
 import { commands, difficulty } from '../../../shared/arcade/commands.ts';
 import { SKIN_PRICE } from '../../../shared/arcade/content.ts';
 import { isFlying } from '../../../shared/arcade/movement.ts';
-import { ArcadeView } from '../../../shared/arcade/view.ts';
 import { defineGame, refuse } from '../../define-game/game-api.ts';
 import { bot } from './bot.ts';
 import { preview, summary } from './card.ts';
 import { formats } from './formats/index.ts';
-import { project } from './project.ts';
 import { isColourFree, join, leave } from './seats.ts';
 import { regroup, startLevel, step } from './step.ts';
+import { arcadeView } from './view.ts';
 import { check, MAX_PLAYERS, newWorld, type Player, type World, worldSchema } from './world.ts';
 
 /** The host sends commands only for characters that have joined. */
@@ -68,8 +67,7 @@ export const arcade = defineGame({
   },
   step,
 
-  view: ArcadeView,
-  project,
+  ...arcadeView,
   summary,
   preview,
   formats,

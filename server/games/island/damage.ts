@@ -1,7 +1,6 @@
 import { enemyStat, playerRules } from '../../../shared/island/content.ts';
 import { removeEnemy, removeStructure } from './board.ts';
 import type { Cache, IslandContext } from './cache/cache.ts';
-import { playerParts } from './cache/changes.ts';
 import { capped, defenceOf, isExposed, presentCount } from './players.ts';
 import { endGame } from './systems/outcome.ts';
 import type { Enemy, Player, Structure, World } from './world.ts';
@@ -10,9 +9,7 @@ export function hurtPlayer(world: World, context: IslandContext, player: Player,
   if (!isExposed(player) || world.tick < player.invincibleUntil) return;
   const damage = Math.max(1, Math.round(attack / Math.max(1, defenceOf(player))));
   player.health = Math.max(0, player.health - damage);
-  context.cache.changes.markPlayer(player, playerParts.health);
   if (player.health > 0) return;
-  context.cache.changes.markPlayer(player);
   const goldLost = Math.floor(player.gold * playerRules.deathToll);
   player.gold -= goldLost;
   player.deaths = capped(player.deaths + 1);
@@ -25,19 +22,18 @@ export function hurtPlayer(world: World, context: IslandContext, player: Player,
 
 export function hurtStructure(world: World, cache: Cache, structure: Structure, damage: number): void {
   structure.health -= damage;
-  cache.changes.structures.mark(structure.tile);
+  cache.changes.structures.changed(structure);
   if (structure.health > 0) return;
   removeStructure(world, cache, structure);
   world.losses = capped(world.losses + 1);
 }
 
 /** Everyone present shares the gold, so friends do not race for the last hit. */
-function payBounty(world: World, cache: Cache, enemy: Enemy): void {
+function payBounty(world: World, enemy: Enemy): void {
   const share = Math.ceil(enemyStat(enemy, 'gold') / presentCount(world));
   for (const player of world.players) {
     if (!player.present) continue;
     player.gold = capped(player.gold + share);
-    cache.changes.markPlayer(player, playerParts.gold);
   }
 }
 
@@ -51,16 +47,13 @@ export function hurtEnemy(
   const { cache } = context;
   enemy.health -= Math.max(1, damage);
   if (enemy.health > 0) {
-    cache.changes.wounds.mark(enemy.id);
+    cache.changes.enemies.changed(enemy);
     return;
   }
   removeEnemy(cache, enemy);
-  payBounty(world, cache, enemy);
+  payBounty(world, enemy);
   world.kills = capped(world.kills + 1);
-  if (by) {
-    by.kills = capped(by.kills + 1);
-    cache.changes.markPlayer(by, playerParts.swing);
-  }
+  if (by) by.kills = capped(by.kills + 1);
   const { wave, days } = world;
   if (wave.bossTier > 0 || cache.enemies.bosses.length > 0) return;
   if (enemy.kind === 'boss' && days > 0 && wave.day >= days) endGame(world, context, 'won');

@@ -1,5 +1,4 @@
 import { islandCommands } from '../../../shared/island/commands.ts';
-import { IslandView } from '../../../shared/island/view.ts';
 import { defineGame } from '../../define-game/game-api.ts';
 import { islandBot } from './bot/bot.ts';
 import { buildCache } from './cache/cache.ts';
@@ -11,9 +10,9 @@ import { act, face, move } from './handlers/controls.ts';
 import { callNight, chat, colour, goEndless, ping, takeBackCall } from './handlers/party.ts';
 import { buy, equip, use } from './handlers/shop.ts';
 import { join, leave } from './players.ts';
-import { project } from './project.ts';
 import { step } from './step.ts';
 import { previewOf, summarise } from './summary.ts';
+import { islandView } from './view.ts';
 import { MAX_PLAYERS, scenarios, worldSchema } from './world.ts';
 
 export const island = defineGame({
@@ -52,8 +51,7 @@ export const island = defineGame({
     goEndless,
   },
   step,
-  view: IslandView,
-  project,
+  ...islandView,
   summary: summarise,
   preview: previewOf,
   formats: [atlantis],

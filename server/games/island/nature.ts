@@ -97,7 +97,6 @@ export function resizeIsland(world: World, cache: Cache, size: number): void {
   const changed = (tile: number) => isLand(before, tile) !== isLand(size, tile);
   world.size = size;
   cache.tiles.noteSize();
-  cache.changes.island = true;
   if (size > before) {
     cover(world, cache, (soil[size] as number[]).filter(changed));
     return;

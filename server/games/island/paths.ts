@@ -104,6 +104,6 @@ export function cutLegsAt(world: World, { tiles, enemies, changes }: Cache, chan
     enemy.to = enemy.from + steps * direction.offset;
     enemy.ticks = Math.max(1, Math.round((enemy.ticks * steps) / planned));
     enemies.noteLeg(enemy);
-    changes.enemies.mark(enemy.id);
+    changes.enemies.changed(enemy);
   }
 }

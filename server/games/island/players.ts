@@ -38,9 +38,8 @@ export const defenceOf = (player: Player): number =>
 /** Whether enemies go for this player. */
 export const isExposed = (player: Player): boolean => player.present && player.ready && player.health > 0;
 
-export function earn(cache: Cache, player: Player, gain: Price): void {
+export function earn(player: Player, gain: Price): void {
   for (const resource of resourceKinds) player[resource] = capped(player[resource] + (gain[resource] ?? 0));
-  cache.changes.markPlayer(player);
 }
 
 export function pay(player: Player, price: Price): void {
@@ -61,7 +60,6 @@ export function sendHome(world: World, cache: Cache, player: Player): void {
   player.x = tileX(tile);
   player.y = tileY(tile);
   player.walk.trail = [];
-  cache.changes.markPlayer(player);
 }
 
 export const isStranded = (cache: Cache, { x, y }: Player): boolean =>
@@ -71,13 +69,12 @@ export const isStranded = (cache: Cache, { x, y }: Player): boolean =>
 export const isColourTaken = (world: World, player: Player, colour: number): boolean =>
   world.players.some((other) => other !== player && other.colour === colour);
 
-function setPresence(cache: Cache, player: Player, present: boolean): void {
+function setPresence(player: Player, present: boolean): void {
   player.present = present;
   player.ready = false;
   player.callsNight = false;
   player.acting = 'no';
   player.walk = atRest(player.walk.seq);
-  cache.changes.markPlayer(player);
 }
 
 export function join(
@@ -92,13 +89,13 @@ export function join(
   while (isColourTaken(world, player, player.colour))
     player.colour = (player.colour + 1) % playerRules.colours;
   player.name = name;
-  setPresence(cache, player, true);
+  setPresence(player, true);
   if (!known || isStranded(cache, player)) sendHome(world, cache, player);
 }
 
-export function leave(world: World, id: string, { cache }: IslandContext): void {
+export function leave(world: World, id: string): void {
   const player = playerOf(world, id);
-  if (player) setPresence(cache, player, false);
+  if (player) setPresence(player, false);
 }
 
 export function ownedCount(player: Player, ware: WareKind): number {

@@ -14,7 +14,7 @@ import type { World } from './world.ts';
 export function step(world: World, context: IslandContext): void {
   walkPlayers(world, context);
   if (world.outcome !== 'playing') {
-    holdClock(world, context);
+    holdClock(world);
     return;
   }
   passTime(world, context);

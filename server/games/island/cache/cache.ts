@@ -1,7 +1,6 @@
 import type { IslandEvent } from '../../../../shared/island/events.ts';
-import type { CommandContext, Context } from '../../../define-game/game-api.ts';
-import type { World } from '../world.ts';
-import { Changes } from './changes.ts';
+import { type CommandContext, type Context, ListChanges } from '../../../define-game/game-api.ts';
+import type { Enemy, Obstacle, Structure, World } from '../world.ts';
 import { EnemyIndex } from './enemy-index.ts';
 import { TileIndex } from './tile-index.ts';
 
@@ -9,7 +8,12 @@ import { TileIndex } from './tile-index.ts';
 export interface Cache {
   tiles: TileIndex;
   enemies: EnemyIndex;
-  changes: Changes;
+  /** For the view, which reads only what is reported here. Rules write to it, and never read. */
+  changes: {
+    enemies: ListChanges<Enemy>;
+    structures: ListChanges<Structure>;
+    obstacles: ListChanges<Obstacle>;
+  };
 }
 
 export type IslandContext = Context<Cache, IslandEvent>;
@@ -18,5 +22,5 @@ export type IslandCommandContext = CommandContext<Cache, IslandEvent>;
 export const buildCache = (world: World): Cache => ({
   tiles: new TileIndex(world),
   enemies: new EnemyIndex(world.enemies),
-  changes: new Changes(),
+  changes: { enemies: new ListChanges(), structures: new ListChanges(), obstacles: new ListChanges() },
 });

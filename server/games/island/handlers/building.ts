@@ -30,7 +30,7 @@ const onStructure = <Input extends { tile: number }>(rule: Rule<Input & { struct
     const structure = context.cache.tiles.structures.get(tile);
     if (!structure) return 'no_structure';
     if (!isInBuildReach(player, tile)) return 'too_far';
-    context.cache.changes.structures.mark(tile);
+    context.cache.changes.structures.changed(structure);
     return rule(world, player, { ...input, structure }, context);
   });
 
@@ -69,7 +69,7 @@ export const repair = onStructure((_world, player, { structure }) => {
 });
 
 export const sell = onStructure((world, player, { structure }, { cache }) => {
-  earn(cache, player, saleValue(structure));
+  earn(player, saleValue(structure));
   removeStructure(world, cache, structure);
 });
 

@@ -1,16 +1,15 @@
 import type { InputOf } from '../../../../shared/island/commands.ts';
-import { playerParts } from '../cache/changes.ts';
 import { steer } from '../systems/walking.ts';
 import { anyTime } from './handler.ts';
 
 export const move = anyTime<InputOf<'move'>>((world, player, input) => {
   if (input.dx !== 0 || input.dy !== 0) player.ready = true;
   steer(world, player, input);
-}, playerParts.walk | playerParts.swing);
+});
 
 export const face = anyTime<InputOf<'face'>>((_world, player, { facing }) => {
   player.facing = facing;
-}, playerParts.swing);
+});
 
 export const act = anyTime<InputOf<'act'>>((_world, player, { held, facing }) => {
   const owed = player.acting === 'pressed' || player.acting === 'tapped';
@@ -18,4 +17,4 @@ export const act = anyTime<InputOf<'act'>>((_world, player, { held, facing }) =>
   player.ready ||= held;
   if (held) player.acting = 'pressed';
   else player.acting = owed ? 'tapped' : 'no';
-}, playerParts.swing);
+});

@@ -1,7 +1,6 @@
 import { type RefusalCode, refusals } from '../../../../shared/island/refusals.ts';
 import { type Refused, refuse } from '../../../define-game/game-api.ts';
 import type { IslandCommandContext } from '../cache/cache.ts';
-import { WHOLE_PLAYER } from '../cache/changes.ts';
 import { playerOf } from '../players.ts';
 import type { Player, World } from '../world.ts';
 
@@ -13,15 +12,14 @@ export type Rule<Input> = (
   context: IslandCommandContext,
 ) => RefusalCode | undefined;
 
-/** A command that a player can give at any time, and the parts of them that it may change. */
+/** A command that a player can give at any time. */
 export const anyTime =
-  <Input>(rule: Rule<Input>, parts = WHOLE_PLAYER) =>
+  <Input>(rule: Rule<Input>) =>
   (world: World, input: Input, context: IslandCommandContext): Refused | undefined => {
     const player = playerOf(world, context.character);
     if (!player?.present) return refuse('absent', 'That character is not here');
     const code = rule(world, player, input, context);
     if (code) return refuse(code, refusals[code]);
-    context.cache.changes.markPlayer(player, parts);
   };
 
 /** A command for the living, while time runs. */

@@ -28,22 +28,21 @@ export const colour = anyTime<InputOf<'colour'>>((world, player, input) => {
 });
 
 /** Only a call brings the night. If a departure did, a friend who reloads the page would end the day. */
-export const callNight = inPlay((world, player, _input, { cache }) => {
+export const callNight = inPlay((world, player) => {
   const phase = phaseAt(world.clock, world.tick);
   if (phase === 'dusk' || phase === 'night') return 'not_day';
   player.callsNight = true;
-  if (world.players.every(({ callsNight, present }) => callsNight || !present)) skipToDusk(world, cache);
+  if (world.players.every(({ callsNight, present }) => callsNight || !present)) skipToDusk(world);
 });
 
 export const takeBackCall = anyTime((_world, player) => {
   player.callsNight = false;
 });
 
-export const goEndless = anyTime((world, _player, _input, { cache, checkpoint }) => {
+export const goEndless = anyTime((world, _player, _input, { checkpoint }) => {
   if (world.outcome !== 'won') return 'not_won';
   world.outcome = 'playing';
   world.days = 0;
-  cache.changes.island = true;
   // A retry goes to the newest checkpoint, and the last dawn's is from before the win.
   checkpoint('Start of endless mode');
 });

@@ -9,7 +9,7 @@ import {
 } from '../../../../shared/island/content.ts';
 import { TICK_MS } from '../../../define-game/game-api.ts';
 import { shiftClock } from '../board.ts';
-import type { Cache, IslandContext } from '../cache/cache.ts';
+import type { IslandContext } from '../cache/cache.ts';
 import { regrow, resizeIsland } from '../nature.ts';
 import { capped, earn } from '../players.ts';
 import type { World } from '../world.ts';
@@ -33,18 +33,18 @@ function workStructures(world: World, { cache, emit }: IslandContext): void {
     if (produces) income[produces] += levelOf(structure).income ?? 0;
     if (role !== 'trap') continue;
     structure.firedTick = 0;
-    cache.changes.structures.mark(structure.tile);
+    cache.changes.structures.changed(structure);
   }
   if (resourceKinds.every((resource) => income[resource] === 0)) return;
-  for (const player of world.players) earn(cache, player, income);
+  for (const player of world.players) earn(player, income);
   emit({ type: 'income', ...income });
 }
 
 /** Moves the clock so that the next tick is the first of dusk. */
-export function skipToDusk(world: World, cache: Cache): void {
+export function skipToDusk(world: World): void {
   const { clock, tick } = world;
   const { sinceDawnMs } = readClock(clock, tick);
-  shiftClock(world, cache, Math.max(0, clock.dawnMs + clock.dayMs - sinceDawnMs - TICK_MS));
+  shiftClock(world, Math.max(0, clock.dawnMs + clock.dayMs - sinceDawnMs - TICK_MS));
 }
 
 function beginDawn(world: World, context: IslandContext): void {
@@ -54,12 +54,9 @@ function beginDawn(world: World, context: IslandContext): void {
   world.checkpointDue = true;
 }
 
-function beginDusk(world: World, { cache }: IslandContext): void {
+function beginDusk(world: World): void {
   world.checkpointDue = false;
-  for (const player of world.players.filter(({ callsNight }) => callsNight)) {
-    player.callsNight = false;
-    cache.changes.markPlayer(player);
-  }
+  for (const player of world.players) player.callsNight = false;
 }
 
 /** If so many blows from each enemy would break the crystal, a retry from here would be lost again. */
@@ -78,7 +75,7 @@ export function passTime(world: World, context: IslandContext): void {
   const day = dayAt(clock, tick);
   if (began) context.emit({ type: 'phase', phase, day });
   if (began && phase === 'dawn') beginDawn(world, context);
-  if (began && phase === 'dusk') beginDusk(world, context);
+  if (began && phase === 'dusk') beginDusk(world);
   // The first tick is a point to retry from too, or a defeat in the first night would have none.
   if (tick === 1 && !world.scenario)
     context.checkpoint(phase === 'dawn' ? `Dawn of day ${day}` : `Day ${day}`);

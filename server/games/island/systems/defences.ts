@@ -12,7 +12,7 @@ function fire(world: World, { enemies, changes }: Cache, structure: Structure): 
   const count = enemies.findNearest(tileX(structure.tile), tileY(structure.tile), range, world.tick, targets);
   if (count === 0) return;
   structure.firedTick = world.tick;
-  changes.volleys.mark(structure.tile);
+  changes.structures.changed(structure);
   for (let rank = 0; rank < count; rank++)
     launchShot(world, enemies.found[rank] as Enemy, damage, flightTicks);
 }

@@ -138,6 +138,6 @@ export function moveEnemies(world: World, { cache }: IslandContext): void {
     enemy.enraged = isNearBoss(cache, enemy);
     behaviours[enemy.kind](world, cache, enemy);
     cache.enemies.noteLeg(enemy, slot);
-    cache.changes.enemies.mark(enemy.id);
+    cache.changes.enemies.changed(enemy);
   }
 }

@@ -5,7 +5,6 @@ import type { Enemy, World } from '../world.ts';
 
 export function endGame(world: World, context: IslandContext, outcome: 'won' | 'lost'): void {
   world.outcome = outcome;
-  context.cache.changes.island = true;
   context.emit({ type: 'outcome', outcome });
 }
 
@@ -22,6 +21,6 @@ export function settleOutcome(world: World, context: IslandContext): void {
 }
 
 /** Ticks go on behind the summary, but the time of day does not. */
-export function holdClock(world: World, { cache }: IslandContext): void {
-  shiftClock(world, cache, -TICK_MS);
+export function holdClock(world: World): void {
+  shiftClock(world, -TICK_MS);
 }

@@ -3,7 +3,6 @@ import { itemTypes, obstacleTypes, playerRules } from '../../../../shared/island
 import { tileAt } from '../../../../shared/island/terrain.ts';
 import { TICKS_PER_SECOND } from '../../../define-game/game-api.ts';
 import type { IslandContext } from '../cache/cache.ts';
-import { playerParts } from '../cache/changes.ts';
 import { hurtPlayer } from '../damage.ts';
 import { sendHome } from '../players.ts';
 import type { Player, World } from '../world.ts';
@@ -33,10 +32,7 @@ export function tendPlayers(world: World, context: IslandContext): void {
       continue;
     }
     const healing = player.health < playerRules.health ? healingOf(world, player) : 0;
-    if (healing > 0) {
-      player.health = Math.min(playerRules.health, player.health + healing);
-      cache.changes.markPlayer(player, playerParts.health);
-    }
+    if (healing > 0) player.health = Math.min(playerRules.health, player.health + healing);
     if (world.tick % HAZARD_EVERY_TICKS !== 0) continue;
     const underfoot = cache.tiles.obstacles.get(tileAt(player.x, player.y));
     const hurts = underfoot && obstacleTypes[underfoot.kind].hurts;

@@ -5,7 +5,6 @@ import { type Point, tileAt, tileX, tileY } from '../../../../shared/island/terr
 import { lengthOf } from '../../../../shared/math/length.ts';
 import { wearObstacle } from '../board.ts';
 import type { Cache, IslandContext } from '../cache/cache.ts';
-import { playerParts } from '../cache/changes.ts';
 import { hurtEnemy } from '../damage.ts';
 import { offsetsWithin } from '../nearby.ts';
 import { attackOf, capped, weaponOf } from '../players.ts';
@@ -63,7 +62,6 @@ function swing(world: World, context: IslandContext, player: Player): void {
   const { flightTicks } = weaponOf(player);
   player.swungTick = world.tick;
   player.target = targets[0]?.id ?? 0;
-  context.cache.changes.markPlayer(player, playerParts.swing | playerParts.gold);
   if (targets.length === 0) gather(world, context.cache, player);
   for (const enemy of targets) {
     if (flightTicks) launchShot(world, enemy, attackOf(player), flightTicks, player.id);

@@ -4,7 +4,6 @@ import type { InputOf } from '../../../../shared/island/commands.ts';
 import { islandLimits } from '../../../../shared/island/limits.ts';
 import { type Ground, moveStep, STEPS_PER_TICK, TRAIL_TICKS } from '../../../../shared/island/movement.ts';
 import type { IslandContext } from '../cache/cache.ts';
-import { playerParts } from '../cache/changes.ts';
 import { capped } from '../players.ts';
 import type { Player, World } from '../world.ts';
 
@@ -84,6 +83,5 @@ export function walkPlayers(world: World, { cache }: IslandContext): void {
   for (const player of world.players) {
     if (!isWalking(player.walk) && player.walk.turns.length === 0) continue;
     walkOneTick(player, world.tick, cache.tiles);
-    cache.changes.markPlayer(player, playerParts.walk);
   }
 }

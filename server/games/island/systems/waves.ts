@@ -52,7 +52,6 @@ export function planWave(world: World, context: IslandContext, day: number): voi
   const size = waveSize(world, day);
   const bearings = chooseBearings(world, day);
   world.wave = { day, size, left: size, bossTier, bearings, startTick, endTick };
-  context.cache.changes.island = true;
   context.emit({ type: 'wave', day, size, bearings: [...bearings], boss });
 }
 
@@ -87,7 +86,6 @@ export function landWave(world: World, context: IslandContext): void {
   const land = (kind: EnemyKind, tier: number) => {
     const tile = landingTile(world, wave.bearings[wave.left % wave.bearings.length] as number);
     addEnemy(world, context.cache, newEnemy(world, kind, tile, tier));
-    context.cache.changes.island = true;
   };
   while (wave.size - wave.left < wave.size * landedShare(progress) && enemies.length < islandLimits.enemies) {
     const day = Math.max(1, wave.day);
