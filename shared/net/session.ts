@@ -15,6 +15,7 @@ import { SILENCE_MS } from '../protocol/time.ts';
 import type { Api } from './api.ts';
 import { closeQuietly, enterRoom } from './enter-room.ts';
 import { Listeners } from './listeners.ts';
+import { Motion } from './motion.ts';
 import { askRoom, checkCommandsTo } from './request.ts';
 import { firstJoin, keepTrying, type RetryPolicy, rejoin, rejoinAfterSilence } from './retry.ts';
 import { Watchdog } from './watchdog.ts';
@@ -68,6 +69,7 @@ export class Session<
   readonly #id = randomId();
   #hasHadSeat = false;
   #welcome: Welcome | undefined;
+  #motion!: Motion;
   #watchdog: Watchdog | undefined;
   readonly #listeners = new Listeners<SessionEvents<View, Event>>();
 
@@ -96,6 +98,11 @@ export class Session<
   /** What only this character sees, if the game has `mine`. It changes in the same patches as the view. */
   get mine(): Mine {
     return (this.view as { mine: Mine }).mine;
+  }
+
+  /** An object of `view` or `mine` as it should be drawn at this moment: a copy, with its smooth fields between ticks. */
+  smooth<Shown extends object>(object: Shown, nowMs = performance.now()): Shown {
+    return this.#motion.at(object, nowMs);
   }
 
   /** Returns a function that stops listening. */
@@ -169,6 +176,8 @@ export class Session<
     this.#welcome = welcome;
     this.room = room;
     this.view = room.state;
+    this.#motion = new Motion(room.state);
+    this.#motion.update();
     this.status = welcome.status;
     this.#watchdog = this.#watch(room);
     this.#relay(room);
@@ -196,7 +205,10 @@ export class Session<
       this.#listeners.emit('status', status);
     });
     receive('notice', (notice) => this.#notify(notice));
-    room.onStateChange(() => this.#listeners.emit('view', this.view));
+    room.onStateChange(() => {
+      this.#motion.update();
+      this.#listeners.emit('view', this.view);
+    });
   }
 
   #notify(notice: Notice): void {

@@ -70,3 +70,37 @@ export const least = defineGame({
 
 // @ts-expect-error: it must name a store
 export class Nowhere extends SavedRoom {}
+
+const Board = z.object({
+  tick: z.int(),
+  grid: z.array(z.array(z.int())),
+  seats: z.array(z.string().nullable()),
+  corner: z.tuple([z.int(), z.int()]),
+  bid: z.tuple([z.string(), z.int()]),
+  things: z.array(
+    z.discriminatedUnion('kind', [
+      z.object({ id: z.int(), kind: z.literal('boat'), x: z.number() }),
+      z.object({ id: z.int(), kind: z.literal('gull'), name: z.string() }),
+    ]),
+  ),
+});
+
+const board = defineGame({
+  id: 'board',
+  world: Board,
+  ...mirror(Board, { smooth: { x: 0.1 } }),
+  mine: { schema: z.object({ hand: z.array(z.int()) }), of: (world) => ({ hand: world.corner }) },
+  create: () => ({ tick: 0, grid: [], seats: [], corner: [0, 0], bid: ['', 0], things: [] }),
+  join() {},
+});
+
+export function look(session: SessionOf<typeof board>) {
+  const { grid, seats, corner, bid, things } = session.view;
+  is<number[]>()([...grid[0].value]);
+  is<string | undefined>()(seats[0]?.value);
+  is<number>()(corner.length + bid._1);
+  const thing = things.get('1');
+  if (thing?.kind === 'boat') is<number>()(session.smooth(thing).x);
+  is<number[]>()([...session.mine.hand]);
+  is<number[]>()([...runGame(board).mine('p1').hand]);
+}
