@@ -171,16 +171,12 @@ function forEachIn(list: ChangeList, changed: (object: object) => void): void {
 
 /**
  * Reports each changed object of a state just before a patch forgets it. Returns a function that reports those
- * which have changed since the last patch. `pausing` hears of an object whose changes are about to go unlisted.
+ * which have changed since the last patch.
  */
-export function watchChanges(
-  encoder: StateEncoder,
-  changed: (object: object) => void,
-  pausing: (object: object) => void,
-): () => void {
+export function watchChanges(encoder: StateEncoder, changed: (object: object) => void): () => void {
   const { root } = encoder;
   reportPauses(Object.getPrototypeOf(treeOf(encoder.state)));
-  pauseListeners.set(root, pausing);
+  pauseListeners.set(root, changed);
   wrap(encoder, 'discardChanges', (discard) => {
     forEachIn(root.changes, changed);
     discard();

@@ -80,6 +80,12 @@ export class LiveRoom implements WorldSource {
       },
     });
     time.isRunning = () => this.#isRunning();
+    wrap(room, 'broadcastPatch', (broadcast) => {
+      const hasPatched = broadcast();
+      // The room's own code may have called this, and be halfway through a change.
+      if (hasPatched) queueMicrotask(() => this.world.isOpen && this.recorder.lookEarly());
+      return hasPatched;
+    });
     wrap(room, 'lock', (lock, ...args) => {
       if (isShuttingDown()) this.#keepLock();
       return lock(...args);

@@ -42,6 +42,11 @@ export class Recorder {
   #deferredAt = performance.now() + DEFERRED_MS;
   #autosaveAt: number;
   #isSaveDue = false;
+  /** A snapshot follows the entry that is being stored, and must show the room as of that entry's look. */
+  #isSnapshotComing = false;
+  /** What the looks since the last entry have found. */
+  #edits: unknown[] = [];
+  #fault: unknown;
   #journalBytes = 0;
   #snapshotBytes = 0;
 
@@ -78,29 +83,32 @@ export class Recorder {
     this.#autosaveAt = 0;
   }
 
-  nextEntry(after: number, { ticks, isComplete }: EntryRequest): NextEntry | undefined {
-    const { contents, time, roster, save } = this.options;
-    this.#ticks += ticks;
-    if (this.#nextLook === undefined && !isComplete && this.#ticks < TICKS_PER_LOOK) return undefined;
-    const now = performance.now();
-    const isDeferredDue = now >= this.#deferredAt;
-    if (isDeferredDue) this.#deferredAt = now + DEFERRED_MS;
-    this.wantLook(isComplete ? Look.complete : isDeferredDue ? Look.withDeferred : Look.usual);
-    let edits = this.#look(this.#nextLook as Look);
-    this.#nextLook = undefined;
-    this.#ticks = 0;
-    const longBytes = Math.max(LONG_JOURNAL.bytes, LONG_JOURNAL.snapshots * this.#snapshotBytes);
-    this.#isSaveDue = this.#journalBytes > longBytes || now >= this.#autosaveAt;
-    // A snapshot is taken once this entry is stored, and must show the room as it is now.
-    this.#tracker.notesAtPatches = !isComplete && !this.#isSaveDue;
-    const isCounting =
-      isDeferredDue && (time.hasPendingTimer || roster.seats.some(({ leaving }) => leaving?.wait));
-    if (edits.length > 0 || isCounting || isComplete || this.mustWrite) {
-      contents.refreshClock(this.#tracker.nextMapIndex);
-      edits.push(...this.#tracker.lookAt(contents.clock));
+  /**
+   * Called after a patch. A look now finds its objects in the CPU's cache, and not yet changed by the next step,
+   * which would have them compared twice.
+   */
+  lookEarly(): void {
+    if (this.#nextLook === undefined || this.#isSnapshotComing) return;
+    try {
+      this.#takeLook();
+    } catch (error) {
+      this.#fault = error;
     }
-    if (edits.length === 0 && !this.mustWrite) return undefined;
-    if (!this.#hasWritten) edits = [Edit.graph, save.version, this.#tracker.graph()];
+  }
+
+  nextEntry(after: number, { ticks, isComplete }: EntryRequest): NextEntry | undefined {
+    if (this.#fault) throw this.#fault;
+    this.#ticks += ticks;
+    if (isComplete) this.wantLook(Look.complete);
+    if (this.#nextLook !== undefined || this.#ticks >= TICKS_PER_LOOK) this.#takeLook();
+    const longBytes = Math.max(LONG_JOURNAL.bytes, LONG_JOURNAL.snapshots * this.#snapshotBytes);
+    this.#isSaveDue = this.#journalBytes > longBytes || performance.now() >= this.#autosaveAt;
+    this.#isSnapshotComing = isComplete || this.#isSaveDue;
+    if (this.#edits.length === 0 && !this.mustWrite) return undefined;
+    const edits = this.#hasWritten
+      ? this.#edits
+      : [Edit.graph, this.options.save.version, this.#tracker.graph()];
+    this.#edits = [];
     this.#hasWritten = true;
     this.mustWrite = false;
     const bytes = encodeChunk([[after + 1, edits]]);
@@ -123,6 +131,27 @@ export class Recorder {
       this.#snapshotBytes = sealed.packedBytes;
       return sealed;
     };
+  }
+
+  #takeLook(): void {
+    const { contents, time, roster } = this.options;
+    const now = performance.now();
+    const isDeferredDue = now >= this.#deferredAt;
+    if (isDeferredDue) this.#deferredAt = now + DEFERRED_MS;
+    const look = Math.max(
+      this.#nextLook ?? Look.usual,
+      isDeferredDue ? Look.withDeferred : Look.usual,
+    ) as Look;
+    const edits = this.#look(look);
+    this.#nextLook = undefined;
+    this.#ticks = 0;
+    const isCounting =
+      isDeferredDue && (time.hasPendingTimer || roster.seats.some(({ leaving }) => leaving?.wait));
+    if (edits.length > 0 || isCounting || look === Look.complete || this.mustWrite) {
+      contents.refreshClock(this.#tracker.nextMapIndex);
+      edits.push(...this.#tracker.lookAt(contents.clock));
+    }
+    this.#edits = this.#edits.length === 0 ? edits : this.#edits.concat(edits);
   }
 
   #look(look: Look): unknown[] {

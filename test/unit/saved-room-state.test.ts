@@ -24,7 +24,6 @@ function journal(room, { listed, encoder, leftOut = refuse, deferred } = {}) {
   const tracker = new Tracker({ room, players: [] }, { layouts, fields: room, leftOut, deferred });
   tracker.look(encoder);
   const saved = { graph: stored(tracker.graph()) };
-  tracker.notesAtPatches = true;
   return {
     graph: () => stored(saved.graph),
     snapshot: () => stored(tracker.graph()),

@@ -157,22 +157,6 @@ export class Copies {
     return this.#updateFields(copy, valuesOf(copy.object) as unknown[], mayDefer);
   }
 
-  /** As `updateSynced`, but it does nothing and returns nothing unless all that changed is numbers, text and flags. */
-  updatePrimitives(copy: Copy): boolean | undefined {
-    const now = valuesOf(copy.object) as unknown[];
-    const { values } = copy;
-    if (values.length > MASKED_CELLS || refIdOf(copy.tree as ChangeTree) !== copy.refId) return undefined;
-    let mask = 0;
-    for (let at = 0; at < values.length; at++) {
-      const value = now[at];
-      if (Object.is(values[at], value)) continue;
-      if (typeof value !== 'number' && typeof value !== 'string' && typeof value !== 'boolean')
-        return undefined;
-      mask |= 1 << at;
-    }
-    return this.#writeMasked(copy, now, mask, true);
-  }
-
   /** The graph as it was last journalled. Objects that it no longer reaches are forgotten, and their rows freed. */
   graph(root: Copy, pass: number): Graph {
     const rows = new Array<Row | null>(this.#rowCount).fill(null);
@@ -239,10 +223,6 @@ export class Copies {
       const cell = this.#replace(copy, at, now[at]);
       this.edits.push(Edit.splice, copy.row, at, 1, [cell]);
     }
-    return this.#writeMasked(copy, now, mask, mayDefer);
-  }
-
-  #writeMasked(copy: Copy, now: readonly unknown[], mask: number, mayDefer: boolean): boolean {
     if (mask === 0) return true;
     if (mayDefer && (mask & ~copy.deferred) === 0) return false;
     const { edits } = this;

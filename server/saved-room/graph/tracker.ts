@@ -20,11 +20,6 @@ export type Look = (typeof Look)[keyof typeof Look];
 const SCHEMAS_PER_LOOK = 1000;
 
 export class Tracker {
-  /**
-   * While this is set, simple changes are noted as each patch is encoded, when their objects are still in the CPU's
-   * cache. The copies then hold only part of what has happened since the last look, so no `graph` may be taken.
-   */
-  notesAtPatches = false;
   readonly #copies: Copies;
   readonly #root: Copy;
   readonly #resting: ReadonlySet<object>;
@@ -113,23 +108,8 @@ export class Tracker {
   #follow(encoder: StateEncoder | undefined): Look {
     this.#encoder = encoder;
     this.#stateRoot = encoder?.root;
-    this.#reportPending = encoder
-      ? watchChanges(
-          encoder,
-          (object) => this.#changed(object),
-          (object) => this.touch(object),
-        )
-      : () => {};
+    this.#reportPending = encoder ? watchChanges(encoder, (object) => this.touch(object)) : () => {};
     return Look.complete;
-  }
-
-  #changed(object: object): void {
-    const copy = this.#copies.of(object);
-    if (!copy) return;
-    const isSimple = this.notesAtPatches && this.#isKnownBare(copy) && !copy.tree?.paused;
-    const isDone = isSimple ? this.#copies.updatePrimitives(copy) : undefined;
-    if (isDone === undefined) this.#touched.push(copy);
-    else if (!isDone) this.#defer(copy);
   }
 
   #defer(copy: Copy): void {
