@@ -140,6 +140,14 @@ export class LiveRoom implements WorldSource {
     return saved;
   }
 
+  effect(name: string, payload: unknown): void {
+    if (!Object.hasOwn(this.options.saving.effects ?? {}, name))
+      throw new Error(`There is no effect "${name}". Add it to saving.effects`);
+    this.world.effect(name, payload);
+    this.recorder.mustWrite = true;
+    this.#lookSoon();
+  }
+
   /** What `onDispose` changes is stored like all else, so it comes before the room's last entry. */
   async dispose(onDispose?: () => unknown, onUnload?: () => unknown): Promise<void> {
     if (this.#phase === 'unloading') return void (await onUnload?.());

@@ -78,6 +78,11 @@ export abstract class SavedRoom<T extends RoomOptions = RoomOptions> extends Roo
     return this.#requireLive('save').save(validate(saveName, name, 'bad_request', 'name'));
   }
 
+  /** Has a handler of `saving.effects` called once what has happened is stored, and again until it succeeds. */
+  effect(name: string, payload?: unknown): void {
+    this.#requireLive('effect').effect(name, payload);
+  }
+
   /** For a game that is over: deletes the save with its history, and closes the room. */
   async deleteSave(closeCode?: number): Promise<void> {
     const { reason } = await this.#requireLive('deleteSave').close(true);
@@ -88,7 +93,7 @@ export abstract class SavedRoom<T extends RoomOptions = RoomOptions> extends Roo
 
   #requireLive(method: string): LiveRoom {
     if (this.#life?.live) return this.#life.live;
-    throw new Error(`${method}() cannot be called in onCreate or onLoad. What they do is stored without it`);
+    throw new Error(`${method}() cannot be called in onCreate or onLoad, which run again after each restart`);
   }
 }
 

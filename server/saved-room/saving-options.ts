@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Class } from '../colyseus/schema.ts';
+import type { EffectHandlers } from '../core/effects.ts';
 import type { Migration } from '../storage/migrations.ts';
 import type { Store } from '../storage/store.ts';
 import { validate } from '../storage/validate.ts';
@@ -18,6 +19,8 @@ export interface SavingOptions {
   classes?: readonly Class[];
   /** The first takes version 1 to 2. Each gets and returns `{ state, ...fields, savedClock }` as plain data. */
   migrations?: readonly Migration[];
+  /** What `this.effect` calls, by name. Any process may call one, also after the room has ended. */
+  effects?: EffectHandlers;
   autosaveSeconds?: number;
   /** How long a resumed room keeps the places of those who were in it, before it runs `onLeave` for them. */
   returnSeconds?: number;
@@ -39,6 +42,9 @@ const savingSchema = z.strictObject(
     unsaved: list(z.string()),
     classes: list(z.custom<Class>(isFunction, 'must be a class')),
     migrations: list(z.custom<Migration>(isFunction, 'must be a function')),
+    effects: z
+      .record(z.string(), z.custom<EffectHandlers[string]>(isFunction, 'must be a function'))
+      .optional(),
     autosaveSeconds: z.number().positive().max(DAY_SECONDS).default(30),
     returnSeconds: z.number().min(0).default(60),
   },

@@ -94,7 +94,7 @@ describe('a client rides through a restart', () => {
     ]);
     expect(hooks).toHaveBeenCalledTimes(2);
 
-    for (const hand of server.state.players.values()) Object.assign(hand, { cards: [9], secret: 'new' });
+    for (const hand of server.state.players.values()) hand.assign({ secret: 'new' }).cards[0] = 9;
     await expect.poll(() => ann.me().toJSON()).toEqual({ cards: [9], secret: 'new' });
     await expect.poll(() => bob.me().toJSON()).toEqual({ cards: [9] });
     expect(bob.state.players.get(ann.sessionId).toJSON()).toEqual({});
@@ -226,6 +226,41 @@ describe('output', () => {
       await ann.request('echo', 'hi');
     expect(await camp.world()).toEqual(before);
   });
+});
+
+test('an effect runs once it is stored, until it succeeds, with one key, also after its room has ended', async () => {
+  const calls = [];
+  const effects = {
+    pay(payload, { key }) {
+      calls.push({ payload, key });
+      if (calls.length === 1) throw new Error('The bank is shut');
+    },
+  };
+  const camp = await define(
+    class extends Camp {
+      messages = { slip: () => this.effect('pai') };
+      onLeave({ auth }) {
+        this.effect('pay', auth);
+      }
+    },
+    { effects },
+  );
+  const ann = await camp.enter('ann');
+  await expect(ann.request('slip')).rejects.toThrow('There is no effect "pai"');
+  await camp.restart(ann);
+  const { commit } = camp.store;
+  camp.store.commit = vi.fn(() => Promise.reject(new Error('away')));
+  const left = ann.leave();
+  await expect.poll(() => camp.store.commit.mock.calls.length).toBeGreaterThan(2);
+  expect(calls).toEqual([]);
+  camp.store.commit = commit;
+  await left;
+  await expect.poll(() => calls.length).toBe(2);
+  expect([calls[0].payload, calls[1], await camp.store.listWorldIds()]).toEqual([
+    { id: 'ann' },
+    calls[0],
+    [],
+  ]);
 });
 
 describe('a room with no saveId', () => {

@@ -22,6 +22,11 @@ export const IS_SAVED_ROOM = Symbol('a SavedRoom');
 /** Nothing for a stock room, and for a SavedRoom that is still being created. */
 export const liveRoomOf = (room: Room): LiveRoom | undefined => Reflect.get(room, IS_SAVED_ROOM)?.();
 
+const effectLog = {
+  warn: (facts: object, message: string) => logger.warn(message, facts),
+  error: (facts: object, message: string) => logger.error(message, facts),
+};
+
 const hostings = new Map<string | Store, Promise<Hosting>>();
 const samples = new WeakMap<object, Room>();
 
@@ -75,7 +80,12 @@ export const allHosts = async (): Promise<RoomHost[]> =>
 
 /** Opens the store of each SavedRoom that is defined, and resumes the rooms that were running. */
 export async function startHosts(): Promise<void> {
-  const started = await Promise.all(savedDefinitions().map((definition) => hostingFor(savingOf(definition))));
+  const start = async (saving: Saving) => {
+    const hosting = await hostingFor(saving);
+    if (saving.effects) hosting.host.core.effects.add(saving.effects, effectLog);
+    return hosting;
+  };
+  const started = await Promise.all(savedDefinitions().map(savingOf).map(start));
   await Promise.all([...new Set(started)].map(({ sweeper }) => sweeper.start()));
 }
 
