@@ -2,15 +2,7 @@
 // the trick, unless a trump does. Both then draw, and after 20 tricks whoever has over 60 of the 120 points wins.
 import { type Context, defineGame, mirror, refuse } from 'tidekeep';
 import { z } from 'zod';
-
-/** Strongest first. A card is its rank and its suit, such as `AH`. */
-const RANKS = 'A3KQJ76542';
-const POINTS = [11, 10, 4, 3, 2];
-const CARDS = [...'SHDC'].flatMap((suit) => [...RANKS].map((rank) => rank + suit));
-
-export const pointsOf = (card: string) => POINTS[RANKS.indexOf(card[0])] ?? 0;
-const beats = (card: string, led: string, trump: string) =>
-  card[1] === led[1] ? RANKS.indexOf(card[0]) < RANKS.indexOf(led[0]) : card[1] === trump[1];
+import { beats, CARDS, pointsOf } from './cards.ts';
 
 const Seat = z.strictObject({
   id: z.string(),

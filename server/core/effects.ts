@@ -1,6 +1,7 @@
 // An effect is stored as a task, in the same write as the journal entry that asked for it. It is in no snapshot and
 // no replay makes one, so loading, exporting, importing and rolling back can neither repeat it nor lose it.
 import { EventEmitter } from 'node:events';
+import { clamp } from '../../shared/math/clamp.ts';
 import { messageOf } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import type { FailingEffect, ProcessReport } from '../../shared/protocol/ops.ts';
@@ -35,6 +36,7 @@ interface Log {
 }
 
 const SHOWN_FAILURES = 10;
+const SLOW_MS = 500;
 
 export const isRuleName = (name: unknown): boolean =>
   typeof name === 'string' && /^[a-zA-Z][\w.:-]{0,63}$/.test(name);
@@ -81,6 +83,8 @@ export class Effects extends EventEmitter<{ succeeded: []; failed: [] }> {
   readonly #handlers = new Map<string, EffectHandlers[string]>();
   /** By key. One that is not tried here again was taken by another process, and is forgotten. */
   readonly #failing = new Map<string, FailingEffect & { forgetAt: number }>();
+  /** How many tries are under way, by name. */
+  readonly #running = new Map<string, number>();
   #queue: TaskQueue | undefined;
   #log: Log | undefined;
 
@@ -93,7 +97,13 @@ export class Effects extends EventEmitter<{ succeeded: []; failed: [] }> {
     checkHandlers(handlers);
     for (const [name, handler] of Object.entries(handlers)) this.#handlers.set(name, handler.bind(handlers));
     this.#log ??= log;
-    this.#queue ??= new TaskQueue(this.store, 'effect', limits.effectsAtOnce, (task) => this.#run(task));
+    this.#queue ??= new TaskQueue(
+      this.store,
+      'effect',
+      limits.effectsAtOnce,
+      (task) => this.#run(task),
+      SLOW_MS,
+    );
   }
 
   /** Some have just been stored. */
@@ -122,6 +132,9 @@ export class Effects extends EventEmitter<{ succeeded: []; failed: [] }> {
     let effect: StoredEffect = { name: 'damaged', worldId: '', askedAt: Date.now(), failures: 20 };
     try {
       effect = { ...effect, ...JSON.parse(task.data) };
+      // Its receiver is slow. The longer that lasts, the less often a backlog for it is gone through.
+      if ((this.#running.get(effect.name) ?? 0) >= limits.effectsAtOnce)
+        return { ...task, dueAt: Date.now() + clamp((Date.now() - effect.askedAt) / 4, SLOW_MS, MINUTE_MS) };
       await this.#call(effect, key);
       this.emit('succeeded');
       this.#failing.delete(key);
@@ -151,9 +164,12 @@ export class Effects extends EventEmitter<{ succeeded: []; failed: [] }> {
       const fail = () => reject(new Error(`It did not finish within ${limits.effectMs / 1000} s`));
       timer = setTimeout(fail, limits.effectMs).unref();
     });
+    const count = (change: number) => this.#running.set(name, (this.#running.get(name) ?? 0) + change);
+    count(1);
     try {
       await Promise.race([handler(payload, { key, worldId }), late]);
     } finally {
+      count(-1);
       clearTimeout(timer);
     }
   }

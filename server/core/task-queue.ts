@@ -15,6 +15,8 @@ export type RunTask = (task: Task) => Promise<Task | undefined>;
 interface Claimed {
   task: Task;
   claim: string;
+  /** On the monotonic clock. */
+  startedAt: number;
   renewedAt: number;
   finished: Promise<void>;
   /** Set once it has run, until that is stored. */
@@ -38,6 +40,8 @@ export class TaskQueue {
     private readonly kind: TaskKind,
     private readonly atOnce: number,
     private readonly run: RunTask,
+    /** A task that has run for this long no longer counts among those `atOnce`, so that it holds up no others. */
+    private readonly slowMs = Number.POSITIVE_INFINITY,
   ) {}
 
   /** Looks for work now, without waiting for the timer. */
@@ -89,7 +93,9 @@ export class TaskQueue {
 
   async #claim(): Promise<void> {
     const { store, kind } = this;
-    const most = this.atOnce - this.#claimed.size;
+    const slowIfBefore = performance.now() - this.slowMs;
+    const most =
+      this.atOnce - [...this.#claimed.values()].filter(({ startedAt }) => startedAt > slowIfBefore).length;
     if (most === 0 || this.#isStopping) return;
     const [claim, now] = [newId(), Date.now()];
     // Effects that are asked for within one millisecond are kept in order by fractions of it.
@@ -99,7 +105,7 @@ export class TaskQueue {
         claimed.outcome = next ?? { kind, id: task.id };
         this.poll();
       });
-      const claimed: Claimed = { task, claim, renewedAt: now, finished };
+      const claimed: Claimed = { task, claim, startedAt: performance.now(), renewedAt: now, finished };
       this.#claimed.set(task.id, claimed);
     }
   }

@@ -54,7 +54,7 @@ export interface JournalWrite {
 /** Each kind is a queue of its own, so that a flood of one does not hold up the other. */
 export type TaskKind = 'effect' | 'wake';
 
-/** Work that some process must do when its time comes. It outlives its process, and its world. */
+/** Work that some process must do when its time comes. An effect outlives its world. A wake-up has its world's id, and goes with it. */
 export interface Task {
   kind: TaskKind;
   id: string;

@@ -132,7 +132,7 @@ export class GameRun<
   ): void {
     const schema = this.game.commands[type];
     if (!schema) throw new Error(`${this.game.id} has no command "${type}"`);
-    this.#queue.push([character, type, validate(schema, input, 'bad_request', type)]);
+    this.#enqueue([character, type, validate(schema, input, 'bad_request', type)]);
   }
 
   /** Sends one command, steps once, and returns its answer. */
@@ -148,7 +148,7 @@ export class GameRun<
 
   /** Sends one of the game's `serverCommands`, steps once, and returns its answer. */
   fromServer(type: string, input?: unknown): unknown {
-    const index = this.#queue.push(serverCommand(this.game, type, input)) - 1;
+    const index = this.#enqueue(serverCommand(this.game, type, input));
     return this.step().answers[index];
   }
 
@@ -183,8 +183,8 @@ export class GameRun<
   #step(): Frame<Event> {
     this.#playBots();
     this.#simulation.now = Math.round(this.#now);
-    const alarms = dueAlarms(this.state, this.#simulation.now).filter(({ name }) => name !== DELETION);
-    const commands = [...this.#queue, ...alarms.map(({ name }) => hostCommand.alarm(name))];
+    this.#queueDueAlarms();
+    const commands = this.#queue;
     this.#queue = [];
     const tick = this.world.tick + 1;
     const answers = watchRules(tick, () => this.#runFrame(commands));
@@ -218,6 +218,19 @@ export class GameRun<
   async save(): Promise<Uint8Array> {
     loadCopy(this.game, this.state);
     return seal(this.game, capture(this.game, this.state));
+  }
+
+  /** As on a server, a command comes after the alarms that were due when it was sent. Returns its index. */
+  #enqueue(command: Command): number {
+    this.#queueDueAlarms();
+    return this.#queue.push(command) - 1;
+  }
+
+  #queueDueAlarms(): void {
+    for (const { name } of dueAlarms(this.state, Math.round(this.#now))) {
+      const isQueued = this.#queue.some(([, type, input]) => type === '@alarm' && input === name);
+      if (name !== DELETION && !isQueued) this.#queue.push(hostCommand.alarm(name));
+    }
   }
 
   #runFrame(commands: Command[]): unknown[] {

@@ -84,6 +84,7 @@ export const limits = {
   effectsPerTick: 1000,
   /** An effect's name and payload, as JSON. */
   effectBytes: 64 * KIB,
+  /** Of each name, in one process. */
   effectsAtOnce: 64,
   /** A try that takes longer counts as failed. */
   effectMs: 30_000,

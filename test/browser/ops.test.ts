@@ -1,7 +1,8 @@
+import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { openPage } from '../support/browser.ts';
 import { serveLedger, startPlaying } from '../support/ledger.ts';
-import { ADMIN_TOKEN } from '../support/serve.ts';
+import { ADMIN_TOKEN, guest, serve } from '../support/serve.ts';
 
 test("the operator's page asks for the token, follows play, and says when the server is gone", async () => {
   const server = await serveLedger();
@@ -32,4 +33,19 @@ test("the operator's page asks for the token, follows play, and says when the se
   expect(
     await page.evaluate(() => JSON.stringify([sessionStorage, localStorage, location.href])),
   ).not.toContain(ADMIN_TOKEN);
+});
+
+test("the operator's page lists an effect that keeps failing", async () => {
+  const game = fileURLToPath(new URL('../support/clerk-game.mjs', import.meta.url));
+  const server = await serve({ args: ['--games', game] });
+  const ann = await guest(server.url);
+  const session = await ann.join((await ann.createWorld({ game: 'clerk' })).id);
+  await session.request('effect', ['pay', null]);
+  session.leave();
+  const page = await openPage(`${server.url}/#/ops`);
+  await page.getByLabel('Admin token').fill(ADMIN_TOKEN);
+  await page.keyboard.press('Enter');
+  expect(await page.getByRole('alert').textContent()).toContain('An effect keeps failing');
+  const row = page.getByRole('row', { name: session.worldId });
+  expect(await row.textContent()).toContain('There is no handler for the effect "pay"');
 });

@@ -72,6 +72,7 @@ export function deleteWorld(txn: Transaction, id: string, fence?: string): boole
   const isAnothers = record && !isReadable && hasWorld(txn, record.id) && slotOf(txn, record.id) === slot;
   const parts = slot === undefined || isAnothers ? [] : txn.keysUnder([slot]);
   for (const key of [...listings, ...parts, ['world', id]]) txn.remove(key);
+  changeTask(txn, { kind: 'wake', id });
   txn.fencesChanged = true;
   return true;
 }

@@ -205,12 +205,13 @@ export const scripts = {
 
   deleteWorld: script(
     'frees',
-    `${WORLD} ${SET_INDEX}
+    `${WORLD} ${SET_INDEX} ${CHANGE_TASK}
     if not exists or (ARGV[2] and call('HGET', '${keys.fences}', id) ~= ARGV[2]) then return 0 end
     call('HDEL', '${keys.fences}', id)
     call('HDEL', '${keys.positions}', id)
     if call('TYPE', world).ok == 'hash' then setIndex('') end
     call('DEL', world, journal, infos, revisions)
+    changeTask({ 'wake', id, '', '', '' })
     return 1`,
   ),
 
