@@ -12,6 +12,8 @@ export interface Shell {
   covered: ReadonlySignal<boolean>;
   /** Rolls back to the newest checkpoint. Only the owner may. */
   retry(): Promise<void>;
+  /** The name of the checkpoint that `retry` would go back to. */
+  retryPoint(): Promise<string | undefined>;
   /** Offers to save, and goes back to the list of worlds. */
   quit(): void;
   toast(text: string): void;

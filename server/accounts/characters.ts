@@ -1,4 +1,4 @@
-// Which character a player gets. A world has only p1 to pN, and its rules have no way to forget one, so a character
+// Which character a player gets. A world has only p1 to pN, and keeps each until its rules free it, so a character
 // that somebody has played goes to another player only if that player asks for it.
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { type CharacterChoice, NEW_CHARACTER } from '../../shared/protocol/http.ts';
@@ -14,7 +14,7 @@ const isVacated = ({ vacated = [] }: WorldRecord, id: string) => vacated.some((e
 const waiting = (record: WorldRecord) =>
   record.imported?.filter(({ id }) => !isHeld(record, id) && !isVacated(record, id)) ?? [];
 
-function unplayed({ members, imported = [], vacated = [] }: WorldRecord, ids: readonly string[]) {
+export function unplayed({ members, imported = [], vacated = [] }: WorldRecord, ids: readonly string[]) {
   const played = new Set([
     ...members.map(({ character }) => character),
     ...[...imported, ...vacated].map(({ id }) => id),
@@ -48,7 +48,9 @@ export function choicesIn(
 ): CharacterChoice[] {
   const others: CharacterChoice[] = unplayed(record, ids)
     ? [{ id: NEW_CHARACTER, kind: 'new' }]
-    : (record.vacated ?? []).map(({ id, name }) => ({ id, name, kind: 'vacated' }));
+    : (record.vacated ?? [])
+        .filter(({ reserved }) => !reserved)
+        .map(({ id, name }) => ({ id, name, kind: 'vacated' }));
   return [
     ...(forNewcomer ? unclaimed : waiting)(record).map(({ id, name }) => ({
       id,
@@ -77,6 +79,8 @@ export function defaultCharacter(record: WorldRecord, name: string, ids: readonl
   const [first, second] = unclaimed(record);
   const character = namesake(record, name) ?? (second ? undefined : first?.id) ?? unplayed(record, ids);
   if (character) return character;
+  if (choicesIn(record, ids).length === 0)
+    throw new TidekeepError('world_full', 'The world has no new character left');
   throw new TidekeepError(
     'world_full',
     `The world has no new character left. To take one over, join with the character ${listChoices(record, ids)}`,
@@ -85,7 +89,7 @@ export function defaultCharacter(record: WorldRecord, name: string, ids: readonl
 
 /** Whether it takes the world itself to tell which characters are vacated. */
 export const needsRoster = (record: WorldRecord, ids: readonly string[]): boolean =>
-  !record.vacated || (record.vacated.length > 0 && !unplayed(record, ids));
+  !record.open && (!record.vacated || (record.vacated.length > 0 && !unplayed(record, ids)));
 
 /**
  * Brings `vacated` into line with the characters that the world has. A record of version 0.1 learns who left, and

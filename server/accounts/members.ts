@@ -1,19 +1,19 @@
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import {
-  type CharacterChoice,
   type Invitation,
   type JoinOptions,
   NEW_CHARACTER,
   type SeatRequest,
 } from '../../shared/protocol/http.ts';
 import { hashSecret, matchesHash } from '../storage/ids.ts';
+import type { VacatedCharacter } from '../storage/records.ts';
 import type { Member, WorldRecord } from '../storage/store.ts';
 import { choicesIn, chosenCharacter, defaultCharacter, formerCharacter, namesake } from './characters.ts';
 import type { Player } from './players.ts';
 
 // Each change here is a pure function of a world's record, which the store applies atomically.
 
-export const memberOf = (record: WorldRecord, playerId: string): Member | undefined =>
+export const memberOf = (record: WorldRecord, playerId: string | undefined): Member | undefined =>
   record.members.find((member) => member.playerId === playerId);
 
 export const memberFor = ({ id, account, name }: Player, character: string): Member => ({
@@ -30,8 +30,15 @@ export function requireMember(record: WorldRecord, player: Player): void {
 
 export function requireOwner(record: WorldRecord, player: Player): void {
   requireMember(record, player);
+  if (!record.ownerId)
+    throw new TidekeepError('forbidden', 'This world has no owner, so no player may do that');
   if (record.ownerId !== player.id)
     throw new TidekeepError('forbidden', "Only the world's owner may do that");
+}
+
+export function refuseClosed({ seating }: WorldRecord): void {
+  if (seating?.ended) throw new TidekeepError('closed', 'The world has ended');
+  if (seating?.closed) throw new TidekeepError('closed', 'The world is closed to newcomers');
 }
 
 function requireListed(record: WorldRecord, playerId: string): Member {
@@ -62,15 +69,18 @@ function assign(record: WorldRecord, member: Member, ids: readonly string[]): Wo
   };
   const displaced = assigned.members.find((each) => each !== member && each.character === member.character);
   if (!displaced) return assigned;
-  const [next] = choicesIn(assigned, ids) as [CharacterChoice];
+  const [next] = choicesIn(assigned, ids);
   return replaceMember(assigned, displaced, {
     ...displaced,
-    character: chosenCharacter(assigned, next.id, ids),
+    character: chosenCharacter(assigned, next?.id ?? NEW_CHARACTER, ids),
   });
 }
 
 const opens = (invite: string | undefined, hash: string | undefined) =>
   !!invite && !!hash && matchesHash(invite, hash);
+
+export const isHandover = ({ members }: WorldRecord, invite: string | undefined): boolean =>
+  members.some(({ handoverHash }) => opens(invite, handoverHash));
 
 /**
  * How a caller gets in: as the `member` that they are, by a handover of the `place` of another, or with neither, as a
@@ -82,18 +92,19 @@ function wayIn(
   invite: string | undefined,
   ids: readonly string[],
 ) {
-  const member = playerId === undefined ? undefined : memberOf(record, playerId);
+  const member = memberOf(record, playerId);
   const place = record.members.find((each) => each !== member && opens(invite, each.handoverHash));
   if (member && place) {
     const message = `That link hands over the character of ${place.name}, and you already have your own in this world`;
     throw new TidekeepError('conflict', message);
   }
   if (member || place) return { member, place };
-  if (!opens(invite, hashSecret(record.invite)))
+  if (!record.open && !opens(invite, hashSecret(record.invite)))
     throw new TidekeepError(
       'forbidden',
       invite ? 'That invite is wrong, or no longer works' : 'You need an invite',
     );
+  refuseClosed(record);
   if (record.members.length >= ids.length)
     throw new TidekeepError('world_full', `The world is full: it has ${ids.length} players`);
   return {};
@@ -117,7 +128,7 @@ export function describeInvitation(
   return {
     game: record.game,
     name: record.name,
-    owner: requireListed(record, record.ownerId).name,
+    owner: memberOf(record, record.ownerId)?.name ?? '',
     member: !!member,
     handover: place?.name,
     choices: choices.some(({ kind }) => kind !== 'new') ? choices : [],
@@ -175,15 +186,19 @@ export function enterSession(
   return replaceMember(record, member, { ...member, session });
 }
 
-export function removeMember(record: WorldRecord, playerId: string): WorldRecord {
+/** Their character is kept for their return. If they had only a held seat, they have none. */
+export function removeMember(
+  record: WorldRecord,
+  playerId: string,
+  marks: Pick<VacatedCharacter, 'reserved' | 'removed'> = {},
+): WorldRecord {
   const member = requireListed(record, playerId);
   if (playerId === record.ownerId)
     throw new TidekeepError('conflict', 'The owner cannot leave; delete the world');
-  return {
-    ...record,
-    members: record.members.filter((each) => each !== member),
-    vacated: [...(record.vacated ?? []), { id: member.character, name: member.name, playerId }],
-  };
+  const members = record.members.filter((each) => each !== member);
+  if (member.heldUntil !== undefined) return { ...record, members };
+  const vacated = { id: member.character, name: member.name, playerId, ...marks };
+  return { ...record, members, vacated: [...(record.vacated ?? []), vacated] };
 }
 
 /** Lets whoever brings `invite` take this member's place, once. It ends any earlier such invite. */

@@ -12,8 +12,17 @@ import type { NamedSave } from '../saves/named-saves.ts';
 import { openSave } from '../saves/open-save.ts';
 import { type Draft, missingWorld, requireWorld, toRevision } from '../storage/history.ts';
 import { newId, newSecret } from '../storage/ids.ts';
-import type { Revision, RevisionInfo, Store, StoredWorld, WorldRecord } from '../storage/store.ts';
+import type {
+  Revision,
+  RevisionInfo,
+  Store,
+  StoredWorld,
+  WorldFilter,
+  WorldRecord,
+} from '../storage/store.ts';
 import { addFounder, memberFor, requireMember } from './members.ts';
+import { withSeatTags } from './open-worlds.ts';
+import { actionsOf, type GameAccess } from './permissions.ts';
 import type { Player } from './players.ts';
 
 const READS_AT_ONCE = 100;
@@ -168,14 +177,14 @@ export async function createWorldFor(
 }
 
 export async function changeWorld(store: Store, id: string, change: (record: WorldRecord) => WorldRecord) {
-  const record = await store.updateWorld(id, change);
+  const record = await store.updateWorld(id, (current) => withSeatTags(change(current)));
   if (!record) throw missingWorld();
   return record;
 }
 
-/** One player's worlds, or all of them, the last saved first. */
-export async function listWorlds(store: Store, playerId?: string): Promise<StoredWorld[]> {
-  const ids = await store.listWorldIds(playerId);
+/** The worlds that a filter picks, or all of them, the last saved first. */
+export async function listWorlds(store: Store, filter?: WorldFilter): Promise<StoredWorld[]> {
+  const ids = await store.listWorldIds(filter);
   const worlds: StoredWorld[] = [];
   for (let start = 0; start < ids.length; start += READS_AT_ONCE) {
     const batch = await Promise.all(ids.slice(start, start + READS_AT_ONCE).map((id) => store.getWorld(id)));
@@ -184,10 +193,10 @@ export async function listWorlds(store: Store, playerId?: string): Promise<Store
   return worlds.sort((a, b) => b.head.savedAt - a.head.savedAt);
 }
 
-/** What a member may know of a world. */
-export function describeWorld({ record, head, owner }: StoredWorld): WorldInfo {
+/** A world as its operator is told of it. */
+export function describeWorld({ record, head, owner }: StoredWorld): Omit<WorldInfo, 'may'> {
   const { id, game, name, invite, ownerId, createdAt, parked } = record;
-  const { revision, tick, savedAt, summary, preview } = head;
+  const { revision, tick, tickRate, savedAt, summary, preview } = head;
   const members = record.members.map(({ playerId, name, character, undecided }) => ({
     playerId,
     name,
@@ -201,19 +210,29 @@ export function describeWorld({ record, head, owner }: StoredWorld): WorldInfo {
     name,
     invite,
     ownerId,
+    ...(record.open && { open: true }),
+    closed: record.seating?.closed,
+    ended: record.seating?.ended,
     members,
     createdAt,
     live,
     parked,
     revision,
     tick,
+    tickRate,
     savedAt,
     summary,
     preview,
   };
 }
 
+/** What a member may know of a world. */
+export function describeWorldTo(playerId: string, stored: StoredWorld, game: GameAccess): WorldInfo {
+  const may = actionsOf(game, stored.record, playerId);
+  return { ...describeWorld(stored), may, ...(!may.includes('invite') && { invite: '' }) };
+}
+
 export const describeRevision = (info: RevisionInfo): HistoryEntry => {
-  const { revision, kind, name, by, tick, savedAt, bytes, summary, undo } = info;
-  return { revision, kind, name, by, tick, savedAt, bytes, summary, undo };
+  const { revision, kind, name, by, tick, tickRate, savedAt, bytes, summary, undo } = info;
+  return { revision, kind, name, by, tick, tickRate, savedAt, bytes, summary, undo };
 };

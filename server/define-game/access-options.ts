@@ -13,6 +13,9 @@ const permissionsSchema = z
     rollback: who,
     invite: who,
     remove: who,
+    /** Passing another player's character to someone else. */
+    handover: who,
+    delete: who,
     /** Counts only in a game that has `allow.export`. */
     export: who,
     watch: z.enum([...who.options, 'anyone']),

@@ -1,6 +1,7 @@
 import { LocalDriver, LocalPresence, matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
 import { messageOf } from '../../shared/protocol/errors.ts';
+import { redisClientsOf } from '../colyseus/server.ts';
 import type { Store } from '../storage/store.ts';
 import { ROOM_NAME } from './world-room.ts';
 
@@ -36,16 +37,14 @@ export async function colyseusBackend({ redisUrl }: Pick<Store, 'redisUrl'>, log
     // Colyseus caches a rejection for ever, so through an outage its commands must wait rather than fail.
     maxRetriesPerRequest: null,
     retryStrategy: () => 200,
+    // In a failover hundreds of listings change at once, and Redis flushes its disk once for each batch.
+    enableAutoPipelining: true,
   };
   const driver = new RedisDriver(options);
   const presence = new RedisPresence(options);
   // An error carries its command, which may be AUTH with the password, and Colyseus prints some errors whole.
   // Listening also keeps ioredis from printing each failed dial. The store reports the outage.
-  for (const client of [
-    Reflect.get(driver, '_client'),
-    Reflect.get(presence, 'pub'),
-    Reflect.get(presence, 'sub'),
-  ]) {
+  for (const client of redisClientsOf(driver, presence)) {
     client.on('error', (error: { command?: unknown }) => delete error.command);
     logFailures(client, ['quit'], log);
   }

@@ -9,12 +9,14 @@ import { refuseParked } from '../core/load-attempts.ts';
 import { requireWorld } from '../storage/history.ts';
 import { newId } from '../storage/ids.ts';
 import { refuseTooNew, versionOf } from '../storage/migrations.ts';
-import type { Owner, Store, StoredWorld } from '../storage/store.ts';
+import type { Owner, Store, StoredWorld, WorldRecord } from '../storage/store.ts';
 import { sweepListings } from './cluster.ts';
 import { type Game, requireGame } from './define-game.ts';
 import { openWorld } from './open-world.ts';
+import { QuickPlay } from './quick-play.ts';
 import { Quotas, type Spender } from './quotas.ts';
-import type { Ticket, WorldRoom } from './world-room.ts';
+import type { Ticket } from './room-seats.ts';
+import type { WorldRoom } from './world-room.ts';
 
 export interface HostOptions {
   core: Core;
@@ -66,6 +68,7 @@ export class Host extends EventEmitter<HostEvents> {
   readonly store: Store;
   readonly games: readonly Game[];
   readonly quotas = new Quotas();
+  readonly quickPlay: QuickPlay;
   loadingCount = 0;
   admission: Admission = { isFull: () => false, othersWithRoom: async () => [] };
   readonly #worlds = new Map<string, Local>();
@@ -79,6 +82,7 @@ export class Host extends EventEmitter<HostEvents> {
     this.core = core;
     this.store = core.store;
     this.games = games;
+    this.quickPlay = new QuickPlay(core.store, games, core.processId, log);
     core.on('storeLost', (err) => log.error({ err }, 'the store is away, so play is paused'));
     core.on('storeBack', () => log.info('the store is back'));
     this.#calls = new Calls<OwnerCalls>('tidekeep', core.processId, {
@@ -101,12 +105,16 @@ export class Host extends EventEmitter<HostEvents> {
   /** `address` is where this process listens, for seats that another hands out when there is no public URL. */
   async start(address: string): Promise<void> {
     this.#address = address;
-    await this.#calls.listen();
+    await Promise.all([this.#calls.listen(), this.quickPlay.listen()]);
     const sweep = () => void sweepListings().catch(() => {});
     if (this.store.redisUrl) {
       this.#sweeper = setInterval(sweep, SWEEP_MS);
       sweep();
     }
+  }
+
+  findGame(record: WorldRecord): Game | undefined {
+    return this.games.find(({ id }) => id === record.game);
   }
 
   gameOf({ record }: StoredWorld): Game {
@@ -149,7 +157,12 @@ export class Host extends EventEmitter<HostEvents> {
 
   /** Tells a world's room, wherever it is, that its members have changed. */
   async membersChanged(id: string): Promise<void> {
-    const owner = (await this.store.getWorld(id))?.owner;
+    const stored = await this.store.getWorld(id);
+    if (stored) await this.recordChanged(stored);
+  }
+
+  /** Has the room that ran a world when it was read look at it again. An idle room would take long to notice a change. */
+  async recordChanged({ record: { id }, owner }: StoredWorld): Promise<void> {
     if (owner?.roomId)
       await this.#calls.call(owner.processId, SEAT_PATIENCE_MS, 'checkMembers', id).catch(() => {});
   }
@@ -162,8 +175,10 @@ export class Host extends EventEmitter<HostEvents> {
   async liveHere(stored: StoredWorld, spender: Spender = SERVER): Promise<WorldRoom | undefined> {
     const local = this.#worlds.get(stored.record.id);
     // A room that has lost its world finds out on its next commit, and until then must seat nobody.
-    if (local?.fence && local.fence !== stored.owner?.fence) return undefined;
-    return local?.room ?? this.#loadFor(spender, stored);
+    if (!local?.fence || local.fence === stored.owner?.fence)
+      return local?.room ?? this.#loadFor(spender, stored);
+    (await local.room)?.world.owned.hurry({ check: true });
+    return undefined;
   }
 
   async #seatHere(stored: StoredWorld, ticket: Ticket): Promise<Seat | undefined> {

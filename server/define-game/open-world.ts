@@ -5,7 +5,6 @@ import { closeCodes, type Notice } from '../../shared/protocol/room.ts';
 import type { Lease } from '../core/lease.ts';
 import { park } from '../core/load-attempts.ts';
 import type { Ending } from '../core/world-source.ts';
-import { requireWorld } from '../storage/history.ts';
 import { keepJournal } from '../storage/kept-journal.ts';
 import type { Store, StoredWorld } from '../storage/store.ts';
 import type { Game } from './define-game.ts';
@@ -91,7 +90,7 @@ async function hydrate({ game, lease, log, ...given }: Opening, stored: StoredWo
     world,
     notices: loadNotices,
     rollback,
-    members: async () => (await requireWorld(store, id)).record.members,
+    record: stored.record,
     waitingForStore: () => world.owned.isWaitingForStore,
     report: (err) => log.error({ err }, 'room error'),
   };

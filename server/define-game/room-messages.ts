@@ -1,6 +1,7 @@
 import { type Client, CloseCode, type MessageContext, type Room } from '@colyseus/core';
 import { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
+import type { Action } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import type { Refusal } from '../../shared/protocol/room.ts';
 import { typedText } from '../../shared/protocol/text.ts';
@@ -13,17 +14,26 @@ import { withoutSecrets } from './secrets.ts';
 import { hostCommand } from './simulation.ts';
 
 export interface Sender extends Spender {
-  character: string;
+  /** A spectator has none. */
+  character?: string;
+  playerId?: string;
 }
+
+type Player = Sender & { character: string };
 
 interface Surroundings {
   senderOf(client: Client): Sender | undefined;
+  /** Throws unless the game lets this player do that. */
+  requirePermission(sender: Sender, action: Action): void;
+  commandArrived(): void;
   waitingForStore(): boolean;
   quotas: Quotas;
 }
 
 const saveSchema = z.object({ name: typedText(limits.saveNameLength).nullish() }).nullish();
 const resumeSchema = z.object({ onlyMine: z.boolean().optional() }).nullish();
+
+const isPlayer = (sender: Sender): sender is Player => sender.character !== undefined;
 
 function refusalOf(failure: unknown, game: Game): Refusal {
   const error = withoutSecrets(failure, game);
@@ -49,11 +59,20 @@ export function routeMessages(room: Room, world: LiveWorld, surroundings: Surrou
   function route<Input>(
     type: string,
     schema: z.ZodType<Input>,
-    handle: (sender: Sender, input: Input, wantsAnswer: boolean) => unknown,
+    handle: (sender: Player, input: Input, wantsAnswer: boolean) => unknown,
+    action?: Action,
   ) {
     room.onMessage(type, (client: Client, message: unknown, context: MessageContext) => {
       const sender = surroundings.senderOf(client);
       if (!sender) return context.reject({ code: 'forbidden', message: 'You are not in this world' });
+      if (!isPlayer(sender))
+        return context.reject({ code: 'forbidden', message: 'A spectator can send no command' });
+      try {
+        if (action) surroundings.requirePermission(sender, action);
+      } catch (error) {
+        return context.reject(refusalOf(error, game));
+      }
+      surroundings.commandArrived();
       const input = parse(schema, message, context, game);
       if (!input.success)
         return context.reject({ code: 'bad_request', message: describeIssue(input.error, type) });
@@ -75,17 +94,30 @@ export function routeMessages(room: Room, world: LiveWorld, surroundings: Surrou
   for (const [type, schema] of Object.entries<z.ZodType>(game.commands)) {
     route(type, schema, ({ character }, input, wantsAnswer) => submit([character, type, input], wantsAnswer));
   }
-  route('pause', z.unknown(), ({ character }, _input, wantsAnswer) =>
-    submit(hostCommand.ownPause(character, true), wantsAnswer),
+  route(
+    'pause',
+    z.unknown(),
+    ({ character }, _input, wantsAnswer) => submit(hostCommand.ownPause(character, true), wantsAnswer),
+    'pause',
   );
-  route('resume', resumeSchema, ({ character }, input, wantsAnswer) =>
-    submit((input?.onlyMine ? hostCommand.ownPause : hostCommand.pause)(character, false), wantsAnswer),
+  route(
+    'resume',
+    resumeSchema,
+    ({ character }, input, wantsAnswer) =>
+      submit((input?.onlyMine ? hostCommand.ownPause : hostCommand.pause)(character, false), wantsAnswer),
+    'pause',
   );
-  route('save', saveSchema, async (sender, input) => {
-    if (surroundings.waitingForStore()) return new Refused('store_unavailable', 'The store is not answering');
-    await surroundings.quotas.spendWork(sender, world.lastSaved);
-    return world.save(input?.name ?? undefined);
-  });
+  route(
+    'save',
+    saveSchema,
+    async (sender, input) => {
+      if (surroundings.waitingForStore())
+        return new Refused('store_unavailable', 'The store is not answering');
+      await surroundings.quotas.spendWork(sender, world.lastSaved);
+      return world.save(input?.name ?? undefined);
+    },
+    'save',
+  );
   // Without a fallback, Colyseus puts an unknown type in the close reason, and a long one stops the process.
   room.onMessage('*', (client: Client) => room.kickClient(client.sessionId, CloseCode.WITH_ERROR));
 }

@@ -2,17 +2,16 @@
 // that decided it. The world's record, which matchmaking reads, is brought into line afterwards.
 import { z } from 'zod';
 import type { Character } from '../../shared/protocol/room.ts';
+import type { Seating } from '../storage/records.ts';
 import { Refused } from './define-game.ts';
 
-export const seatingSchema = z.strictObject({
-  /** No newcomer is seated. */
+export type { Seating };
+
+export const seatingSchema: z.ZodType<Seating> = z.strictObject({
   closed: z.literal(true).optional(),
   ended: z.literal(true).optional(),
-  /** How often each character's seat has been freed, which tells its present player from earlier ones. */
   freed: z.record(z.string(), z.int().min(1)).optional(),
 });
-
-export type Seating = z.infer<typeof seatingSchema>;
 
 interface SeatedState {
   characters: Character[];
@@ -28,7 +27,7 @@ export interface SeatingContext {
    * here whatever the next player must not inherit.
    */
   freeSeat(character: string): void;
-  /** Ends the world for good. No rule runs after this tick, and the world is deleted after `keepEndedMs`. */
+  /** Ends the world. No rule runs after this tick, and the world is deleted after `keepEndedMs`. */
   end(): void;
 }
 
@@ -36,7 +35,7 @@ export interface SeatingContext {
 export interface SeatClaim {
   /** The count in `Seating.freed` under which they were given the character. */
   freed?: number;
-  /** Quick play has just given them the seat. */
+  /** Unless the world has their character already, they are a stranger whom a closed world turns away. */
   newcomer?: true;
 }
 

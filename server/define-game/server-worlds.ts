@@ -52,7 +52,7 @@ export interface WorldReading<World> {
 }
 
 export interface Worlds {
-  create(world: NewServerWorld): Promise<WorldInfo>;
+  create(world: NewServerWorld): Promise<Omit<WorldInfo, 'may'>>;
   /** The whole world at its last stored tick, secrets included. It changes nothing. */
   read<World = unknown>(worldId: string): Promise<WorldReading<World>>;
   /**
@@ -105,7 +105,7 @@ export class ServerWorlds implements Worlds {
     await this.#wakeUps?.stop();
   }
 
-  async create(given: NewServerWorld): Promise<WorldInfo> {
+  async create(given: NewServerWorld): Promise<Omit<WorldInfo, 'may'>> {
     const { accounts, owner, name, options, seed, id, ...rest } = validate(
       newWorldSchema,
       given,

@@ -1,4 +1,4 @@
-import { type Client, ClientState, CloseCode, matchMaker, Room, ServerError } from '@colyseus/core';
+import { type Client, ClientState, CloseCode, Room, ServerError } from '@colyseus/core';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Seat } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
@@ -9,25 +9,27 @@ import {
   type RoomMessages,
   type RoomStatus,
 } from '../../shared/protocol/room.ts';
-import { DAY_MS, PULSE_MS } from '../../shared/protocol/time.ts';
+import { DAY_MS } from '../../shared/protocol/time.ts';
+import { memberOf } from '../accounts/members.ts';
+import { confirmSeat, dropSeat } from '../accounts/open-worlds.ts';
+import { actionsOf, may, requirePermission } from '../accounts/permissions.ts';
 import { ClientLink } from '../colyseus/client-link.ts';
-import type { Member } from '../storage/store.ts';
+import type { WorldRecord } from '../storage/store.ts';
+import { Refused } from './define-game.ts';
 import type { LiveWorld } from './live-world.ts';
-import { onEveryPulse } from './pulse.ts';
-import type { Quotas, Spender } from './quotas.ts';
+import { RoomPulse } from './pulse.ts';
+import type { Quotas } from './quotas.ts';
 import { routeMessages, type Sender } from './room-messages.ts';
+import { RoomRecord } from './room-record.ts';
+import { type NumberedTicket, Reservations, type Ticket } from './room-seats.ts';
 import { withoutSecrets } from './secrets.ts';
-import { hostCommand, pausingCharacters } from './simulation.ts';
+import { type Emitted, eventsFor, hostCommand, pausingCharacters } from './simulation.ts';
 import { RoomView } from './view/room-view.ts';
 
 export const ROOM_NAME = 'tidekeep';
 /** In case word of a removal is lost on its way from another process. */
-const PULSES_PER_MEMBER_CHECK = 20;
-
-/** Who a seat was reserved for. */
-export interface Ticket extends Spender {
-  playerId: string;
-}
+const MEMBER_CHECK_MS = 10_000;
+const IDLE_MEMBER_CHECK_MS = 60_000;
 
 /** What a room needs from its host. */
 export interface RoomSetup {
@@ -37,36 +39,45 @@ export interface RoomSetup {
   /** What everyone who joins is told, such as what happened in loading. */
   notices: Notice[];
   rollback?: Rollback;
-  members(): Promise<Member[]>;
+  /** As it was when the world was loaded. */
+  record: WorldRecord;
   waitingForStore(): boolean;
   quotas: Quotas;
   report(error: unknown): void;
 }
 
-/** Seats are numbered in the order in which a room gives them out. */
-interface NumberedTicket extends Ticket {
-  seatNumber: number;
-}
-
 interface Occupant extends Sender, NumberedTicket {
+  /** How often their character's seat had been freed when they got it. */
+  freed?: number;
   /** How long it has left its admission unanswered. Until it answers, Colyseus keeps all that it is sent. */
   unansweredMs?: number;
   client: Client;
   link: ClientLink;
 }
 
+const countSpectators = (tickets: Ticket[]) => tickets.filter(({ watching }) => watching).length;
+
+/** Standard MessagePack has no `undefined`, so the SDKs of other engines could not read one. */
+const definedOnly = <Message extends object>(message: Message) =>
+  Object.fromEntries(Object.entries(message).filter(([, value]) => value !== undefined)) as Message;
+
 /** The sockets of one live world. It shows stored ticks and queues commands, and runs no rule itself. */
 export class WorldRoom extends Room {
   #setup!: RoomSetup;
   #view!: RoomView;
   readonly #occupants = new Map<Client, Occupant>();
-  #seats: { playerId: string; sessionId: string }[] = [];
-  #seatsGiven = 0;
+  readonly #reservations = new Reservations(this);
+  #record!: RoomRecord;
+  #pulse: RoomPulse | undefined;
   #status: RoomStatus = { characters: [], paused: false, pausedBy: [], waitingForStore: false };
   #rosterShown = -1;
   #patchedSincePulse = false;
-  #pulses = 0;
-  #stopPulse = () => {};
+  #msSinceMemberCheck = 0;
+
+  /** Seats come from `reserve` alone, and never from the matchmaking routes of a Colyseus server in this process. */
+  static override async onAuth(): Promise<boolean> {
+    return false;
+  }
 
   /** Colyseus copies options shallowly, and they never come from a client. */
   override onCreate({ setup }: { setup: RoomSetup }): void {
@@ -77,12 +88,28 @@ export class WorldRoom extends Room {
     // Without a timestep, however rare, Colyseus answers a null patch rate with a 60 Hz timer of its own.
     this.setTimestep(() => {}, DAY_MS);
     this.patchRate = null;
-    this.#stopPulse = onEveryPulse(() => this.#pulse());
+    this.#record = new RoomRecord(setup.world.owned.lease, setup.record, setup.report);
+    this.#record.onFenced = () => setup.world.owned.hurry({ check: true });
+    this.#followSeating();
+    // Whoever was present when it was stored is not here now.
+    const characters = simulation.state.characters.map((character) => ({ ...character, present: false }));
+    this.#status = definedOnly({ ...this.#status, ...this.#rosterStatus(), characters });
+    this.#pulse = new RoomPulse(this.#tickRate === 0, {
+      pulse: (elapsedMs) => this.#pulseClients(elapsedMs),
+      checkStore: () => this.#checkStore(),
+    });
     routeMessages(this, setup.world, {
       senderOf: (client) => this.#occupants.get(client),
+      requirePermission: ({ playerId }, action) =>
+        requirePermission(simulation.game, this.#record.latest, playerId, action),
+      commandArrived: () => this.#pulse?.commandArrived(),
       waitingForStore: setup.waitingForStore,
       quotas: setup.quotas,
     });
+  }
+
+  get #tickRate(): number {
+    return this.world.simulation.game.tickRate;
   }
 
   get world(): LiveWorld {
@@ -91,55 +118,45 @@ export class WorldRoom extends Room {
 
   /** For a world that was loaded for the server's own work, and need not wait for players who are not coming. */
   closeIfEmpty(): void {
-    const isAwaited = this.#seats.some(({ sessionId }) => this.hasReservedSeat(sessionId));
-    if (this.clients.length === 0 && !isAwaited) this.world.close();
+    if (this.clients.length === 0 && this.#reservations.tickets.length === 0) this.world.close();
   }
 
   /** Nothing, if the room is closing. */
   async reserve(ticket: Ticket): Promise<Seat | undefined> {
-    const { playerId } = ticket;
-    this.#seats = this.#seats.filter(({ sessionId }) => this.hasReservedSeat(sessionId));
-    if (this.#seats.filter((seat) => seat.playerId === playerId).length >= limits.seatsPerPlayer) {
-      throw new TidekeepError('rate_limited', 'You hold too many unused seats in this world');
-    }
+    this.#reservations.requireRoomFor(ticket);
+    if (ticket.watching) this.#requireRoomForSpectator(this.#reservations.tickets);
     this.#setup.quotas.admitSocket(ticket)();
-    if (!this.#setup.world.open) return undefined;
-    const { roomId, roomName: name } = this;
-    const { processId, publicAddress } = matchMaker;
-    const listing = { roomId, name, processId, publicAddress, clients: 0, maxClients: this.maxClients };
-    const numbered: NumberedTicket = { ...ticket, seatNumber: ++this.#seatsGiven };
-    const seat = await matchMaker.reserveSeatFor(listing, {}, numbered).catch(() => undefined);
-    if (seat) this.#seats.push({ playerId, sessionId: seat.sessionId });
-    return seat && { ...seat, processId };
+    // Quick play read the record before it knew of the end. The client asks again, and gets another world.
+    if (ticket.quickPlay && this.#status.ended)
+      throw new TidekeepError('moving', 'That world has just ended. Try again');
+    return this.world.open ? this.#reservations.reserve(ticket) : undefined;
   }
 
   override async onJoin(client: Client, _options: unknown, ticket: NumberedTicket): Promise<void> {
     const { world, release, notices, rollback } = this.#setup;
+    const { game } = world.simulation;
     const link = new ClientLink(client, () => this.kickClient(client.sessionId, CloseCode.WITH_ERROR));
+    const arrival = { ...ticket, client, link };
     try {
-      const member = (await this.#setup.members()).find(({ playerId }) => playerId === ticket.playerId);
-      if (!member) throw new ServerError(closeCodes.removed, 'You are no longer a member of this world');
-      // Colyseus has called onLeave for a client that was put out meanwhile, and will not again.
-      if (client.state === ClientState.LEAVING) throw new ServerError(closeCodes.moved, 'Already gone');
-      const { character } = member;
-      // A socket that is put out can stay open, with all that it has not read, until its closing times out.
-      client.ref.once('close', this.#setup.quotas.admitSocket(ticket));
-      this.#makeWay(character, ticket);
-      this.#occupants.set(client, { ...ticket, character, client, link });
-      await world.request(hostCommand.join(character, member.name));
+      await (ticket.watching ? this.#admitSpectator(arrival) : this.#admitPlayer(arrival));
       // Two tabs can arrive within one tick, and Colyseus would go on to welcome the one that lost.
       const occupant = this.#occupants.get(client);
       if (!occupant) throw new ServerError(closeCodes.replaced, 'Replaced');
       occupant.unansweredMs = 0;
-      client.send('welcome', {
-        character,
-        release,
-        status: this.#status,
-        rollback,
-      } satisfies RoomMessages['welcome']);
+      client.send(
+        'welcome',
+        definedOnly<RoomMessages['welcome']>({
+          character: occupant.character,
+          may: ticket.watching ? ['watch'] : actionsOf(game, this.#record.latest, ticket.playerId),
+          tickRate: this.#tickRate,
+          release,
+          status: this.#status,
+          rollback,
+        }),
+      );
       for (const notice of notices) client.send('notice', notice);
     } catch (failure) {
-      const error = withoutSecrets(failure, world.simulation.game);
+      const error = withoutSecrets(failure, game);
       // Colyseus sends an error's code as a number.
       throw error instanceof TidekeepError ? new ServerError(closeCodes.moved, error.message) : error;
     }
@@ -149,11 +166,12 @@ export class WorldRoom extends Room {
     const occupant = this.#occupants.get(client);
     if (!occupant) return;
     this.#occupants.delete(client);
-    this.#setup.world.send(hostCommand.leave(occupant.character));
+    if (occupant.character) this.world.send(hostCommand.leave(occupant.character));
+    else this.#showSpectatorCount();
   }
 
   override onDispose(): void {
-    this.#stopPulse();
+    this.#pulse?.stop();
     this.#setup?.world.close();
   }
 
@@ -164,17 +182,13 @@ export class WorldRoom extends Room {
   /** Shows the stored tick. */
   publish(): void {
     const { simulation } = this.#setup.world;
+    const isRosterNew = this.#rosterShown !== simulation.rosterVersion;
+    const unseated = isRosterNew ? this.#followSeating() : [];
     if (this.#view.publish()) this.#patchedSincePulse = true;
-    if (simulation.events.length > 0) this.tell('events', simulation.events.splice(0));
-    if (this.#rosterShown === simulation.rosterVersion && !this.#status.waitingForStore) return;
+    this.#tellEvents(simulation.takeEvents(), unseated);
+    if (!isRosterNew && !this.#status.waitingForStore) return;
     this.#rosterShown = simulation.rosterVersion;
-    const { state } = simulation;
-    this.#changeStatus({
-      characters: structuredClone(state.characters),
-      paused: state.paused,
-      pausedBy: pausingCharacters(state),
-      waitingForStore: false,
-    });
+    this.#changeStatus({ ...this.#rosterStatus(), waitingForStore: false });
   }
 
   tell<Name extends keyof RoomMessages>(name: Name, message: RoomMessages[Name]): void {
@@ -190,14 +204,103 @@ export class WorldRoom extends Room {
     }
   }
 
-  /** Closes the socket of anyone whose character is no longer theirs. */
+  /** Closes the socket of anyone whose character is no longer theirs, or who may no longer watch. */
   async checkMembers(): Promise<void> {
     const occupants = [...this.#occupants.values()];
-    const members = await this.#setup.members();
+    const record = await this.#record.read();
+    this.world.setMembers(record.members);
     for (const { playerId, character, client } of occupants) {
-      const member = members.find((each) => each.playerId === playerId);
-      if (member?.character !== character) this.kickClient(client.sessionId, closeCodes.removed);
+      const mayStay = character
+        ? memberOf(record, playerId)?.character === character
+        : may(this.world.simulation.game, record, playerId, 'watch');
+      if (!mayStay) this.kickClient(client.sessionId, closeCodes.removed);
     }
+  }
+
+  async #admitSpectator(spectator: Occupant): Promise<void> {
+    requirePermission(this.world.simulation.game, await this.#record.read(), spectator.playerId, 'watch');
+    this.#requireRoomForSpectator([]);
+    this.#admitSocket(spectator);
+    this.#occupants.set(spectator.client, spectator);
+    this.#showSpectatorCount();
+  }
+
+  async #admitPlayer(arrival: Occupant): Promise<void> {
+    const { playerId } = arrival;
+    let record = await this.#record.read();
+    if (memberOf(record, playerId)?.heldUntil !== undefined)
+      record = await this.#record.change((current) => confirmSeat(current, playerId));
+    const member = memberOf(record, playerId);
+    if (!member) throw new ServerError(closeCodes.removed, 'You are no longer a member of this world');
+    const { character } = member;
+    this.#admitSocket(arrival);
+    this.#makeWay(character, arrival);
+    const freed = record.seating?.freed?.[character] ?? 0;
+    this.#occupants.set(arrival.client, { ...arrival, character, freed });
+    this.world.setMembers(record.members);
+    const claim = record.open ? { freed, newcomer: true as const } : freed > 0 ? { freed } : undefined;
+    const answer = await this.world.request(hostCommand.join(character, member.name, claim));
+    if (!(answer instanceof Refused)) return;
+    this.#occupants.delete(arrival.client);
+    // The client asks again at once, and by then the record must know what the rules decided.
+    await this.#record.settled;
+    if (answer.code === 'closed') await this.#record.change((current) => dropSeat(current, member.playerId));
+    throw new ServerError(closeCodes.removed, answer.message);
+  }
+
+  /** Copies the rules' seating to the record. Returns those whose seats were freed, who are no longer occupants. */
+  #followSeating(): Occupant[] {
+    const { seating } = this.world.simulation.state;
+    if (!this.#record.follow(seating)) return [];
+    const unseated = [...this.#occupants.values()].filter(
+      ({ character, freed = 0 }) => character && freed < (seating?.freed?.[character] ?? 0),
+    );
+    for (const { client } of unseated) {
+      this.#occupants.delete(client);
+      // The answers of this tick have yet to be sent.
+      setImmediate(() => this.kickClient(client.sessionId, closeCodes.removed));
+    }
+    return unseated;
+  }
+
+  #tellEvents(emitted: Emitted[], unseated: Occupant[]): void {
+    if (emitted.length === 0) return;
+    if (emitted.every(({ to }) => !to)) {
+      this.tell('events', eventsFor(emitted));
+      return;
+    }
+    for (const { client, character } of [...this.#occupants.values(), ...unseated]) {
+      const events = eventsFor(emitted, character);
+      if (events.length > 0) client.send('events', events);
+    }
+  }
+
+  #admitSocket(arrival: Occupant): void {
+    const { client } = arrival;
+    // Colyseus has called onLeave for a client that was put out meanwhile, and will not again.
+    if (client.state === ClientState.LEAVING) throw new ServerError(closeCodes.moved, 'Already gone');
+    // A socket that is put out can stay open, with all that it has not read, until its closing times out.
+    client.ref.once('close', this.#setup.quotas.admitSocket(arrival));
+  }
+
+  #requireRoomForSpectator(awaited: Ticket[]): void {
+    if (countSpectators([...this.#occupants.values(), ...awaited]) >= limits.spectatorsPerWorld)
+      throw new TidekeepError('quota', `The world already has ${limits.spectatorsPerWorld} spectators`);
+  }
+
+  #showSpectatorCount(): void {
+    this.#changeStatus({ spectators: countSpectators([...this.#occupants.values()]) || undefined });
+  }
+
+  #rosterStatus(): Partial<RoomStatus> {
+    const { state } = this.world.simulation;
+    return {
+      characters: structuredClone(state.characters),
+      paused: state.paused,
+      pausedBy: pausingCharacters(state),
+      closed: state.seating?.closed,
+      ended: state.seating?.ended,
+    };
   }
 
   /** The later seat wins, whichever socket comes first: a client gives up on a slow one and asks again. */
@@ -210,22 +313,29 @@ export class WorldRoom extends Room {
   }
 
   #changeStatus(changes: Partial<RoomStatus>): void {
-    this.#status = { ...this.#status, ...changes };
+    this.#status = definedOnly({ ...this.#status, ...changes });
     this.tell('status', this.#status);
   }
 
-  #pulse(): void {
+  #pulseClients(elapsedMs: number): void {
     for (const occupant of this.#occupants.values()) {
       const { client, link } = occupant;
       if (occupant.unansweredMs !== undefined && client.state === ClientState.JOINING)
-        occupant.unansweredMs += PULSE_MS;
-      if (!link.pulse() || (occupant.unansweredMs ?? 0) > limits.joinAnswerMs)
+        occupant.unansweredMs += elapsedMs;
+      if (!link.pulse(elapsedMs) || (occupant.unansweredMs ?? 0) > limits.joinAnswerMs)
         this.kickClient(client.sessionId, closeCodes.lagging);
     }
     if (!this.#patchedSincePulse) this.tell('pulse', undefined);
     this.#patchedSincePulse = false;
+    this.#msSinceMemberCheck += elapsedMs;
+    if (this.#msSinceMemberCheck < (this.#tickRate === 0 ? IDLE_MEMBER_CHECK_MS : MEMBER_CHECK_MS)) return;
+    this.#msSinceMemberCheck = 0;
+    this.checkMembers().catch(() => {});
+  }
+
+  #checkStore(): boolean {
     const waitingForStore = this.#setup.waitingForStore();
     if (waitingForStore !== this.#status.waitingForStore) this.#changeStatus({ waitingForStore });
-    if (++this.#pulses % PULSES_PER_MEMBER_CHECK === 0) this.checkMembers().catch(() => {});
+    return waitingForStore;
   }
 }

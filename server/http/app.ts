@@ -12,6 +12,7 @@ import { allowOrigins } from './cors.ts';
 import { sendError } from './errors.ts';
 import { historyRoutes } from './history-routes.ts';
 import { memberRoutes } from './member-routes.ts';
+import { openRoutes } from './open-routes.ts';
 import { opsRoutes } from './ops-routes.ts';
 import { servePage } from './page.ts';
 import { playerRoutes } from './player-routes.ts';
@@ -76,7 +77,8 @@ function apiRoutes({ host, ops, shareUrl, gameModules, log }: AppSetup, callers:
       import: allows(game, 'import'),
       seed: allows(game, 'seed'),
     };
-    return { id, title, maxPlayers, scenarios: [...game.scenarios], formats: formatsOf(game), allow };
+    const open = game.open || undefined;
+    return { id, title, maxPlayers, open, scenarios: [...game.scenarios], formats: formatsOf(game), allow };
   });
   return Router()
     .use(async (request, response, next) => {
@@ -90,6 +92,7 @@ function apiRoutes({ host, ops, shareUrl, gameModules, log }: AppSetup, callers:
       (_request, response) => void response.json({ games, shareUrl: shareUrl() } satisfies ServerInfo),
     )
     .use('/players', playerRoutes(host, callers))
+    .use(openRoutes(host, callers, ops))
     .use(
       '/worlds',
       memberRoutes(host, callers),

@@ -35,6 +35,7 @@ const rates = {
   requests: { points: limits.requestsPerAddressPerMinute, duration: MINUTE },
   'new players': { points: limits.newPlayersPerAddressPerHour, duration: HOUR },
   'new worlds': { points: limits.newWorldsPerAddressPerHour, duration: HOUR },
+  'lists of open worlds': { points: limits.openWorldListsPerAddressPerMinute, duration: MINUTE },
 };
 
 /** Works out who is calling, and holds them to their rates. */
@@ -97,6 +98,11 @@ export class Callers {
       colour,
       unlimited: unlimited || this.isAdmin(request),
     };
+  }
+
+  /** Where anyone could become a guest, a caller who only looks on needs no token. */
+  async visitor(request: Request): Promise<Player | undefined> {
+    return bearerToken(request) || this.identify ? this.requirePlayer(request) : undefined;
   }
 
   /** Counts against the caller's address. */

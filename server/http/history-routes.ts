@@ -1,13 +1,14 @@
 import { type Request, Router } from 'express';
 import { z } from 'zod';
 import type { HistoryEntry } from '../../shared/protocol/http.ts';
+import { actionsOf } from '../accounts/permissions.ts';
+import type { Player } from '../accounts/players.ts';
 import { describeRevision } from '../accounts/worlds.ts';
 import { rollBack } from '../core/rollback.ts';
 import type { Host } from '../define-game/host.ts';
 import { rollbackKindOf } from '../define-game/rollback-kind.ts';
-import { allows } from '../define-game/secrets.ts';
 import { deleteRevision, retryRevision } from '../storage/history.ts';
-import { loadChain } from '../storage/retention.ts';
+import { headOf, lastCheckpoint, loadChain } from '../storage/retention.ts';
 import type { RevisionInfo, StoredWorld } from '../storage/store.ts';
 import { validate } from '../storage/validate.ts';
 import { jsonBody } from './body.ts';
@@ -21,32 +22,37 @@ export function historyRoutes(host: Host, callers: Callers): Router {
   const access = worldAccess(host, callers);
 
   /** A save's size tells something of what is in it, so only those who may read the save are given it. */
-  const describe = (info: RevisionInfo, { record }: StoredWorld): HistoryEntry => {
+  const describe = (info: RevisionInfo, { record }: StoredWorld, player: Player): HistoryEntry => {
     const { bytes, ...entry } = describeRevision(info);
-    const game = host.games.find(({ id }) => id === record.game);
-    return allows(game, 'export') ? { ...entry, bytes } : entry;
+    return actionsOf(host.findGame(record), record, player.id).includes('export')
+      ? { ...entry, bytes }
+      : entry;
   };
 
   async function goBack(request: Request<{ id: string }>, choose: (id: string) => Promise<number> | number) {
-    const { id, player, stored, spender } = await access(request, 'owner');
+    const { id, player, stored, spender } = await access(request, 'rollback');
     await host.quotas.spendWork(spender, stored.head);
     const kind = rollbackKindOf(host.gameOf(stored));
-    return describe(await rollBack(store, kind, id, await choose(id), player.name), stored);
+    const made = await rollBack(store, kind, id, await choose(id), player.name);
+    void host.recordChanged(stored);
+    return describe(made, stored, player);
   }
 
   return Router()
     .get('/:id/history', async (request, response) => {
-      const { id, stored } = await access(request, 'member');
+      const { id, player, stored } = await access(request, 'member');
       const revisions = await store.listRevisions(id);
       const needed = loadChain(revisions);
+      const retried = lastCheckpoint(revisions, headOf(revisions));
       const entries = revisions.map((info) => ({
-        ...describe(info, stored),
+        ...describe(info, stored, player),
         needed: needed.includes(info) || undefined,
+        retry: info === retried || undefined,
       }));
       response.json(entries.reverse());
     })
     .delete('/:id/history/:revision', async (request, response) => {
-      const { id } = await access(request, 'owner');
+      const { id } = await access(request, 'rollback');
       await deleteRevision(
         store,
         id,
@@ -55,7 +61,7 @@ export function historyRoutes(host: Host, callers: Callers): Router {
       response.status(204).end();
     })
     .post('/:id/rollback', async (request, response) => {
-      await access(request, 'owner');
+      await access(request, 'rollback');
       const { revision } = await jsonBody(request, chosen);
       // The world may have changed hands while the body came, so this checks the caller again.
       response.json(await goBack(request, () => revision));

@@ -8,13 +8,17 @@ import {
   describeInvitation,
   enterSession,
   handoverInvite,
+  isHandover,
   isNewcomer,
+  memberOf,
   offerPlace,
   removeMember,
+  requireMember,
   requireOwner,
   standingHandover,
 } from '../accounts/members.ts';
-import { describeWorld } from '../accounts/worlds.ts';
+import { holdSeat } from '../accounts/open-worlds.ts';
+import { requirePermission, whoMay } from '../accounts/permissions.ts';
 import type { Host } from '../define-game/host.ts';
 import { loadWorld } from '../define-game/load-world.ts';
 import type { Spender } from '../define-game/quotas.ts';
@@ -34,9 +38,10 @@ const invited = z.object({
     .nullish()
     .transform((text) => text ?? undefined),
 });
+export const sessionId = z.string().min(1).max(LONGEST_ID).optional();
 const joining = invited.extend({
   character: z.string().max(LONGEST_ID).optional(),
-  session: z.string().min(1).max(LONGEST_ID).optional(),
+  session: sessionId,
   rejoin: z.boolean().optional(),
 });
 const handingOver = z.object({ reuse: z.boolean().optional() });
@@ -48,7 +53,7 @@ export function memberRoutes(host: Host, callers: Callers): Router {
 
   /** What brings a record up to date on who has been in its world. That takes a load, so it is seldom done. */
   async function readRoster(stored: StoredWorld, spender: Spender) {
-    const game = host.games.find(({ id }) => id === stored.record.game);
+    const game = host.findGame(stored.record);
     if (!game || !needsRoster(stored.record, characterIds(game))) return asItIs;
     await host.quotas.spendWork(spender, stored.head);
     try {
@@ -63,7 +68,8 @@ export function memberRoutes(host: Host, callers: Callers): Router {
 
   /** The same, for a caller who is about to be given a character. */
   async function readRosterFor(stored: StoredWorld, spender: Spender, playerId?: string, invite?: string) {
-    if (!isNewcomer(stored.record, playerId, invite, characterIds(host.gameOf(stored)))) return asItIs;
+    if (stored.record.open || !isNewcomer(stored.record, playerId, invite, characterIds(host.gameOf(stored))))
+      return asItIs;
     // The rules of a parked world may hang whoever loads it.
     if (!stored.owner) host.requirePlayable(stored);
     return readRoster(stored, spender);
@@ -85,11 +91,17 @@ export function memberRoutes(host: Host, callers: Callers): Router {
       const options: JoinOptions = asked.rejoin ? {} : asked;
       const update = await readRosterFor(stored, spender, player.id, options.invite);
       const ids = characterIds(host.gameOf(stored));
-      const withPlayer = (record: WorldRecord) =>
-        enterSession(admit(update(record), player, options, ids), player, asked);
+      const withPlayer = (record: WorldRecord) => {
+        if (record.open && asked.rejoin) requireMember(record, player);
+        const isStranger = record.open && !asked.rejoin && !isHandover(record, options.invite);
+        const seated = isStranger ? holdSeat(record, player, ids, Date.now()) : record;
+        return enterSession(admit(update(seated), player, options, ids), player, asked);
+      };
       // Tried first on the copy in hand: a stranger learns nothing more, and a rejoin writes nothing.
       const changed = withPlayer(stored.record) !== stored.record;
       if (!stored.owner) host.requirePlayable(stored);
+      if (stored.record.open && !memberOf(stored.record, player.id))
+        await host.quickPlay.requireRoomFor(player);
       if (changed) {
         const staying = new Set((await change(withPlayer)).members.map(({ playerId }) => playerId));
         if (stored.record.members.some(({ playerId }) => !staying.has(playerId)))
@@ -98,35 +110,42 @@ export function memberRoutes(host: Host, callers: Callers): Router {
       response.json(await host.seat(stored, { ...spender, playerId: player.id }));
     })
     .post('/:id/invite', async (request, response) => {
-      const { stored, change } = await access(request, 'owner');
+      const { change, describe } = await access(request, 'owner');
       const record = await change((current) => ({ ...current, invite: newSecret() }));
-      response.json(describeWorld({ ...stored, record }));
+      response.json(describe(record));
     })
     .delete('/:id/members/:playerId', async (request, response) => {
-      const { id, player, stored, change, spender } = await access(request, 'member');
+      const { id, player, stored, game, change, spender } = await access(request, 'member');
       const { playerId } = request.params;
       const isUnrecorded = !stored.record.vacated && stored.record.parked === undefined;
       const update = isUnrecorded ? await readRoster(stored, spender) : asItIs;
       await change((current) => {
-        if (playerId === player.id) return removeMember(update(current), playerId);
-        requireOwner(current, player);
+        const reserved = current.open || whoMay(game, current, 'handover') === 'nobody' ? true : undefined;
+        if (playerId === player.id) return removeMember(update(current), playerId, { reserved });
+        requirePermission(game, current, player.id, 'remove');
         // Every member knows the invite, so one who is put out would walk back in with it.
-        return { ...removeMember(update(current), playerId), invite: newSecret() };
+        return {
+          ...removeMember(update(current), playerId, { reserved, removed: current.open && true }),
+          invite: newSecret(),
+        };
       });
       await host.membersChanged(id);
       response.status(204).end();
     })
     .post('/:id/members/:playerId/handover', async (request, response) => {
-      const { change } = await access(request, 'owner');
+      const { player, game, change } = await access(request, 'member');
       const { reuse } = await jsonBody(request, handingOver);
       const { playerId } = request.params;
       const token = bearerToken(request) as string;
       const salt = newSecret();
-      const record = await change((current) =>
-        reuse && standingHandover(current, playerId, token)
+      const record = await change((current) => {
+        // The owner's place carries the world with it, so it is the owner's alone to give, whatever the game says.
+        if (playerId === current.ownerId) requireOwner(current, player);
+        else requirePermission(game, current, player.id, 'handover');
+        return reuse && standingHandover(current, playerId, token)
           ? current
-          : offerPlace(current, playerId, handoverInvite(token, salt), salt),
-      );
+          : offerPlace(current, playerId, handoverInvite(token, salt), salt);
+      });
       response.json({ invite: standingHandover(record, playerId, token) });
     });
 }

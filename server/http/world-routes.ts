@@ -9,7 +9,7 @@ import { isSameName } from '../accounts/characters.ts';
 import type { Player } from '../accounts/players.ts';
 import {
   createWorld,
-  describeWorld,
+  describeWorldTo,
   draftWorld,
   listWorlds,
   unusedName,
@@ -93,12 +93,14 @@ export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Upl
     log.error({ err }, 'a damaged world was left out of a list'),
   );
   const worldsOf = (player: Player) => listWorlds(readable, player.id);
+  const describeTo = ({ id }: Player, stored: StoredWorld) =>
+    describeWorldTo(id, stored, host.findGame(stored.record));
   const withRoomFor = newWorldGate(worldsOf, callers, ops);
 
   return Router()
     .get('/', async (request, response) => {
       const player = await callers.requirePlayer(request);
-      response.json((await worldsOf(player)).map(describeWorld));
+      response.json((await worldsOf(player)).map((stored) => describeTo(player, stored)));
     })
     .post('/', async (request, response) => {
       const player = await callers.requirePlayer(request);
@@ -111,7 +113,7 @@ export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Upl
         const state = createState(game, { seed: seed ?? randomInt(2 ** 31), options, scenario });
         return createWorld(store, await draftWorld(game, state, name ?? game.title), player);
       });
-      response.status(201).json(describeWorld(stored));
+      response.status(201).json(describeTo(player, stored));
     })
     .post('/import', async (request, response) => {
       const player = await callers.requirePlayer(request);
@@ -125,31 +127,33 @@ export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Upl
         const { world, named, notes } = await uploads.open(spender, gameIds, receive);
         const name = named ? world.name : unusedName(world.name, await worldsOf(player));
         const stored = await createWorld(store, { ...world, name }, player, id);
-        return { ...describeWorld(stored), notes: [...notes, ...choiceNotes(stored.record, player)] };
+        return { ...describeTo(player, stored), notes: [...notes, ...choiceNotes(stored.record, player)] };
       };
       // An import that has made its world already needs no room for another.
       const imported = await ((await store.getWorld(id)) ? make() : withRoomFor(player, request, make));
       response.status(201).json(imported);
     })
     .get('/:id', async (request, response) => {
-      response.json(describeWorld((await access(request, 'member')).stored));
+      response.json((await access(request, 'member')).describe());
     })
     .patch('/:id', async (request, response) => {
-      const { stored, change } = await access(request, 'owner');
+      const { change, describe } = await access(request, 'owner');
       const { name, parked } = await jsonBody(request, changes);
       const record = await change((current) => ({
         ...current,
         name: name ?? current.name,
         ...(parked === false && { parked: undefined, loads: undefined }),
       }));
-      response.json(describeWorld({ ...stored, record }));
+      response.json(describe(record));
     })
     .delete('/:id', async (request, response) => {
-      await store.deleteWorld((await access(request, 'owner')).id);
+      const { id, stored } = await access(request, 'delete');
+      await store.deleteWorld(id);
+      void host.recordChanged(stored);
       response.status(204).end();
     })
     .get('/:id/export', async (request, response) => {
-      const { stored, spender } = await access(request, 'member');
+      const { stored, spender } = await access(request, 'export');
       const { format } = validate(query, request.query, 'bad_request', 'query');
       const { id, name } = stored.record;
       const game = host.gameOf(stored);

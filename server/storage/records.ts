@@ -19,6 +19,8 @@ export interface Member extends MemberInfo {
   handoverSalt?: string;
   /** The session that this player opened last. No other may rejoin by itself. */
   session?: string;
+  /** A newcomer to an open world loses the seat at this time, unless they have connected by then. */
+  heldUntil?: number;
 }
 
 /** A character whose member left or was removed. */
@@ -27,6 +29,19 @@ export interface VacatedCharacter {
   name: string;
   /** Who gets it back on returning. Unknown for those who left before this was recorded. */
   playerId?: string;
+  /** No other player may take it over, unless the rules free it. */
+  reserved?: true;
+  /** Its player was put out of an open world, and may not come back. */
+  removed?: true;
+}
+
+/** What a world's rules have decided about its seats. */
+export interface Seating {
+  /** No newcomer is seated. */
+  closed?: true;
+  ended?: true;
+  /** How often each character's seat has been freed, which tells its present player from earlier ones. */
+  freed?: Record<string, number>;
 }
 
 /** All that is known of a world outside its snapshots and journal. Plain JSON. */
@@ -42,6 +57,10 @@ export interface WorldRecord {
   imported?: { id: string; name: string }[];
   /** Missing from the records of version 0.1, which did not keep it. */
   vacated?: VacatedCharacter[];
+  /** Set in a world that quick play made. Its `options` are JSON. */
+  open?: { options: string; seats: number };
+  /** A copy of that in the world's state, which it follows by a moment. */
+  seating?: Seating;
   createdAt: number;
   /** How many loads in a row began at this journal position. */
   loads?: { position: number; count: number };
@@ -49,7 +68,7 @@ export interface WorldRecord {
 }
 
 /** Plain JSON. */
-export interface RevisionInfo extends Omit<HistoryEntry, 'needed'> {
+export interface RevisionInfo extends Omit<HistoryEntry, 'needed' | 'retry'> {
   bytes: number;
   /** The journal position at which this is the world. */
   position: number;
@@ -61,8 +80,6 @@ export interface RevisionInfo extends Omit<HistoryEntry, 'needed'> {
   checkpoint?: number;
   /** For the save that comes before a rollback, how long play had gone on since the last one, in 20ths of a second. */
   played?: number;
-  /** Left out at 20 ticks a second. */
-  tickRate?: number;
   gameVersion: number;
   /** The rules that wrote the journal after it. */
   rulesVersion: number;

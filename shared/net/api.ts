@@ -10,11 +10,16 @@ import {
   type Invitation,
   type NewWorld,
   NOTES_HEADER,
+  type OpenWorldInfo,
+  type OpenWorldQuery,
   type PlayerInfo,
   type Profile,
+  type QuickPlayOptions,
+  type QuickSeat,
   type Seat,
   type SeatRequest,
   type ServerInfo,
+  type WatchOptions,
   type WorldChanges,
   type WorldInfo,
 } from '../protocol/http.ts';
@@ -123,6 +128,14 @@ export class Api {
     return this.#json('GET', 'worlds');
   }
 
+  /** Up to 100 that have not ended, in the order of their ids. */
+  listOpenWorlds({ game, joinable = false, after = '' }: OpenWorldQuery): Promise<OpenWorldInfo[]> {
+    return this.#json(
+      'GET',
+      `open-worlds?${new URLSearchParams({ game, joinable: String(joinable), after })}`,
+    );
+  }
+
   getWorld(id: string): Promise<WorldInfo> {
     return this.#json('GET', worldPath(id));
   }
@@ -144,6 +157,17 @@ export class Api {
   reserveSeat(id: string, request: string | SeatRequest = {}, timeoutMs?: number): Promise<Seat> {
     const body = typeof request === 'string' ? { invite: request } : (request ?? {});
     return this.#json('POST', worldPath(id, 'join'), body, { timeoutMs });
+  }
+
+  reserveQuickSeat(
+    request: QuickPlayOptions & Pick<SeatRequest, 'session'>,
+    timeoutMs?: number,
+  ): Promise<QuickSeat> {
+    return this.#json('POST', 'quick-play', request, { timeoutMs });
+  }
+
+  reserveSpectatorSeat(id: string, options: WatchOptions = {}, timeoutMs?: number): Promise<Seat> {
+    return this.#json('POST', worldPath(id, 'watch'), options, { timeoutMs });
   }
 
   /** Ends the old invite. Members stay. */

@@ -1,5 +1,6 @@
-import type { JoinOptions } from '../protocol/http.ts';
+import type { JoinOptions, QuickPlayOptions, WatchOptions } from '../protocol/http.ts';
 import { Api } from './api.ts';
+import { asMember, asSpectator, byQuickPlay } from './entrances.ts';
 import { type CommandSchemas, Session } from './session.ts';
 
 interface GameTypes {
@@ -28,6 +29,14 @@ type TypedSession<Types extends GameTypes> = Session<
 /** A session in a game, typed from `typeof game`. */
 export type SessionOf<Game extends TypedGame> = TypedSession<NonNullable<Game['~types']>>;
 
+/** A session that only looks on. */
+export type Spectating<Watched> = Omit<
+  Watched,
+  'character' | 'mine' | 'send' | 'request' | 'save' | 'pause' | 'resume'
+> & {
+  readonly character: undefined;
+};
+
 /** A player's way in to a server, in a browser or in Node. */
 export class TidekeepClient extends Api {
   /**
@@ -40,6 +49,24 @@ export class TidekeepClient extends Api {
     options?: string | JoinOptions,
   ): Promise<Session<View, Commands, Event>>;
   join(worldId: string, options?: string | JoinOptions): Promise<unknown> {
-    return Session.join(this, worldId, typeof options === 'string' ? { invite: options } : { ...options });
+    return Session.open(
+      this,
+      asMember(this, worldId, typeof options === 'string' ? { invite: options } : { ...options }),
+    );
+  }
+
+  /** A session in an open world of this game and these options, which is made if none has room. */
+  quickPlay<Game extends TypedGame>(options: QuickPlayOptions): Promise<SessionOf<Game>>;
+  quickPlay(options: QuickPlayOptions): Promise<unknown> {
+    return Session.open(this, byQuickPlay(this, options));
+  }
+
+  /** A session with the world's public view, no character and no commands. */
+  watch<Game extends TypedGame>(
+    worldId: string,
+    options?: WatchOptions,
+  ): Promise<Spectating<SessionOf<Game>>>;
+  watch(worldId: string, options: WatchOptions = {}): Promise<unknown> {
+    return Session.open(this, asSpectator(this, worldId, options));
   }
 }

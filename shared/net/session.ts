@@ -1,7 +1,7 @@
 import type { Room } from '@colyseus/sdk';
 import type { z } from 'zod';
 import { hasCode, type TidekeepError } from '../protocol/errors.ts';
-import type { JoinOptions, Seat } from '../protocol/http.ts';
+import type { Action } from '../protocol/http.ts';
 import {
   closeCodes,
   type Notice,
@@ -14,6 +14,7 @@ import {
 import { SILENCE_MS } from '../protocol/time.ts';
 import type { Api } from './api.ts';
 import { closeQuietly, enterRoom } from './enter-room.ts';
+import type { Entrance } from './entrances.ts';
 import { Listeners } from './listeners.ts';
 import { Motion } from './motion.ts';
 import { askRoom, checkCommandsTo } from './request.ts';
@@ -46,9 +47,6 @@ const finalReasons: Record<number, Refusal> = {
   [closeCodes.removed]: { code: 'removed', message: 'You are no longer a member of this world' },
 };
 
-// A page on plain HTTP has no `crypto.randomUUID`.
-const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
-
 /** One player's place in one world. It outlasts rooms: when one is lost, it joins the next by itself. */
 export class Session<
   View = unknown,
@@ -66,8 +64,7 @@ export class Session<
   view!: View;
   /** The SDK's room of the moment. */
   room!: Room;
-  readonly #id = randomId();
-  #hasHadSeat = false;
+  #worldId: string | undefined;
   #welcome: Welcome | undefined;
   #motion!: Motion;
   #watchdog: Watchdog | undefined;
@@ -75,24 +72,28 @@ export class Session<
 
   private constructor(
     private readonly api: Api,
-    readonly worldId: string,
-    private readonly options: JoinOptions,
+    private readonly entrance: Entrance,
   ) {}
 
-  /** Resolves once the view holds the player's own character. */
-  static async join<View, Commands extends CommandSchemas, Event>(
-    api: Api,
-    worldId: string,
-    options: JoinOptions,
-  ) {
-    const session = new Session<View, Commands, Event>(api, worldId, options);
+  /** Resolves once the view has come, with the player's own character in it. */
+  static async open(api: Api, entrance: Entrance): Promise<Session> {
+    const session = new Session(api, entrance);
     await session.#connect(firstJoin);
     return session;
   }
 
-  /** The id of the player's own character. */
+  get worldId(): string {
+    return this.#worldId as string;
+  }
+
+  /** The id of the player's own character. A spectator has none. */
   get character(): string {
-    return this.#welcome?.character ?? '';
+    return this.#welcome?.character as string;
+  }
+
+  /** What the game lets this player do to the world, such as `pause`. */
+  get may(): Action[] {
+    return this.#welcome?.may ?? [];
   }
 
   /** What only this character sees, if the game has `mine`. It changes in the same patches as the view. */
@@ -115,7 +116,9 @@ export class Session<
 
   /** Sends a command and expects no answer. Dropped while the link is down. Throws if it is too large. */
   send<Type extends keyof Commands & string>(type: Type, input?: z.input<Commands[Type]>): void {
-    if (this.link === 'connected') this.room.send(type as string, input);
+    if (this.link !== 'connected') return;
+    this.room.send(type as string, input);
+    this.#watchdog?.expectWord();
   }
 
   /** Sends a command, and resolves to its answer once its tick is stored. */
@@ -123,28 +126,33 @@ export class Session<
     type: Type,
     input?: z.input<Commands[Type]>,
   ): Promise<Answers[Type & keyof Answers]> {
-    return askRoom(this.room, type, input);
+    return this.#ask(type, input);
   }
 
   /** A save with a name is kept until it is deleted. */
   save(name?: string): Promise<Saved> {
-    return askRoom(this.room, 'save', { name });
+    return this.#ask('save', { name });
   }
 
   /** Adds this player's pause. The world stands still while anyone's holds. */
   pause(): Promise<void> {
-    return askRoom(this.room, 'pause');
+    return this.#ask('pause');
   }
 
   /** Ends every pause or, with `onlyMine`, this player's alone. */
   resume({ onlyMine = false } = {}): Promise<void> {
-    return askRoom(this.room, 'resume', { onlyMine });
+    return this.#ask('resume', { onlyMine });
   }
 
   leave(): void {
     if (this.link === 'closed') return;
     this.#abandonRoom();
     this.#setLink('closed');
+  }
+
+  #ask<Answer>(type: string, input?: unknown): Promise<Answer> {
+    this.#watchdog?.expectWord();
+    return askRoom(this.room, type, input);
   }
 
   #setLink(link: Link): void {
@@ -155,23 +163,16 @@ export class Session<
   #connect(policy: RetryPolicy): Promise<void> {
     const isWanted = () => this.link !== 'closed';
     return keepTrying(policy, isWanted, async (timeoutMs) => {
-      const seat = await this.#reserveSeat(Math.round(timeoutMs));
+      const { worldId, ...seat } = await this.entrance(Math.round(timeoutMs), this.#worldId);
       await enterRoom(this.api.url, seat, timeoutMs * 2, {
-        welcomed: (room, welcome) => (isWanted() ? this.#adopt(room, welcome) : closeQuietly(room)),
+        welcomed: (room, welcome) => (isWanted() ? this.#adopt(worldId, room, welcome) : closeQuietly(room)),
         heard: () => this.#watchdog?.heard(),
       });
     });
   }
 
-  /** Only the first seat is asked for by a person. The server refuses a later one if they have opened another session. */
-  async #reserveSeat(timeoutMs: number): Promise<Seat> {
-    const request = this.#hasHadSeat ? { rejoin: true } : this.options;
-    const seat = await this.api.reserveSeat(this.worldId, { ...request, session: this.#id }, timeoutMs);
-    this.#hasHadSeat = true;
-    return seat;
-  }
-
-  #adopt(room: Room, welcome: Welcome): void {
+  #adopt(worldId: string, room: Room, welcome: Welcome): void {
+    this.#worldId = worldId;
     const previous = this.#welcome;
     this.#welcome = welcome;
     this.room = room;
@@ -179,7 +180,7 @@ export class Session<
     this.#motion = new Motion(room.state);
     this.#motion.update();
     this.status = welcome.status;
-    this.#watchdog = this.#watch(room);
+    this.#watchdog = this.#watch(room, welcome);
     this.#relay(room);
     checkCommandsTo(room);
     this.#setLink('connected');
@@ -216,16 +217,18 @@ export class Session<
     this.#listeners.emit('notice', notice);
   }
 
-  #watch(room: Room): Watchdog {
+  #watch(room: Room, { tickRate }: Welcome): Watchdog {
     room.onLeave((code) => {
       const reason = finalReasons[code];
       if (reason) this.#close(reason);
       else this.#rejoin(rejoin);
     });
     return new Watchdog({
+      isTurnBased: tickRate === 0,
+      ping: () => room.ping(() => {}),
       isWaitingForStore: () => this.status.waitingForStore,
       isSuperseded: () =>
-        this.#reserveSeat(SILENCE_MS).then(
+        this.entrance(SILENCE_MS, this.#worldId).then(
           ({ roomId }) => roomId !== room.roomId,
           (error) => hasCode(error, 'replaced'),
         ),

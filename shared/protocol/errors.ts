@@ -6,6 +6,7 @@ export const errorStatus = {
   key_needed: 403,
   not_found: 404,
   world_full: 409,
+  closed: 409,
   conflict: 409,
   parked: 409,
   replaced: 409,

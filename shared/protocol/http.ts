@@ -25,10 +25,16 @@ export interface FormatInfo {
 
 export type Allowance = 'export' | 'import' | 'seed';
 
+/** What a game can let a player do to a world, beside playing in it. */
+export type Action =
+  'pause' | 'save' | 'rollback' | 'invite' | 'remove' | 'handover' | 'delete' | 'export' | 'watch';
+
 export interface GameInfo {
   id: string;
   title: string;
   maxPlayers: number;
+  /** It has quick play. */
+  open?: true;
   scenarios: string[];
   /** What its worlds can be exported as. */
   formats: FormatInfo[];
@@ -65,7 +71,7 @@ export interface CharacterChoice {
 /** What an invite leads to. */
 export interface Invitation {
   game: string;
-  /** The names of the world and of its owner. */
+  /** The names of the world and of its owner, which is empty if it has none. */
   name: string;
   owner: string;
   /** The caller is a member already. */
@@ -98,14 +104,27 @@ export interface HistoryEntry {
   undo?: number;
   /** The world resumes from this save or falls back to it, so it cannot be deleted yet. */
   needed?: true;
+  /** A retry goes back to this save. */
+  retry?: true;
+  /** Ticks in a second, left out if it is 20. */
+  tickRate?: number;
 }
 
 export interface WorldInfo {
   id: string;
   game: string;
   name: string;
+  /** Empty for a caller who may not invite. */
   invite: string;
+  /** Empty in a world that has no owner. */
   ownerId: string;
+  /** What the caller may do. */
+  may: Action[];
+  /** Quick play made it, and seats strangers in it. */
+  open?: true;
+  /** Its rules have closed it to newcomers, or ended it. */
+  closed?: true;
+  ended?: true;
   members: MemberInfo[];
   createdAt: number;
   /** A room is running it now. */
@@ -115,10 +134,42 @@ export interface WorldInfo {
   /** The rest describes the newest revision. */
   revision: number;
   tick: number;
+  tickRate?: number;
   savedAt: number;
   summary: Summary;
   /** What the game's page draws as a thumbnail. */
   preview?: string;
+}
+
+/** What anyone may know of an open world. */
+export interface OpenWorldInfo extends Pick<WorldInfo, 'id' | 'game' | 'name' | 'createdAt'> {
+  options: Json;
+  players: number;
+  maxPlayers: number;
+  joinable: boolean;
+  watchable: boolean;
+  /** Its players' names and its last save's summary are given only if anyone may watch. */
+  names?: string[];
+  summary?: Summary;
+}
+
+export interface OpenWorldQuery {
+  game: string;
+  /** Lists only those with a free seat. */
+  joinable?: boolean;
+  /** The last id of the page before. */
+  after?: string;
+}
+
+export interface QuickPlayOptions {
+  game: string;
+  /** Players meet only if theirs are the same, once the game's defaults are filled in. */
+  options?: Json;
+}
+
+export interface WatchOptions {
+  /** Refused: only the present can be watched. */
+  tick?: number;
 }
 
 export interface ImportedWorld extends WorldInfo {
@@ -162,6 +213,10 @@ export interface Seat {
   roomId: string;
   processId: string;
   publicAddress?: string;
+}
+
+export interface QuickSeat extends Seat {
+  worldId: string;
 }
 
 /** An export lists what its format could not hold in this header, as percent-encoded JSON. */

@@ -50,11 +50,21 @@ export const limits = {
   keptJournalFrames: 72_000,
   /** Seats that a player has reserved in one room and not yet taken. */
   seatsPerPlayer: 32,
+  spectatorsPerWorld: 100,
+  /** Those that have not ended. */
+  openWorldsPerPlayer: 50,
+  openWorldOptionsBytes: 1 * KIB,
+  openWorldsPerList: 100,
+  /** How long a newcomer's seat in an open world waits for their socket. */
+  seatHoldMs: 15_000,
+  /** Players with the same options who are waiting for quick play to make a world. */
+  quickPlayQueue: 256,
   /** The most that a game's `keepEndedMs` can be. */
   keepEndedDays: 365,
 
   newPlayersPerAddressPerHour: 300,
   newWorldsPerAddressPerHour: 300,
+  openWorldListsPerAddressPerMinute: 240,
   /** Eight friends who all poll for a lost room stay well under this. */
   requestsPerAddressPerMinute: 6000,
   /** Loads, saves, imports, exports and rollbacks. Each counts once more for every so many bytes of its world. */

@@ -1,3 +1,5 @@
+import type { Action } from './http.ts';
+
 /** A place in a world. Worlds know characters only; which player has which is kept outside them. */
 export interface Character {
   id: string;
@@ -12,7 +14,12 @@ export interface Rollback {
 }
 
 export interface Welcome {
-  character: string;
+  /** A spectator has none. */
+  character?: string;
+  /** What this client may do to the world. */
+  may: Action[];
+  /** Ticks in a second. At 0 the room is silent while nothing happens. */
+  tickRate: number;
   /** Changes when the game's version, its rules or the page does. */
   release: string;
   status: RoomStatus;
@@ -27,6 +34,11 @@ export interface RoomStatus {
   pausedBy: string[];
   /** Play is held because ticks cannot be stored. It goes on by itself. */
   waitingForStore: boolean;
+  /** The rules have closed the world to newcomers, or ended it. */
+  closed?: true;
+  ended?: true;
+  /** How many are watching, if any are. */
+  spectators?: number;
 }
 
 export interface Notice {

@@ -14,5 +14,7 @@ export const DISCONNECTED_LEASE_MS = 500;
 export const HEARTBEAT_MS = 250;
 /** A room that has no patch to send says so this often. */
 export const PULSE_MS = 500;
+/** The same for a world that does not tick. Proxies commonly close a socket that is silent for a minute. */
+export const IDLE_PULSE_MS = 15_000;
 /** A client or a room that hears nothing for this long takes the link between them for dead. */
 export const SILENCE_MS = 2000;

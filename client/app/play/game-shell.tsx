@@ -6,6 +6,7 @@ import { stopSounds } from '../../ui/sound.ts';
 import { hasDialog, showDialog } from '../parts/dialogs.tsx';
 import { toast, toastFailure } from '../parts/toasts.tsx';
 import { owns } from '../player/identity.ts';
+import { client } from '../server.ts';
 import { Banners } from './banners.tsx';
 import { Bar } from './bar.tsx';
 import { MenuDialog } from './menu-dialog.tsx';
@@ -38,6 +39,7 @@ export function GameShell({ visit }: VisitProps) {
       isOwner: owns(visit.world),
       covered,
       retry: () => visit.retryFromCheckpoint(),
+      retryPoint: async () => (await client.history(visit.world.id)).find(({ retry }) => retry)?.name,
       quit: () => showDialog(<QuitDialog visit={visit} />),
       toast,
     };

@@ -36,12 +36,22 @@ function Scores({ play }: PlayProps) {
   );
 }
 
+/** The island's checkpoints are its dawns and the start of endless mode. Until the server has said which, neither is named. */
+function placeOf(checkpoint: string | undefined): string {
+  if (checkpoint === undefined) return 'the last checkpoint';
+  return checkpoint.includes('endless') ? 'the start of endless mode' : 'the last dawn';
+}
+
 /** Not a modal dialog: the bar, the menu and chat stay within reach. */
 export function Ending({ play }: PlayProps) {
   const { view, clock } = play.moment.value;
   const { shell } = play;
   const [shown, setShown] = useState(false);
   const [busy, setBusy] = useState(false);
+  const [retryPoint, setRetryPoint] = useState<string>();
+  useEffect(() => {
+    if (shown) shell.retryPoint().then(setRetryPoint, () => {});
+  }, [shell, shown]);
   useEffect(() => {
     const timer = setTimeout(() => setShown(true), PAUSE_MS);
     return () => clearTimeout(timer);
@@ -54,6 +64,7 @@ export function Ending({ play }: PlayProps) {
     await (won ? play.command('goEndless') : shell.retry().catch((error) => shell.toast(messageOf(error))));
     setBusy(false);
   };
+  const back = placeOf(retryPoint);
   const when = `${clock.phase === 'night' ? 'night' : 'day'} ${clock.day}`;
   return (
     <section class={`island-ending panel ${view.outcome}`} aria-label={won ? 'Victory' : 'Defeat'}>
@@ -70,12 +81,12 @@ export function Ending({ play }: PlayProps) {
         <Scores play={play} />
       </div>
       {!won && !shell.isOwner && (
-        <p class="muted">The owner of this world can take everyone back to the last dawn.</p>
+        <p class="muted">The owner of this world can take everyone back to {back}.</p>
       )}
       <div class="row">
         {(won || shell.isOwner) && (
           <button type="button" class="button primary" disabled={busy} onClick={goOn}>
-            {won ? 'Go on in endless mode' : 'Retry from the last dawn'}
+            {won ? 'Go on in endless mode' : `Retry from ${back}`}
           </button>
         )}
         <button type="button" class="button" onClick={shell.quit}>

@@ -1,0 +1,109 @@
+// The seats of a world as matchmaking sees them. Each change is a pure function of the world's record, which the
+// store applies atomically, so no number of processes can overfill a world.
+import { isDeepStrictEqual } from 'node:util';
+import { TidekeepError } from '../../shared/protocol/errors.ts';
+import { limits } from '../../shared/protocol/limits.ts';
+import type { Seating } from '../storage/records.ts';
+import type { WorldRecord } from '../storage/store.ts';
+import { formerCharacter, unplayed } from './characters.ts';
+import { memberFor, memberOf, refuseClosed } from './members.ts';
+import type { Player } from './players.ts';
+
+const TAG = 'seat:';
+
+/** The tags by which the store finds open worlds. An ended world has none. */
+export const seatTags = {
+  game: (game: string) => `${TAG}game ${game}`,
+  joinable: (game: string) => `${TAG}joinable ${game}`,
+  /** Joinable, and made with these options. */
+  pool: (game: string, options: string) => `${TAG}pool ${game} ${options}`,
+  player: (playerId: string) => `${TAG}player ${playerId}`,
+};
+
+/** A seat that is only held counts as free here, since its hold can lapse with no write to the record. */
+function mayHaveRoom({ open, seating, members, vacated = [] }: WorldRecord): boolean {
+  const taken = members.filter(({ heldUntil }) => heldUntil === undefined).length + vacated.length;
+  const isDeserted = members.length === 0 && vacated.length > 0;
+  return !!open && !seating?.closed && !seating?.ended && !isDeserted && taken < open.seats;
+}
+
+export function withSeatTags(record: WorldRecord): WorldRecord {
+  const { open, game, members, seating } = record;
+  if (!open) return record;
+  const tags = (record.tags ?? []).filter((tag) => !tag.startsWith(TAG));
+  if (!seating?.ended)
+    tags.push(seatTags.game(game), ...members.map(({ playerId }) => seatTags.player(playerId)));
+  if (mayHaveRoom(record)) tags.push(seatTags.joinable(game), seatTags.pool(game, open.options));
+  return isDeepStrictEqual(tags, record.tags) ? record : { ...record, tags };
+}
+
+export const presentMembers = ({ members }: WorldRecord, now: number) =>
+  members.filter(({ heldUntil = now }) => heldUntil >= now);
+
+export const isJoinable = (record: WorldRecord, now: number): boolean =>
+  mayHaveRoom(record) &&
+  record.parked === undefined &&
+  presentMembers(record, now).length + (record.vacated?.length ?? 0) < (record.open?.seats ?? 0);
+
+/**
+ * The record of an open world with a seat held for this player. The hold lapses unless they connect, so that
+ * someone who never arrives leaves no trace.
+ */
+export function holdSeat(
+  record: WorldRecord,
+  player: Player,
+  ids: readonly string[],
+  now: number,
+): WorldRecord {
+  const member = memberOf(record, player.id);
+  if (member && member.heldUntil === undefined) return record;
+  if (record.vacated?.some(({ playerId, removed }) => removed && playerId === player.id))
+    throw new TidekeepError('forbidden', 'You were removed from this world');
+  refuseClosed(record);
+  const others = presentMembers(record, now).filter((each) => each !== member);
+  const seats = ids.slice(0, record.open?.seats);
+  const character =
+    member?.character ??
+    formerCharacter(record, player.id) ??
+    unplayed({ ...record, members: others }, seats);
+  if (!character) throw new TidekeepError('world_full', `The world is full: it has ${seats.length} players`);
+  const isReturning = formerCharacter(record, player.id) !== undefined;
+  const heldUntil = isReturning ? undefined : now + limits.seatHoldMs;
+  return {
+    ...record,
+    members: [...others, { ...member, ...memberFor(player, character), heldUntil }],
+    vacated: record.vacated?.filter(({ id }) => id !== character),
+  };
+}
+
+/** Makes a held seat its player's for good. */
+export function confirmSeat(record: WorldRecord, playerId: string | undefined): WorldRecord {
+  const member = memberOf(record, playerId);
+  if (member?.heldUntil === undefined) return record;
+  const { heldUntil, ...confirmed } = member;
+  return { ...record, members: record.members.map((each) => (each === member ? confirmed : each)) };
+}
+
+/** Forgets a member who never got into the world, so that their character is still new. */
+export const dropSeat = (record: WorldRecord, playerId: string): WorldRecord => ({
+  ...record,
+  members: record.members.filter((member) => member.playerId !== playerId),
+});
+
+/** Brings a record into line with what the rules have decided. A freed character counts as new again. */
+export function withSeating(record: WorldRecord, seating: Seating | undefined): WorldRecord {
+  if (isDeepStrictEqual(record.seating, seating)) return record;
+  const isKept = (id: string) => (seating?.freed?.[id] ?? 0) <= (record.seating?.freed?.[id] ?? 0);
+  const takesNewcomers = !seating?.closed && !seating?.ended;
+  const members = record.members.filter(
+    ({ character, heldUntil }) => isKept(character) && (takesNewcomers || heldUntil === undefined),
+  );
+  return {
+    ...record,
+    seating,
+    members,
+    ownerId: members.some(({ playerId }) => playerId === record.ownerId) ? record.ownerId : '',
+    vacated: record.vacated?.filter(({ id }) => isKept(id)),
+    imported: record.imported?.filter(({ id }) => isKept(id)),
+  };
+}

@@ -1,0 +1,185 @@
+import { randomInt } from 'node:crypto';
+import pLimit, { type LimitFunction } from 'p-limit';
+import type { Logger } from 'pino';
+import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
+import { limits } from '../../shared/protocol/limits.ts';
+import { formerCharacter } from '../accounts/characters.ts';
+import { enterSession, memberOf } from '../accounts/members.ts';
+import { holdSeat, isJoinable, presentMembers, seatTags, withSeatTags } from '../accounts/open-worlds.ts';
+import type { Player } from '../accounts/players.ts';
+import { blankRecord, changeWorld, draftWorld, listWorlds, storeWorld } from '../accounts/worlds.ts';
+import { Calls } from '../core/calls.ts';
+import { skippingDamage } from '../storage/damage.ts';
+import { hashSecret } from '../storage/ids.ts';
+import { versionOf } from '../storage/migrations.ts';
+import type { Store, StoredWorld, WorldRecord } from '../storage/store.ts';
+import { validate } from '../storage/validate.ts';
+import { type Game, requireGame } from './define-game.ts';
+import { characterIds, createState } from './snapshot.ts';
+
+/** Plain data, so that it can go to another process. */
+export interface QuickPlayRequest {
+  game: string;
+  options?: unknown;
+  player: Player;
+  session?: string;
+}
+
+interface Pool {
+  game: Game;
+  /** The options with their defaults, as JSON that is the same whenever they are. */
+  options: string;
+  tag: string;
+}
+
+const CALL_PATIENCE_MS = 1500;
+
+function canonical(_key: string, value: unknown): unknown {
+  if (typeof value === 'bigint') return String(value);
+  if (value instanceof Set || value instanceof Map) return [...value];
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+export function requireOpenGame(games: readonly Game[], id: string): Game {
+  const game = requireGame(games, id);
+  if (game.open) return game;
+  throw new TidekeepError(
+    'forbidden',
+    `The game "${id}" has no open worlds. Its definition needs \`open: true\``,
+  );
+}
+
+const withSeat = (record: WorldRecord, game: Game, { player, session }: QuickPlayRequest) =>
+  enterSession(holdSeat(record, player, characterIds(game), Date.now()), player, { session });
+
+/** Finds strangers a seat in an open world. */
+export class QuickPlay {
+  readonly #store: Store;
+  readonly #calls: Calls<{ findOrMake(request: QuickPlayRequest): Promise<string> }>;
+  /** By pool, while anyone is waiting in it. */
+  readonly #queues = new Map<string, LimitFunction>();
+
+  constructor(
+    store: Store,
+    private readonly games: readonly Game[],
+    private readonly processId: string,
+    log: Logger,
+  ) {
+    this.#store = skippingDamage(store, (err) =>
+      log.error({ err }, 'quick play passed over a damaged world'),
+    );
+    this.#calls = new Calls('tidekeep-quick-play', processId, {
+      findOrMake: (request) => this.#findOrMakeHere(request),
+    });
+  }
+
+  listen(): Promise<void> {
+    return this.#calls.listen();
+  }
+
+  /** Holds a seat in a world that exists, and resolves to its id. Nothing, if none has room. */
+  async find(request: QuickPlayRequest): Promise<string | undefined> {
+    const { player, session } = request;
+    const { game, options, tag } = this.#poolOf(request);
+    const now = Date.now();
+    const isPlayable = ({ record, head }: StoredWorld) =>
+      record.parked === undefined && head.gameVersion <= versionOf(game);
+    // A request that is sent again, or by a player who is still waiting for others, leads to the same world.
+    const isWaitedIn = ({ record }: StoredWorld) => {
+      const member = memberOf(record, player.id);
+      if (record.game !== game.id || record.open?.options !== options) return false;
+      const isSameRequest = session !== undefined && member?.session === session;
+      return isSameRequest || member?.heldUntil !== undefined || isJoinable(record, now);
+    };
+    const own = await listWorlds(this.#store, { tag: seatTags.player(player.id) });
+    const again = await this.#holdInFirst(own.filter(isPlayable).filter(isWaitedIn), game, request);
+    if (again) return again;
+    await this.requireRoomFor(player);
+    const fullness = ({ record }: StoredWorld) => presentMembers(record, now).length;
+    const candidates = (await listWorlds(this.#store, { tag }))
+      .filter(isPlayable)
+      .filter(({ record }) => isJoinable(record, now) && !formerCharacter(record, player.id))
+      .sort((a, b) => fullness(b) - fullness(a) || a.record.createdAt - b.record.createdAt);
+    return this.#holdInFirst(candidates, game, request);
+  }
+
+  /**
+   * The same, but makes a world if need be. Two who come at once would each make one and never meet, so every
+   * process sends a pool's requests to the same process, which takes them one at a time.
+   */
+  async findOrMake(request: QuickPlayRequest): Promise<string> {
+    const { tag } = this.#poolOf(request);
+    const rank = (id: string) => hashSecret(`${id} ${tag}`);
+    // Tools hold leases too, but report nothing.
+    const ahead = (await this.#store.listProcesses())
+      .filter(({ id, report }) => report && rank(id) < rank(this.processId))
+      .sort((a, b) => (rank(a.id) < rank(b.id) ? -1 : 1));
+    for (const { id } of ahead) {
+      try {
+        const worldId = await this.#calls.call(id, CALL_PATIENCE_MS, 'findOrMake', request);
+        if (worldId) return worldId;
+      } catch (error) {
+        // The request is sound here, so that process has other games, or another release of this one.
+        if (!hasCode(error, 'bad_request', 'forbidden')) throw error;
+      }
+    }
+    return this.#findOrMakeHere(request);
+  }
+
+  /** Throws if the player may not enter one more open world. */
+  async requireRoomFor({ id, unlimited }: Player): Promise<void> {
+    const most = limits.openWorldsPerPlayer;
+    if (!unlimited && (await this.#store.listWorldIds({ tag: seatTags.player(id) })).length >= most)
+      throw new TidekeepError('quota', `You are in ${most} open worlds. Finish or leave one first`);
+  }
+
+  #poolOf(request: QuickPlayRequest): Pool {
+    const game = requireOpenGame(this.games, request.game);
+    const parsed = validate(game.options, request.options ?? {}, 'bad_request', 'options');
+    const options = JSON.stringify(parsed ?? null, canonical);
+    if (Buffer.byteLength(options) > limits.openWorldOptionsBytes)
+      throw new TidekeepError(
+        'too_large',
+        `Quick play takes up to ${limits.openWorldOptionsBytes} bytes of options`,
+      );
+    return { game, options, tag: seatTags.pool(game.id, options) };
+  }
+
+  async #holdInFirst(
+    worlds: StoredWorld[],
+    game: Game,
+    request: QuickPlayRequest,
+  ): Promise<string | undefined> {
+    for (const { record } of worlds) {
+      try {
+        return (await changeWorld(this.#store, record.id, (current) => withSeat(current, game, request))).id;
+      } catch (error) {
+        if (!hasCode(error, 'world_full', 'closed', 'not_found')) throw error;
+      }
+    }
+    return undefined;
+  }
+
+  async #findOrMakeHere(request: QuickPlayRequest): Promise<string> {
+    const pool = this.#poolOf(request);
+    const queue = this.#queues.get(pool.tag) ?? pLimit(1);
+    if (queue.pendingCount >= limits.quickPlayQueue)
+      throw new TidekeepError('rate_limited', 'Too many players are waiting for a new world. Try again');
+    this.#queues.set(pool.tag, queue);
+    return queue(async () => {
+      try {
+        return (await this.find(request)) ?? (await this.#make(pool, request));
+      } finally {
+        if (queue.pendingCount === 0) this.#queues.delete(pool.tag);
+      }
+    });
+  }
+
+  async #make({ game, options }: Pool, request: QuickPlayRequest): Promise<string> {
+    const state = createState(game, { seed: randomInt(2 ** 31), options: request.options });
+    const draft = await draftWorld(game, state, game.title);
+    const record = { ...blankRecord(draft), open: { options, seats: game.maxPlayers } };
+    return (await storeWorld(this.#store, draft, withSeatTags(withSeat(record, game, request)))).record.id;
+  }
+}

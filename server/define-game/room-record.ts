@@ -1,0 +1,71 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { hasCode } from '../../shared/protocol/errors.ts';
+import { withSeating } from '../accounts/open-worlds.ts';
+import { changeWorld } from '../accounts/worlds.ts';
+import type { Lease } from '../core/lease.ts';
+import { missingWorld, requireWorld } from '../storage/history.ts';
+import type { Seating } from '../storage/records.ts';
+import type { WorldRecord } from '../storage/store.ts';
+
+const RETRY_MS = 250;
+
+/** A live world's record: the room reads its members there, and copies there what the rules decide about seats. */
+export class RoomRecord {
+  /** Resolves once the record says what `follow` was last given, or once it never will. */
+  settled: Promise<void> = Promise.resolve();
+  /** Called when a read shows that the world is gone, or is another lease's. */
+  onFenced = () => {};
+  #seating: Seating | undefined;
+
+  constructor(
+    private readonly lease: Lease,
+    /** As it was last read or written. */
+    public latest: WorldRecord,
+    private readonly report: (error: unknown) => void,
+  ) {
+    this.#seating = latest.seating;
+  }
+
+  async read(): Promise<WorldRecord> {
+    const { core, id, fence } = this.lease;
+    const stored = await core.store.getWorld(id);
+    if (stored?.owner?.fence !== fence) this.onFenced();
+    if (!stored) throw missingWorld();
+    this.latest = stored.record;
+    return this.latest;
+  }
+
+  async change(edit: (record: WorldRecord) => WorldRecord): Promise<WorldRecord> {
+    this.latest = await changeWorld(this.lease.core.store, this.lease.id, edit);
+    return this.latest;
+  }
+
+  /** Takes the seating of a stored tick. True if that is news, and so is now being written. */
+  follow(seating: Seating | undefined): boolean {
+    if (isDeepStrictEqual(seating, this.#seating)) return false;
+    this.#seating = seating;
+    this.settled = this.settled.then(() => this.#write(seating));
+    return true;
+  }
+
+  async #write(seating: Seating | undefined): Promise<void> {
+    const { core, id, fence } = this.lease;
+    while (!core.stopping?.aborted) {
+      try {
+        // A record's writes carry no fence. So this one is made only on the seating that was read under our lease,
+        // and cannot undo that of a later owner, who copies the seating again on loading.
+        const { record: before, owner } = await requireWorld(core.store, id);
+        if (owner && owner.fence !== fence) return;
+        await this.change((record) =>
+          isDeepStrictEqual(record.seating, before.seating) ? withSeating(record, seating) : record,
+        );
+        return;
+      } catch (error) {
+        if (hasCode(error, 'not_found')) return;
+        if (!hasCode(error, 'store_unavailable', 'store_full')) return this.report(error);
+        await sleep(RETRY_MS, undefined, { ref: false });
+      }
+    }
+  }
+}

@@ -1,0 +1,37 @@
+// The ways into a world. Each asks the server for a session's first seat, and for those after a lost room.
+import type { JoinOptions, QuickPlayOptions, QuickSeat, WatchOptions } from '../protocol/http.ts';
+import type { Api } from './api.ts';
+
+/** `welcomedIn` is the id of the session's world, once a room of it has let the session in. */
+export type Entrance = (timeoutMs: number, welcomedIn: string | undefined) => Promise<QuickSeat>;
+
+// A page on plain HTTP has no `crypto.randomUUID`.
+const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
+
+/** Only the first seat is asked for by a person. The server refuses a later one if they have opened another session. */
+export function asMember(api: Api, worldId: string, options: JoinOptions): Entrance {
+  const session = randomId();
+  let hasHadSeat = false;
+  return async (timeoutMs) => {
+    const seat = await api.reserveSeat(
+      worldId,
+      { ...(hasHadSeat ? { rejoin: true } : options), session },
+      timeoutMs,
+    );
+    hasHadSeat = true;
+    return { ...seat, worldId };
+  };
+}
+
+/** A world can close between the seat and the socket, so until it is welcomed a session takes any world. */
+export function byQuickPlay(api: Api, { game, options }: QuickPlayOptions): Entrance {
+  const session = randomId();
+  return async (timeoutMs, worldId) =>
+    worldId
+      ? { ...(await api.reserveSeat(worldId, { rejoin: true, session }, timeoutMs)), worldId }
+      : api.reserveQuickSeat({ game, options, session }, timeoutMs);
+}
+
+export function asSpectator(api: Api, worldId: string, options: WatchOptions): Entrance {
+  return async (timeoutMs) => ({ ...(await api.reserveSpectatorSeat(worldId, options, timeoutMs)), worldId });
+}
