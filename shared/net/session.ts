@@ -11,7 +11,7 @@ import {
   type Saved,
   type Welcome,
 } from '../protocol/room.ts';
-import { SILENCE_MS } from '../protocol/time.ts';
+import { SILENCE_MS, TICKS_PER_SECOND } from '../protocol/time.ts';
 import type { Api } from './api.ts';
 import { closeQuietly, enterRoom } from './enter-room.ts';
 import type { Entrance } from './entrances.ts';
@@ -177,7 +177,7 @@ export class Session<
     this.#welcome = welcome;
     this.room = room;
     this.view = room.state;
-    this.#motion = new Motion(room.state);
+    this.#motion = new Motion(room.state, 1000 / (welcome.tickRate || TICKS_PER_SECOND));
     this.#motion.update();
     this.status = welcome.status;
     this.#watchdog = this.#watch(room, welcome);
