@@ -98,7 +98,6 @@ export class Simulation<World extends Ticking = Ticking> {
   /** What the last frame learnt of that. Journalled before its commands, these tell a replay the same. */
   facts: Command[] = [];
   #emitted: Emitted[] = [];
-  readonly #broadcasts: unknown[] = [];
   /** An alarm that is set again in the frame in which it is due waits for its new time. */
   readonly #alarmsJustSet = new Set<string>();
   #secret: { seed: string; drawn: number } | undefined;
@@ -166,12 +165,6 @@ export class Simulation<World extends Ticking = Ticking> {
   /** Copies of what the rules have emitted since the last call. */
   takeEvents(): Emitted[] {
     return this.#emitted.splice(0);
-  }
-
-  /** The events that are for everyone, for a caller that only broadcasts. */
-  get events(): unknown[] {
-    this.#broadcasts.push(...eventsFor(this.takeEvents()));
-    return this.#broadcasts;
   }
 
   project(view: unknown): void {

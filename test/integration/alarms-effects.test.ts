@@ -84,6 +84,19 @@ describe('server code', () => {
   });
 });
 
+test('a private event goes down one socket', async () => {
+  const accounts = ['ann', 'ben'].map((name) => ({ id: `account/${name}`, name }));
+  const { id } = await context.server.worlds.create({ game: 'clerk', accounts });
+  const sessions = [await enter(id), await enter(id, 'ben')];
+  const heard = sessions.map(() => []);
+  for (const [index, session] of sessions.entries())
+    session.on('events', (events) => heard[index].push(...events));
+  await sessions[0].request('whisper', 'p2');
+  await expect
+    .poll(() => heard.map((events) => events.join(' ')))
+    .toEqual(['before after', 'before secret after']);
+});
+
 describe('tick rates', () => {
   test.each(RATES)('a world of %i a second ticks no faster, and saves with its rate', async (rate) => {
     const id = await create(`clerk-${rate}`);
