@@ -30,6 +30,8 @@ const World = Table.extend({
   tick: z.int(),
   pile: z.array(z.string()),
   hands: z.record(z.string(), z.array(z.string())),
+  /** Noted on joining, so that a loser who gives up their seat is rated all the same. */
+  accounts: z.record(z.string(), z.string()),
   /** Who let their last turn run out. */
   idle: z.array(z.string()),
 });
@@ -74,12 +76,12 @@ function deal(world: World, rules: Rules) {
   giveTurn(world, world.players[0].id, rules);
 }
 
-function finish(world: World, winner: string, forfeit: boolean, { effect, accountOf, end }: Rules) {
+function finish(world: World, winner: string, forfeit: boolean, { effect, end }: Rules) {
   Object.assign(world, { phase: 'over', turn: '', winner, forfeit });
   const scoreOf = (id: string) => (winner ? Number(winner === id) : 0.5);
   effect(
     'rate',
-    world.players.map(({ id, name }) => ({ account: accountOf(id), name, score: scoreOf(id) })),
+    world.players.map(({ id, name }) => ({ account: world.accounts[id], name, score: scoreOf(id) })),
   );
   end();
 }
@@ -132,11 +134,22 @@ export const game = defineGame({
       winner: '',
       forfeit: false,
     },
-    ...{ pile: [], hands: {}, idle: [], trump: '', deck: 0, table: '', lastTrick: [], lastTaker: '' },
+    ...{
+      pile: [],
+      hands: {},
+      accounts: {},
+      idle: [],
+      trump: '',
+      deck: 0,
+      table: '',
+      lastTrick: [],
+      lastTaker: '',
+    },
   }),
   join(world, { id, name }, rules) {
     if (!seatOf(world, id)) world.players.push({ id, name, cards: 0, points: 0, away: false });
-    seatOf(world, id).away = false;
+    Object.assign(seatOf(world, id), { name, away: false });
+    world.accounts[id] = rules.accountOf(id) ?? '';
     if (world.phase === 'waiting' && world.players.filter(({ away }) => !away).length === 2)
       deal(world, rules);
   },
