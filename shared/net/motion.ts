@@ -1,4 +1,4 @@
-import { Metadata, Schema, TypeContext } from '@colyseus/schema';
+import { Metadata, Schema } from '@colyseus/schema';
 import { SMOOTH_TICK, speedFieldOf } from '../protocol/smooth.ts';
 import { KEPT_TICKS, Playhead } from './playhead.ts';
 
@@ -25,8 +25,9 @@ function canHoldSmooth(type: Any, seen = new Set<unknown>()): boolean {
   seen.add(type);
   if (typeof type !== 'function') return canHoldSmooth(type.map ?? type.array ?? '', seen);
   const fields = Metadata.getFields(type);
-  const parts = [...Object.values(fields), ...(TypeContext.inheritedTypes.get(type) ?? [])];
-  return SMOOTH_TICK in fields || parts.some((part) => canHoldSmooth(part, seen));
+  const parts = Object.values(fields);
+  // A class with no fields stands for a union, and any of its options may have them.
+  return parts.length === 0 || SMOOTH_TICK in fields || parts.some((part) => canHoldSmooth(part, seen));
 }
 
 function layoutOf({ constructor: Class }: object): Layout {

@@ -17,6 +17,9 @@ const ROUNDING_SHARE = 1 / 16;
 
 const isNumeric = (shape: Shape) => shape.kind === 'primitive' && !['string', 'boolean'].includes(shape.type);
 
+const joinAll = <Key extends string>(parts: Record<Key, string>[], key: Key, between: string) =>
+  parts.map((part) => part[key]).join(between);
+
 export class ObjectCodec implements Codec<number> {
   readonly update: Codec<number>['update'];
   readonly #columns: Column[] = [];
@@ -29,7 +32,12 @@ export class ObjectCodec implements Codec<number> {
     private readonly id: number,
     codecOf: (shape: Shape) => Codec,
   ) {
-    const steps = shape.fields.filter(({ smooth }) => !smooth).map((field) => this.#compare(field, codecOf));
+    const exact = shape.fields.filter(({ smooth }) => !smooth);
+    const children = exact.filter((field) => field.shape.kind !== 'primitive');
+    const steps = [
+      this.#comparePrimitives(exact.filter((field) => !children.includes(field))),
+      ...children.map((field) => this.#compareChild(field, codecOf(field.shape))),
+    ];
     if (shape.smoothTickIndex !== undefined) steps.push(this.#compareSmooth(shape, shape.smoothTickIndex));
     const body = `
       const table = sent.tables[${id}], numbers = table.numbers, others = table.others;
@@ -124,13 +132,20 @@ export class ObjectCodec implements Codec<number> {
   }
 
   #send(index: number, type: string, value: string): string {
+    // Most of a patch is these. Passed to a method that the engine does not inline, each would be boxed first.
+    if (type === 'float64')
+      return `{
+        if (out.ref !== table.refs[node]) out.switchTo(table.refs[node]);
+        const offset = out.offset;
+        out.bytes[offset] = ${OPERATION.ADD | index};
+        out.floats.setFloat64(offset + 1, ${value}, true);
+        out.offset = offset + 9;
+      }`;
     const write = type in out ? `${type}(${value})` : `primitive(${JSON.stringify(type)}, ${value})`;
     return `out.operation(table.refs[node], ${OPERATION.ADD | index}); out.${write};`;
   }
 
-  #compare(field: Field, codecOf: (shape: Shape) => Codec): string {
-    if (field.shape.kind === 'primitive') return this.#comparePrimitive(field, field.shape);
-    const codec = codecOf(field.shape);
+  #compareChild(field: Field, codec: Codec): string {
     const cell = this.#addCell('others', { index: field.index, codec });
     const child = this.#name(codec);
     const isOtherOption = codec.fits ? `|| (now !== undefined && !${child}.fits(${cell}, now))` : '';
@@ -142,23 +157,29 @@ export class ObjectCodec implements Codec<number> {
     }`;
   }
 
-  #comparePrimitive(field: Field, shape: PrimitiveShape): string {
-    const { index } = field;
-    const isNumber = isNumeric(shape);
-    const cell = this.#addCell(isNumber ? 'numbers' : 'others', { index, type: shape.type });
-    const [gap, isThere, wasThere] = isNumber
-      ? ['NaN', 'now === now', `${cell} === ${cell}`]
-      : ['undefined', 'now !== undefined', 'true'];
-    return `{
-      const now = ${this.#valueOf(field)} ?? ${gap};
-      if (now !== ${cell}) {
-        if (${isThere}) {
-          if (typeof now !== '${isNumber ? 'number' : shape.type}') checkType(${this.#name(shape)}, now);
-          ${this.#send(index, shape.type, 'now')}
-        } else if (${wasThere}) out.operation(table.refs[node], ${OPERATION.DELETE | index});
-        ${cell} = now;
-      }
-    }`;
+  /** Most objects are unchanged, and one test with no call in it lets the engine check their layout only once. */
+  #comparePrimitives(fields: Field[]): string {
+    const parts = fields.map((field) => {
+      const { index } = field;
+      const shape = field.shape as PrimitiveShape;
+      const now = `now${index}`;
+      const isNumber = isNumeric(shape);
+      const cell = this.#addCell(isNumber ? 'numbers' : 'others', { index, type: shape.type });
+      const differs = `${now} !== ${cell}${isNumber ? ` && (${now} === ${now} || ${cell} === ${cell})` : ''}`;
+      return {
+        read: `const ${now} = ${this.#valueOf(field)} ?? ${isNumber ? 'NaN' : 'undefined'};`,
+        differs,
+        send: `if (${differs}) {
+          if (${isNumber ? `${now} === ${now}` : `${now} !== undefined`}) {
+            if (typeof ${now} !== '${isNumber ? 'number' : shape.type}') checkType(${this.#name(shape)}, ${now});
+            ${this.#send(index, shape.type, now)}
+          } else out.operation(table.refs[node], ${OPERATION.DELETE | index});
+          ${cell} = ${now};
+        }`,
+      };
+    });
+    return `${joinAll(parts, 'read', '\n')}
+      if (${joinAll(parts, 'differs', ' || ') || 'false'}) { ${joinAll(parts, 'send', '\n')} }`;
   }
 
   /**
@@ -190,14 +211,13 @@ export class ObjectCodec implements Codec<number> {
         remember: `${previous} = ${now};`,
       };
     });
-    const all = (step: keyof (typeof parts)[number]) => parts.map((part) => part[step]);
     return `
       const age = sent.tick - ${since};
-      ${all('read').join('\n')}
-      if (!(${all('isClose').join(' && ')})) {
-        ${all('correct').join('\n')}
+      ${joinAll(parts, 'read', '\n')}
+      if (!(${joinAll(parts, 'isClose', ' && ')})) {
+        ${joinAll(parts, 'correct', '\n')}
         ${this.#send(tickIndex, 'number', `${since} = sent.tick`)}
       }
-      ${all('remember').join('\n')}`;
+      ${joinAll(parts, 'remember', '\n')}`;
   }
 }

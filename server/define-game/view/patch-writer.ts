@@ -5,22 +5,22 @@ const TYPE_ID = 213;
 const FLOAT32 = 0xca;
 const FLOAT64 = 0xcb;
 const NO_REF = -1;
-/** Enough for a switch, an operation, an index, and any value but a string. */
-const OPERATION_BYTES = 32;
+/** Kept free after each switch, operation and string. It holds all the numbers of one object, so they need no check. */
+const SPARE_BYTES = 1024;
 
 /** Writes the operations of `@colyseus/schema`'s wire format. */
 export class PatchWriter {
-  #bytes = new Uint8Array(64 * 1024);
-  #floats = new DataView(this.#bytes.buffer);
+  bytes = new Uint8Array(64 * 1024);
+  floats = new DataView(this.bytes.buffer);
   /** The object to which the client's decoder would apply the next operation. */
-  #ref = 0;
+  ref = 0;
   offset = 0;
 
   /** Starts a message with its Colyseus protocol code. */
   begin(code: number): void {
-    this.#bytes[0] = code;
+    this.bytes[0] = code;
     this.offset = 1;
-    this.#ref = 0;
+    this.ref = 0;
   }
 
   /** Drops what was written after `offset`, so that another ending can follow. */
@@ -31,35 +31,38 @@ export class PatchWriter {
 
   /** Makes the next operation name its object, even if that is the last one's. */
   forgetRef(): void {
-    this.#ref = NO_REF;
+    this.ref = NO_REF;
   }
 
   /** The message so far. The next one overwrites it. */
   message(): Uint8Array {
-    return this.#bytes.subarray(0, this.offset);
+    return this.bytes.subarray(0, this.offset);
   }
 
   /** Adds operations that Colyseus encoded. */
   append(operations: Uint8Array): void {
     this.#reserve(operations.length);
-    this.#bytes.set(operations, this.offset);
+    this.bytes.set(operations, this.offset);
     this.rewind(this.offset + operations.length);
+  }
+
+  switchTo(ref: number): void {
+    this.#reserve(SPARE_BYTES);
+    this.bytes[this.offset++] = SWITCH_TO_STRUCTURE;
+    this.index(ref);
+    this.ref = ref;
   }
 
   /** On an object, `code` holds the field's index too. On a collection, the item's index follows as a number. */
   operation(ref: number, code: number): void {
-    this.#reserve(OPERATION_BYTES);
-    if (ref !== this.#ref) {
-      this.#bytes[this.offset++] = SWITCH_TO_STRUCTURE;
-      this.index(ref);
-      this.#ref = ref;
-    }
-    this.#bytes[this.offset++] = code;
+    if (ref !== this.ref) this.switchTo(ref);
+    else this.#reserve(SPARE_BYTES);
+    this.bytes[this.offset++] = code;
   }
 
   /** An index or a ref id. */
   index(value: number): void {
-    const bytes = this.#bytes;
+    const bytes = this.bytes;
     const at = this.offset;
     if (value < 0x80) {
       bytes[at] = value;
@@ -77,55 +80,55 @@ export class PatchWriter {
   }
 
   typeId(id: number): void {
-    this.#bytes[this.offset++] = TYPE_ID;
+    this.bytes[this.offset++] = TYPE_ID;
     this.index(id);
   }
 
   /** In as few bytes as hold it exactly. Colyseus's own would round a fraction. */
   number(value: number): void {
     if (value === value >>> 0) this.index(value);
-    else if (value === (value | 0)) encode.number(this.#bytes, value, this);
+    else if (value === (value | 0)) encode.number(this.bytes, value, this);
     else if (value === Math.fround(value)) {
-      this.#bytes[this.offset++] = FLOAT32;
+      this.bytes[this.offset++] = FLOAT32;
       this.float32(value);
     } else {
-      this.#bytes[this.offset++] = FLOAT64;
+      this.bytes[this.offset++] = FLOAT64;
       this.float64(value);
     }
   }
 
   float32(value: number): void {
-    this.#floats.setFloat32(this.offset, value, true);
+    this.floats.setFloat32(this.offset, value, true);
     this.offset += 4;
   }
 
   float64(value: number): void {
-    this.#floats.setFloat64(this.offset, value, true);
+    this.floats.setFloat64(this.offset, value, true);
     this.offset += 8;
   }
 
   /** Half an emoji becomes U+FFFD, or Colyseus would miscount its bytes. */
   string(text: string): void {
-    this.#reserve(3 * text.length + OPERATION_BYTES);
-    encode.string(this.#bytes, text.toWellFormed(), this);
+    this.#reserve(3 * text.length + SPARE_BYTES);
+    encode.string(this.bytes, text.toWellFormed(), this);
   }
 
   /** A value of any of Colyseus's primitive types. */
   primitive(type: string, value: unknown): void {
     if (type === 'number') this.number(value as number);
     else if (type === 'string') this.string(value as string);
-    else encode[type as 'uint8'](this.#bytes, value as number, this);
+    else encode[type as 'uint8'](this.bytes, value as number, this);
   }
 
   #reserve(count: number): void {
-    if (this.offset + count > this.#bytes.length) this.#grow(this.offset + count);
+    if (this.offset + count > this.bytes.length) this.#grow(this.offset + count);
   }
 
   #grow(least: number): void {
     const larger = new Uint8Array(2 * least);
-    larger.set(this.#bytes);
-    this.#bytes = larger;
-    this.#floats = new DataView(larger.buffer);
+    larger.set(this.bytes);
+    this.bytes = larger;
+    this.floats = new DataView(larger.buffer);
   }
 }
 
