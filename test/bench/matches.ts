@@ -2,10 +2,10 @@
 //   npx tsx test/bench/matches.ts [load] [alarms] [kills] [--store lmdb|redis] [--matches 10000] [--seconds 30]
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
-import pLimit from 'p-limit';
 import { wakeTask } from '../../server/core/wake-up.ts';
 import { processUsage } from '../../server/loadtest/server-probe.ts';
 import { openStore } from '../../server/storage/stores/open-store.ts';
+import { Api } from '../../shared/net/api.ts';
 import { DAY_MS } from '../../shared/protocol/time.ts';
 import { serveBriscola } from '../support/briscola.ts';
 import { runBriscolaKills } from '../support/briscola-kills.ts';
@@ -15,7 +15,7 @@ import { ADMIN_TOKEN, emptyStore, guest } from '../support/serve.ts';
 
 const MOVE_MS = 10_000;
 const ALARMS = 100_000;
-const TABLES_FILLING = 24;
+const LANES = 48;
 
 const given = (fallback) => ({ type: 'string', default: String(fallback) });
 const { values, positionals } = parseArgs({
@@ -42,7 +42,9 @@ async function measure(server, work) {
   const [serverCpuPercent, botsCpuPercent] = after.map(({ cpuMs, atMs }, index) =>
     round((100 * (cpuMs - before[index].cpuMs)) / (atMs - before[index].atMs)),
   );
-  return { serverCpuPercent, botsCpuPercent, serverMb: Math.round(after[0].memoryBytes / 1e6) };
+  const { processes } = await new Api({ url: server.url, adminToken: ADMIN_TOKEN }).ops();
+  const heapMb = Math.round(processes[0].second.heapBytes / 1e6);
+  return { serverCpuPercent, botsCpuPercent, serverMb: Math.round(after[0].memoryBytes / 1e6), heapMb };
 }
 
 async function load() {
@@ -51,19 +53,24 @@ async function load() {
   const emptyMb = Math.round(processUsage(server.pid).memoryBytes / 1e6);
   const tables = new Map();
   let rejoins = 0;
-  async function seat() {
+  async function seat(turnSeconds) {
     const player = await guest(server.url, 'Bot', { adminToken: ADMIN_TOKEN });
-    const session = await player.quickPlay({ game: 'briscola', options: { turnSeconds: 600 } });
+    const session = await player.quickPlay({ game: 'briscola', options: { turnSeconds } });
     session.on('rejoined', () => rejoins++);
     tables.set(session.worldId, [...(tables.get(session.worldId) ?? []), session]);
     atEnd(() => session.leave());
   }
   const started = performance.now();
-  const refusals = await pLimit(2 * TABLES_FILLING).map(Array(2 * matches).fill(), () =>
-    seat().catch(({ code, message }) => code ?? message),
-  );
+  // Quick play makes the worlds of one set of options one at a time, so each lane has its own.
+  const refused = [];
+  async function fillLane(_, lane) {
+    for (let match = lane; match < matches; match += LANES) {
+      for (let player = 0; player < 2; player++)
+        await seat(600 - lane).catch(({ code, message }) => refused.push(code ?? message));
+    }
+  }
+  await Promise.all(Array.from({ length: LANES }, fillLane));
   const full = [...tables.values()].filter(({ length }) => length === 2);
-  const refused = refusals.filter(Boolean);
   const seatingSeconds = round((performance.now() - started) / 1000);
   console.log('seated', {
     matches: full.length,
