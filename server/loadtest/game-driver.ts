@@ -10,12 +10,14 @@ import type { Tally } from './tally.ts';
 
 const WORLD_NAME = 'Load test';
 
-async function findGame({ game, gamesModule }: GamePlan): Promise<Game> {
+export async function findGame({ game, gamesModule }: GamePlan): Promise<Game> {
   const games = await gamesIn(pathToFileURL(gamesModule).href);
-  return requireGame(
+  const found = requireGame(
     games.filter(({ bot }) => bot),
     game,
   );
+  if (found.tickRate > 0) return found;
+  throw new Error(`${game} has a tickRate of 0, and a load test measures how well ticks keep their pace`);
 }
 
 /** The same few guests play in every room, because a guest is the one thing that no route removes. */

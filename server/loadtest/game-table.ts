@@ -3,7 +3,6 @@ import type { TidekeepClient } from '../../shared/net/client.ts';
 import type { RequestError } from '../../shared/net/request.ts';
 import type { Session } from '../../shared/net/session.ts';
 import type { WorldInfo } from '../../shared/protocol/http.ts';
-import { TICK_MS } from '../../shared/protocol/time.ts';
 import type { Game } from '../define-game/define-game.ts';
 import type { RoomMeter, Tally } from './tally.ts';
 
@@ -31,8 +30,8 @@ export class GameTable {
   #sessions: Session<View>[] = [];
   #ended = false;
   #timedAt = 0;
-  /** How long after a patch the bots act. People's commands do not arrive in step with the server's tick. */
-  #phaseMs = Math.random() * TICK_MS;
+  /** How far into a tick the bots act. People's commands do not arrive in step with the server's tick. */
+  #phase = Math.random();
 
   constructor(private readonly setup: TableSetup) {}
 
@@ -119,7 +118,7 @@ export class GameTable {
     meter.start();
     watcher.on('view', (view) => {
       meter.patched(view, view.tick);
-      setTimeout(act, this.#phaseMs);
+      setTimeout(act, (this.#phase * 1000) / game.tickRate);
     });
   }
 
@@ -131,7 +130,7 @@ export class GameTable {
       return;
     }
     this.#timedAt = sentAt;
-    this.#phaseMs = Math.random() * TICK_MS;
+    this.#phase = Math.random();
     const answered = () => this.setup.tally.record('command', performance.now() - sentAt);
     session.request(type, input).then(answered, (error: RequestError) => {
       if (!FAILURES.includes(error.code)) answered();

@@ -1,6 +1,6 @@
 import { clamp } from '../../shared/math/clamp.ts';
 import { messageOf } from '../../shared/protocol/errors.ts';
-import { TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
+import { findGame } from './game-driver.ts';
 import { LoadTest, type LoadTestOptions, type Measured, type Moment } from './load-test.ts';
 import type { Plan } from './plan.ts';
 import { botsWereTheLimit, missesOf, type Thresholds } from './verdict.ts';
@@ -57,8 +57,9 @@ function timelineKeeper() {
 
 async function takeSteps(test: LoadTest, plan: Plan, schedule: Schedule, signal?: AbortSignal) {
   const { seconds, rampTo, maxDelayMs } = schedule;
-  let { minTicks = 'game' in plan ? TICKS_PER_SECOND * ON_TIME : undefined } = schedule;
-  let usualPatches = 'game' in plan ? TICKS_PER_SECOND : undefined;
+  const tickRate = 'game' in plan ? (await findGame(plan)).tickRate : undefined;
+  let { minTicks = tickRate && tickRate * ON_TIME } = schedule;
+  let usualPatches = tickRate;
 
   async function measure(): Promise<Step> {
     await test.warmUp(schedule.warmupSeconds);

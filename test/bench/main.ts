@@ -64,7 +64,7 @@ function add(name, description, benchmark, defaults) {
   });
 }
 
-const playing = { scenario: 'siege', rooms: 50, players: 4, warmup: 5, seed: 1, workers: 1 };
+const playing = { scenario: 'siege', rooms: 50, players: 4, warmup: 10, seed: 1, workers: 1 };
 const stores = ['redis', 'lmdb'];
 const everySide = ['stock', 'plain-redis', 'plain-lmdb', ...stores];
 

@@ -97,6 +97,18 @@ describe('a game', () => {
     expect(run.stdout).toContain('Worlds named "Load test" may be left on the server');
   });
 
+  test('a game is played at its own tick rate, and one that does not tick is refused', async () => {
+    const url = (path) => JSON.stringify(new URL(path, import.meta.url));
+    const games = botFile(`
+      import { plain } from ${url('../bench/stock/plain-game.mjs')};
+      export const games = [{ ...plain, id: 'slow', tickRate: 5 }, { ...plain, id: 'still', tickRate: 0 }];`);
+    const server = await serve({ args: ['--games', games] });
+    const run = (game) =>
+      loadtest(server, '--games', games, '--game', game, '--rooms', '1', '--cycle', '0', '--min-ticks', '8');
+    expect((await run('slow')).report.misses).toEqual([expect.stringContaining('under 8')]);
+    expect((await run('still')).stderr).toContain('tickRate of 0');
+  });
+
   test('what cannot be run is refused with its cause', async () => {
     const server = await serveLedger();
     const refusals = [
