@@ -205,6 +205,22 @@ describe('the journal', () => {
     }, 60);
   });
 
+  test('does not keep objects that have come and gone', () => {
+    const room = { state: new State(), inputs: [] };
+    const encoder = new Encoder(room.state);
+    const saved = journal(room, { encoder });
+    const rows = saved.graph().rows.length;
+    for (let tick = 0; tick < 200; tick++) {
+      room.inputs = [{ tick, keys: [1] }];
+      room.state.units.delete(`${tick - 1}`);
+      room.state.units.set(`${tick}`, new Unit());
+      encoder.discardChanges();
+      saved.write();
+    }
+    expect(saved.graph().rows.length).toBeLessThan(rows + 20);
+    expect(spellOut(load(saved.graph(), new State()).inputs)).toEqual(spellOut(room.inputs));
+  });
+
   test('holds little when little of a large room has changed', () => {
     const state = new State({ words: Array.from({ length: 5000 }, String) });
     for (let at = 0; at < 5000; at++) state.scores.set(`${at}`, at);

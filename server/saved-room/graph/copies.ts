@@ -11,7 +11,8 @@ import {
 } from '../../colyseus/schema.ts';
 import { watchView } from '../../colyseus/view.ts';
 import { bytesOf, encodePrimitive } from './cells.ts';
-import { Edit, MASKED_CELLS } from './edits.ts';
+import { Copy } from './copy.ts';
+import { Edit } from './edits.ts';
 import {
   byteArrays,
   type Cell,
@@ -25,39 +26,7 @@ import {
 } from './graph.ts';
 import type { Layout, Layouts, Obstacle } from './layouts.ts';
 import { diffBytes, diffList } from './list-diff.ts';
-
-/** One object as it was last journalled. */
-export class Copy {
-  /** Until its row is first written, -1. */
-  shape = -1;
-  /** Its values themselves rather than their cells, so that comparing them looks nothing up. */
-  values: unknown[] = [];
-  /** A record's keys, less those that a schema syncs. Absent when its values are pairs. */
-  keys: readonly string[] | undefined = undefined;
-  /** The bits of the values whose change alone can wait. */
-  deferred = 0;
-  refId: number | undefined = undefined;
-  reshapes = 0;
-  /** The copies of the objects among its values. Worked out when it is needed. */
-  children: Copy[] | undefined = undefined;
-  /** The last pass in which it was looked at. */
-  pass = 0;
-  /** Set while it is a schema that has had no field but synced ones. */
-  isBare = false;
-  /** Set while it has changes that were let wait. */
-  isWaiting = false;
-  readonly tree: ChangeTree | undefined;
-
-  constructor(
-    readonly row: number,
-    readonly object: Loose,
-    readonly layout: Layout,
-    /** What held it when it was last reached, for naming it. */
-    public holder: Copy | undefined,
-  ) {
-    this.tree = treeOf(object);
-  }
-}
+import { addNumbers, MASKED_CELLS, MOST_ROWS } from './number-edits.ts';
 
 export interface CopyOptions {
   layouts: Layouts;
@@ -94,10 +63,17 @@ export class Copies {
   /** Objects that a look ahead has found nothing wrong with, and that have no copy yet. */
   readonly #cleared = new Set<unknown>();
 
-  /** `linked` hears of each object that a written cell refers to. A new one's row is written by the next `update`. */
+  /** Those that have lost their last reference, and may yet get another in the same look. */
+  #orphans: Copy[] = [];
+
+  /**
+   * `linked` hears of each object that a written cell refers to. A new one's row is written by the next `update`.
+   * `forgotten` hears of each that is no part of the room any more.
+   */
   constructor(
     private readonly options: CopyOptions,
     private readonly linked: (copy: Copy, holder: Copy) => void,
+    private readonly forgotten: (copy: Copy) => void,
   ) {}
 
   of(object: object): Copy | undefined {
@@ -132,6 +108,7 @@ export class Copies {
     const { kind } = layout;
     // A pool gives an object a new ref id each time that it is used again.
     const isStale = copy.shape < 0 || (!!tree && refIdOf(tree) !== copy.refId);
+    if (!isStale && !tree && isUnchanged(copy)) return true;
     if (kind in byteArrays) this.#updateBytes(copy, isStale);
     else if (!isRecord(kind) && kind !== 'client') this.#updateList(copy, this.#itemsOf(copy), isStale);
     else {
@@ -151,13 +128,40 @@ export class Copies {
     return true;
   }
 
-  /** A short cut through `update` for the bulk of a state: a schema that is known to have no field but synced ones. */
-  updateSynced(copy: Copy, mayDefer: boolean): boolean {
-    if (refIdOf(copy.tree as ChangeTree) !== copy.refId) return this.update(copy, mayDefer);
-    return this.#updateFields(copy, valuesOf(copy.object) as unknown[], mayDefer);
+  /**
+   * A short cut through `update` for the bulk of a state: a schema with only synced fields, of which only numbers
+   * have changed. It does nothing, and returns nothing, for any other.
+   */
+  updateNumbers(copy: Copy, mayDefer: boolean): boolean | undefined {
+    const { values, row } = copy;
+    const now = copy.synced as readonly unknown[];
+    if (values.length > MASKED_CELLS || row >= MOST_ROWS) return undefined;
+    if (refIdOf(copy.tree as ChangeTree) !== copy.refId) return undefined;
+    let mask = 0;
+    for (let at = 0; at < values.length; at++) {
+      const value = now[at];
+      const was = values[at];
+      if (typeof value === 'number' && typeof was === 'number') mask |= Number(!Object.is(value, was)) << at;
+      else if (value !== was) return undefined;
+    }
+    if (mask === 0) return true;
+    if (mayDefer && (mask & ~copy.deferred) === 0) return false;
+    addNumbers(row, mask, now, values);
+    return true;
   }
 
-  /** The graph as it was last journalled. Objects that it no longer reaches are forgotten, and their rows freed. */
+  /** Called after each look, so that bullets and inputs are not kept in memory until the next snapshot. */
+  forgetOrphans(): void {
+    for (const copy of this.#orphans) {
+      if (copy.references > 0 || copy.isForgotten) continue;
+      for (const value of copy.values) this.#release(copy, value);
+      this.#forget(copy);
+      this.#freeRows.push(copy.row);
+    }
+    this.#orphans = [];
+  }
+
+  /** The graph as it was last journalled. Objects that it no longer reaches, which hold each other, are forgotten. */
   graph(root: Copy, pass: number): Graph {
     const rows = new Array<Row | null>(this.#rowCount).fill(null);
     const refIds = new Array<number | null>(this.#rowCount).fill(null);
@@ -167,7 +171,9 @@ export class Copies {
       const row: Row = [copy.shape];
       for (const value of copy.values) {
         const child = isObject(value) ? this.#byObject.get(value) : undefined;
-        if (child && child.pass !== pass) reached.push(Object.assign(child, { pass, holder: copy }));
+        if (child && child.pass !== pass)
+          reached.push(Object.assign(child, { pass, holder: copy, references: 0 }));
+        if (child) child.references++;
         row.push(
           child ? [child.row] : copy.layout.kind in byteArrays ? (value as Cell) : this.#plainCell(value),
         );
@@ -175,11 +181,23 @@ export class Copies {
       rows[copy.row] = row;
       refIds[copy.row] = copy.refId ?? null;
     }
-    for (const [object, copy] of this.#byObject) if (copy.pass !== pass) this.#byObject.delete(object);
+    for (const copy of this.#byObject.values()) if (copy.pass !== pass) this.#forget(copy);
     this.#rowCount = rows.findLastIndex(Boolean) + 1;
     rows.length = refIds.length = this.#rowCount;
     this.#freeRows = [...rows.keys()].filter((row) => !rows[row]).reverse();
     return { shapes: this.#shapes.list, rows, refIds };
+  }
+
+  #release(holder: Copy, value: unknown): void {
+    const copy = isObject(value) && !holder.hasLeftOut && this.#byObject.get(value);
+    if (copy && --copy.references === 0) this.#orphans.push(copy);
+  }
+
+  #forget(copy: Copy): void {
+    this.#byObject.delete(copy.object);
+    copy.isForgotten = true;
+    copy.nextChanged = copy.holder = undefined;
+    this.forgotten(copy);
   }
 
   #isDictionary(copy: Copy, keys: readonly string[]): boolean {
@@ -237,6 +255,7 @@ export class Copies {
   #replace(copy: Copy, at: number, value: unknown): Cell {
     const { values } = copy;
     if (typeof value === 'object' || typeof values[at] === 'object') copy.children = undefined;
+    this.#release(copy, values[at]);
     values[at] = value;
     return typeof value === 'number' && value !== 0 ? value : this.#cell(copy, values, at);
   }
@@ -247,7 +266,10 @@ export class Copies {
       return;
     }
     const stride = UNPAIRED.has(copy.layout.kind) ? 1 : 2;
+    let grown = 0;
     const differs = diffList(copy.values, now, stride, (at, drop, end) => {
+      for (let old = at - grown; old < at - grown + drop; old++) this.#release(copy, copy.values[old]);
+      grown += end - at - drop;
       const cells: Cell[] = [];
       for (let index = at; index < end; index++) cells.push(this.#cell(copy, now, index));
       this.edits.push(Edit.splice, copy.row, at, drop, cells);
@@ -272,6 +294,8 @@ export class Copies {
 
   #writeRow(copy: Copy, values: unknown[], keys: readonly string[] | undefined): void {
     const shape = this.#shapeOf(copy.layout, keys);
+    for (const value of copy.values) this.#release(copy, value);
+    copy.hasLeftOut = false;
     copy.shape = shape;
     copy.values = values;
     copy.keys = keys;
@@ -315,7 +339,11 @@ export class Copies {
     if (!isObject(value) && typeof value !== 'function' && typeof value !== 'symbol')
       return encodePrimitive(value);
     const copy = this.#byObject.get(value as object) ?? this.#admit(holder, value, at);
-    if (!copy) return this.#plainCell(value);
+    if (!copy) {
+      holder.hasLeftOut = true;
+      return this.#plainCell(value);
+    }
+    copy.references++;
     this.linked(copy, holder);
     return [copy.row];
   }
@@ -359,6 +387,14 @@ export class Copies {
     const outer = this.#nameOf(holder, holder.values.indexOf(object));
     return { ...outer, path: outer.path + (key === undefined ? '[…]' : `.${key}`) };
   }
+}
+
+/** A quick look at a record, which makes no list of its keys. False may also mean that it cannot tell. */
+function isUnchanged({ object, keys, values }: Copy): boolean {
+  if (!keys) return false;
+  let at = 0;
+  for (const key in object) if (key !== keys[at] || !Object.is(object[key], values[at++])) return false;
+  return at === keys.length;
 }
 
 const UNPAIRED = new Set(['Array', 'ArraySchema', 'Set', 'Date']);

@@ -1,8 +1,9 @@
 // What a SavedRoom journals: edits to the rows of its graph. Applying them needs none of the room's code.
 import type { Cell, Graph, Row, Shape } from './graph.ts';
+import { applyNumbers } from './number-edits.ts';
 
 /**
- * An entry is one flat list of edits, each of which starts with one of these codes. The commonest edit has none:
+ * An entry is one flat list of edits, each of which starts with one of these codes. One edit has none:
  * a row's number, a mask of which of its first cells changed, and those cells.
  */
 export const Edit = {
@@ -16,10 +17,10 @@ export const Edit = {
   splice: -4,
   /** A row's number, an offset, and the bytes to write there. */
   bytes: -5,
+  /** A block of changed numbers. */
+  numbers: -6,
 } as const;
 
-/** So that a mask is a small integer. */
-export const MASKED_CELLS = 30;
 /** More items than this would overflow the stack as arguments. */
 const MOST_ARGUMENTS = 1000;
 
@@ -48,6 +49,7 @@ export function applyEdits(target: VersionedGraph, edits: readonly unknown[]): v
       target.version = next();
       target.graph = next<Graph>();
     } else if (code === Edit.shape) graph.shapes.push(next<Shape>());
+    else if (code === Edit.numbers) applyNumbers(graph, next<Uint8Array>());
     else {
       const number = next();
       const row = graph.rows[number] as Row;

@@ -1,8 +1,11 @@
 // Decides which of a room's objects to compare with their copies. Colyseus lists what has changed in a state, so
 // there the cost follows the changes. Nothing reports a change to any other object, so those are all compared.
 import { changesUnlisted, type EncoderRoot, type StateEncoder, watchChanges } from '../../colyseus/schema.ts';
-import { Copies, type Copy, type CopyOptions } from './copies.ts';
+import { Copies, type CopyOptions } from './copies.ts';
+import type { Copy } from './copy.ts';
+import { Edit } from './edits.ts';
 import type { Graph } from './graph.ts';
+import { takeNumbers } from './number-edits.ts';
 
 export interface TrackerOptions extends CopyOptions {
   /** Objects that are compared only after `touch`, with all that only they hold. */
@@ -27,12 +30,13 @@ export class Tracker {
   #stateRoot: EncoderRoot | undefined;
   #reportPending = () => {};
   #touched: Copy[] = [];
+  #lastTouched: Copy;
   /** Those whose only changes are to deferred fields. */
   #waiting: Copy[] = [];
   /** The parts of the state that have unsynced fields, or can otherwise change unlisted. */
   readonly #watched = new Set<Copy>();
   /** The schemas that have had no unsynced field so far. */
-  #bare: object[] = [];
+  readonly #bare: object[] = [];
   #nextBare = 0;
   /** Goes up by two for each look. A copy that is to be looked at with all that it holds gets the odd number. */
   #pass = 0;
@@ -42,10 +46,16 @@ export class Tracker {
   constructor(root: object, options: TrackerOptions) {
     this.#resting = new Set(options.resting);
     // An object that was out of the state could change unlisted, so it is looked at in full when it comes back.
-    this.#copies = new Copies(options, (copy, holder) =>
-      this.#visit(copy, copy.shape >= 0 && this.#isInState(copy) && this.#isInState(holder)),
+    this.#copies = new Copies(
+      options,
+      (copy, holder) =>
+        this.#visit(copy, copy.shape >= 0 && this.#isInState(copy) && this.#isInState(holder)),
+      (copy) => {
+        this.#unlistBare(copy);
+        this.#watched.delete(copy);
+      },
     );
-    this.#root = this.#copies.add(root);
+    this.#root = this.#lastTouched = this.#copies.add(root);
   }
 
   get nextMapIndex(): number {
@@ -53,8 +63,12 @@ export class Tracker {
   }
 
   touch(object: object): void {
-    const copy = this.#copies.of(object);
-    if (copy) this.#touched.push(copy);
+    const expected = this.#lastTouched.nextChanged;
+    const copy = expected?.object === object && !expected.isForgotten ? expected : this.#copies.of(object);
+    if (!copy) return;
+    this.#touched.push(copy);
+    if (copy !== expected) this.#lastTouched.nextChanged = copy;
+    this.#lastTouched = copy;
   }
 
   /** The edits for all that has changed since the last look. `encoder` is that of the room's state as it is now. */
@@ -64,19 +78,24 @@ export class Tracker {
     this.#isComplete = look === Look.complete;
     this.#reportPending();
     this.#visit(this.#root, this.#isComplete);
-    for (const copy of this.#touched) this.#visit(copy, false);
+    this.#findUnsyncedFields();
+    this.#takeSimpleChanges(this.#touched, look === Look.usual);
     this.#touched = [];
+    this.#lastTouched = this.#root;
     for (const copy of this.#watched) {
       if (this.#isInState(copy)) this.#visit(copy, false);
       else this.#watched.delete(copy);
     }
     if (look >= Look.withDeferred) {
-      for (const copy of this.#waiting) this.#visit(Object.assign(copy, { isWaiting: false }), false);
+      for (const copy of this.#waiting) copy.isWaiting = false;
+      this.#takeSimpleChanges(this.#waiting, false);
       this.#waiting = [];
     }
-    this.#findUnsyncedFields();
+    const numbers = takeNumbers();
+    if (numbers) this.#copies.edits.push(Edit.numbers, numbers);
     for (const copy of this.#queue) this.#update(copy, look === Look.usual);
     this.#queue = [];
+    this.#copies.forgetOrphans();
     return this.#takeEdits();
   }
 
@@ -89,13 +108,7 @@ export class Tracker {
   /** The room as it was at the last look. */
   graph(): Graph {
     this.#pass += 2;
-    const graph = this.#copies.graph(this.#root, this.#pass);
-    const isKnown = (copy: Copy) => copy.pass === this.#pass;
-    this.#touched = this.#touched.filter(isKnown);
-    this.#bare = this.#bare.filter((object) => this.#copies.of(object));
-    this.#waiting = this.#waiting.filter(isKnown);
-    for (const copy of this.#watched) if (!isKnown(copy)) this.#watched.delete(copy);
-    return graph;
+    return this.#copies.graph(this.#root, this.#pass);
   }
 
   #takeEdits(): unknown[] {
@@ -112,14 +125,25 @@ export class Tracker {
     return Look.complete;
   }
 
+  /** The others are queued for a full update. */
+  #takeSimpleChanges(copies: readonly Copy[], mayDefer: boolean): void {
+    for (const copy of copies) {
+      if (copy.isForgotten) continue;
+      const isSimple = this.#isKnownBare(copy) && !copy.tree?.paused;
+      const isDone = isSimple ? this.#copies.updateNumbers(copy, mayDefer) : undefined;
+      if (isDone === undefined) this.#visit(copy, false);
+      else if (!isDone) this.#defer(copy);
+    }
+  }
+
   #defer(copy: Copy): void {
     if (!copy.isWaiting) this.#waiting.push(copy);
     copy.isWaiting = true;
   }
 
-  /** In a small state, the next look checks each bare schema for a new field anyway. */
+  /** In a small state, this look has checked each bare schema for a new field. */
   #isKnownBare(copy: Copy): boolean {
-    if (!copy.isBare || !this.#isInState(copy)) return false;
+    if (copy.bareAt < 0 || !this.#isInState(copy)) return false;
     return this.#bare.length <= SCHEMAS_PER_LOOK || Object.keys(copy.object).length === 0;
   }
 
@@ -144,13 +168,21 @@ export class Tracker {
         this.#nextBare++;
         continue;
       }
-      bare[this.#nextBare] = bare.at(-1) as object;
-      bare.pop();
       const copy = this.#copies.of(object) as Copy;
-      copy.isBare = false;
+      this.#unlistBare(copy);
       this.#watched.add(copy);
       this.#visit(copy, false);
     }
+  }
+
+  #unlistBare(copy: Copy): void {
+    if (copy.bareAt < 0) return;
+    const last = this.#bare.pop() as object;
+    if (last !== copy.object) {
+      this.#bare[copy.bareAt] = last;
+      (this.#copies.of(last) as Copy).bareAt = copy.bareAt;
+    }
+    copy.bareAt = -1;
   }
 
   #update(copy: Copy, mayDefer: boolean): void {
@@ -158,14 +190,11 @@ export class Tracker {
     const isInState = this.#isInState(copy);
     const isNew = copy.shape < 0;
     const isSchema = copy.layout.declared !== undefined;
-    const isBare = !inFull && this.#isKnownBare(copy);
-    const isDone = isBare ? this.#copies.updateSynced(copy, mayDefer) : this.#copies.update(copy, mayDefer);
-    if (!isDone) this.#defer(copy);
-    if (isBare && !copy.tree?.paused) return;
+    if (!this.#copies.update(copy, mayDefer)) this.#defer(copy);
 
     const hasOwnFields = isSchema && Object.keys(copy.object).length > 0;
-    if (isNew && isSchema && !hasOwnFields) this.#bare.push(copy.object);
-    copy.isBare = isSchema && !hasOwnFields && (isNew || copy.isBare);
+    if (hasOwnFields) this.#unlistBare(copy);
+    else if (isNew && isSchema) copy.bareAt = this.#bare.push(copy.object) - 1;
     if (isInState && copy.tree && (hasOwnFields || changesUnlisted(copy.tree))) this.#watched.add(copy);
     const isResting = this.#resting.has(copy.object) && !this.#isComplete;
     if (isResting || (isInState && !hasOwnFields && !inFull)) return;
