@@ -177,6 +177,8 @@ test('a night is announced, is dark, and ends in a victory that can go on', asyn
   await victory.getByRole('button', { name: 'endless' }).click();
   await page.getByRole('toolbar', { name: 'Hotbar' }).waitFor();
   expect(await storedWorld(owner, world.id)).toMatchObject({ days: 0, outcome: 'playing' });
+  const retried = async () => (await owner.history(world.id)).find(({ retry }) => retry)?.name;
+  await expect.poll(retried).toBe('Start of endless mode');
 });
 
 test('a defeat shows a summary, and retrying goes back to the dawn', async () => {

@@ -62,7 +62,10 @@ function DeleteSaveDialog({ world, entry, onDone }: EntryProps) {
 }
 
 function EntryFacts({ world, entry }: WorldProps & { entry: HistoryEntry }) {
-  const facts = [...describe(world.game, entry.summary).slice(0, 2), `${formatPlayClock(entry.tick)} played`];
+  const facts = [
+    ...describe(world.game, entry.summary).slice(0, 2),
+    `${formatPlayClock(entry.tick, entry.tickRate)} played`,
+  ];
   return (
     <>
       <Icon svg={KINDS[entry.kind].icon} />
