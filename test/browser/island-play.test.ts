@@ -177,8 +177,6 @@ test('a night is announced, is dark, and ends in a victory that can go on', asyn
   await victory.getByRole('button', { name: 'endless' }).click();
   await page.getByRole('toolbar', { name: 'Hotbar' }).waitFor();
   expect(await storedWorld(owner, world.id)).toMatchObject({ days: 0, outcome: 'playing' });
-  const retried = async () => (await owner.history(world.id)).find(({ retry }) => retry)?.name;
-  await expect.poll(retried).toBe('Start of endless mode');
 });
 
 test('a defeat shows a summary, and retrying goes back to the dawn', async () => {
@@ -202,6 +200,21 @@ test('a defeat shows a summary, and retrying goes back to the dawn', async () =>
       document.querySelector('.island-hotbar'),
   );
   expect(await page.getByRole('region', { name: 'Clock' }).textContent()).toContain('Day 2');
+});
+
+test('after a defeat in endless mode, Retry says that it goes back to its start', async () => {
+  const { url } = await serve();
+  const owner = await guest(url);
+  const world = await stageWorld(owner, { options: LONG_DAY }, (world) => {
+    world.outcome = 'won';
+    for (const dx of [-1, 0, 1]) world.enemies.push(newEnemy(world, 'crab', near(dx, -6), 50));
+  });
+  const page = await enterAs(owner, world);
+  await page.getByRole('button', { name: 'Go on in endless mode' }).click();
+  await page.getByRole('button', { name: 'Retry from the start of endless mode' }).click();
+  await expect
+    .poll(async () => (await owner.history(world.id)).map(({ name }) => name))
+    .toContain('Back to Start of endless mode');
 });
 
 test('a player who falls is told so, and comes back at the crystal', async () => {
