@@ -12,6 +12,7 @@ import type { NamedSave } from '../saves/named-saves.ts';
 import { openSave } from '../saves/open-save.ts';
 import { type Draft, missingWorld, requireWorld, toRevision } from '../storage/history.ts';
 import { newId, newSecret } from '../storage/ids.ts';
+import type { Seating } from '../storage/records.ts';
 import type {
   Revision,
   RevisionInfo,
@@ -35,6 +36,8 @@ export interface WorldDraft {
   name: string;
   characterIds: string[];
   imported: { id: string; name: string }[];
+  /** The record must start with it, or seats that were freed before an export would be freed again. */
+  seating?: Seating;
   /** Oldest first. The world starts from the last. */
   revisions: Revision[];
 }
@@ -61,7 +64,14 @@ export async function draftWorld(
   const imported = [...state.characters, ...earlier.flatMap(({ characters }) => characters)]
     .filter(({ id }, at, all) => all.findIndex((other) => other.id === id) === at)
     .map(({ id, name }) => ({ id, name }));
-  return { game: game.id, name, characterIds: characterIds(game), imported, revisions };
+  return {
+    game: game.id,
+    name,
+    characterIds: characterIds(game),
+    imported,
+    seating: state.seating,
+    revisions,
+  };
 }
 
 export interface ImportDraft {
@@ -121,7 +131,7 @@ export function unusedName(name: string, worlds: readonly StoredWorld[]): string
 }
 
 /** The record of a new world that has no owner and no members. */
-export const blankRecord = ({ game, name, imported }: WorldDraft, id = newId()): WorldRecord => ({
+export const blankRecord = ({ game, name, imported, seating }: WorldDraft, id = newId()): WorldRecord => ({
   id,
   game,
   name,
@@ -130,6 +140,7 @@ export const blankRecord = ({ game, name, imported }: WorldDraft, id = newId()):
   members: [],
   vacated: [],
   createdAt: Date.now(),
+  ...(seating && { seating }),
   ...(imported.length > 0 && { imported }),
 });
 

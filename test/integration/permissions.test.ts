@@ -6,7 +6,7 @@ import { codeOf, kept, ownTable, stranger } from '../support/lounge.ts';
 import { games } from '../support/lounge-games.mjs';
 import { ADMIN_TOKEN, guest } from '../support/serve.ts';
 
-const server = useServer({ games, gameModules: undefined });
+const server = useServer({ games, gameModules: [new URL('../support/lounge-games.mjs', import.meta.url)] });
 const arrive = (options, game) => stranger(server.url, options, game);
 
 async function friends(game) {
@@ -88,6 +88,18 @@ describe('permissions', () => {
     expect((await friend.listWorlds())[0].invite).toBe('');
     expect((await owner.listWorlds())[0].invite).not.toBe('');
   });
+});
+
+test('a seat that was freed before an export is not freed again in the copy', async () => {
+  const { owner, friend, id } = await friends('lounge');
+  await owner.session.request('free', 'p2');
+  await expect.poll(() => friend.listWorlds()).toEqual([]);
+  await kept(friend.join(id, (await owner.getWorld(id)).invite));
+  const importer = await guest(server.url, 'Importer', { adminToken: ADMIN_TOKEN });
+  const copy = await importer.importWorld((await owner.exportWorld(id)).bytes);
+  const session = await kept(importer.join(copy.id, { character: 'p2' }));
+  expect([session.character, await session.request('say')]).toEqual(['p2', 1]);
+  expect((await importer.getWorld(copy.id)).ownerId).toBe(importer.playerId);
 });
 
 describe('a spectator', () => {
