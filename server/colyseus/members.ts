@@ -37,13 +37,13 @@ export function privateMembers(): [owner: string, sample: object | undefined, me
       'ChangeTree',
       treeOf(state),
       names(
-        'ref refTarget root parent paused needsRestage isFullStateOnly isStreamCollection encDescriptor setParent pause untracked',
+        'ref refTarget root parent paused needsRestage isFullStateOnly isStreamCollection encDescriptor setParent forEach pause untracked',
       ),
     ],
     ['EncodeDescriptor', treeOf(state)?.encDescriptor, ['hasAnyFullStateOnly']],
     ['MapSchema', state.map, ['$items', 'journal', ITEM_TYPE]],
     ['MapJournal', Reflect.get(state.map, 'journal'), ['assign', 'nextIndex']],
-    ['ArraySchema', state.list, ['items']],
+    ['ArraySchema', state.list, ['items', 'deletedIndexes']],
     ['SetSchema', state.set, ['$items', '$refId']],
     ['StreamSchema', state.stream, ['$items', '$nextPosition']],
     [

@@ -35,6 +35,7 @@ export interface ChangeTree {
   encDescriptor: { hasAnyFullStateOnly: boolean };
   tagViews?: Map<number, unknown>;
   setParent(parent: object, root: EncoderRoot | undefined, index: number): void;
+  forEach(each: (index: number, operation: number) => void): void;
   pause(): void;
   untracked(change: () => unknown): unknown;
 }
@@ -48,6 +49,7 @@ interface Tracked {
 
 interface CollectionParts {
   items: unknown[];
+  deletedIndexes: unknown[];
   $items: Map<unknown, unknown>;
   journal: { assign(key: string): number; nextIndex: number };
   /** The index that the next item of a set or a collection gets. A stream calls it `$nextPosition`. */
@@ -123,6 +125,17 @@ export const refIdOf = (tree: ChangeTree): number | undefined => tree.refTarget[
 const partsOf = (collection: object) => (collection as Tracked)[CHANGES].refTarget;
 
 export const arrayItemsOf = (array: object): readonly unknown[] => partsOf(array).items;
+
+/** The places of an `ArraySchema` that have changed since the last patch. Nothing, if any item came, went or moved. */
+export function replacedIn(tree: ChangeTree): number[] | undefined {
+  const places: number[] = [];
+  let isSimple = !tree.paused && tree.refTarget.deletedIndexes.length === 0;
+  tree.forEach((index, operation) => {
+    isSimple &&= operation === schemas.OPERATION.REPLACE;
+    places.push(index);
+  });
+  return isSimple && places.length > 0 ? places : undefined;
+}
 
 /** The entries of a `MapSchema`, or the items of a set, collection or stream by the index that clients know. */
 export const entriesOf = (collection: object): Map<unknown, unknown> => partsOf(collection).$items;

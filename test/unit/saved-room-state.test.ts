@@ -205,6 +205,35 @@ describe('the journal', () => {
     }, 60);
   });
 
+  test('follows a long list, in the state or not, however it is changed', () => {
+    seeds((seed) => {
+      const dice = { rng: seed };
+      const int = (max) => randomInt(dice, 0, max);
+      const words = Array.from({ length: 100 }, String);
+      const room = { state: new State({ words }), words };
+      const encoder = new Encoder(room.state);
+      encoder.discardChanges();
+      const saved = journal(room, { encoder });
+      const replace = (list) => Object.assign(list, { [int(80)]: `${int(999)}` });
+      const ways = [
+        ...[replace, replace, replace, replace],
+        (list) => list.push(list.shift()),
+        (list) => list.unshift(list.pop()),
+        (list) => list.splice(int(80), 1, 'spliced'),
+        (list) => list.reverse(),
+        (list) => list.sort(),
+        () => encoder.discardChanges(),
+        () => encoder.discardChanges(),
+      ];
+      for (let round = 0; round < 10; round++) {
+        for (let count = int(4); count > 0; count--) pick(dice, ways)(pick(dice, [words, room.state.words]));
+        saved.write();
+        const loaded = load(saved.graph(), new State());
+        expect([[...loaded.state.words], loaded.words]).toEqual([[...room.state.words], words]);
+      }
+    }, 60);
+  });
+
   test('does not keep objects that have come and gone', () => {
     const room = { state: new State(), inputs: [] };
     const encoder = new Encoder(room.state);

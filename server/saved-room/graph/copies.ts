@@ -25,7 +25,7 @@ import {
   Shapes,
 } from './graph.ts';
 import type { Layout, Layouts, Obstacle } from './layouts.ts';
-import { diffBytes, diffList } from './list-diff.ts';
+import { diffBytes, diffList, fewDifferences } from './list-diff.ts';
 import { addNumbers, MASKED_CELLS, MOST_ROWS } from './number-edits.ts';
 
 export interface CopyOptions {
@@ -150,6 +150,19 @@ export class Copies {
     return true;
   }
 
+  /** As `update`, for a list in which nothing has changed but the items at these places. */
+  updatePlaces(copy: Copy, places: readonly number[]): boolean {
+    const now = this.#itemsOf(copy);
+    const isStale = !!copy.tree && refIdOf(copy.tree) !== copy.refId;
+    if (isStale || now.length !== copy.values.length) return false;
+    for (const at of places) {
+      if (Object.is(copy.values[at], now[at])) continue;
+      const cell = this.#replace(copy, at, now[at]);
+      this.edits.push(Edit.splice, copy.row, at, 1, [cell]);
+    }
+    return true;
+  }
+
   /** Called after each look, so that bullets and inputs are not kept in memory until the next snapshot. */
   forgetOrphans(): void {
     for (const copy of this.#orphans) {
@@ -266,6 +279,8 @@ export class Copies {
       return;
     }
     const stride = UNPAIRED.has(copy.layout.kind) ? 1 : 2;
+    const places = stride === 1 && fewDifferences(copy.values, now);
+    if (places && this.updatePlaces(copy, places)) return;
     let grown = 0;
     const differs = diffList(copy.values, now, stride, (at, drop, end) => {
       for (let old = at - grown; old < at - grown + drop; old++) this.#release(copy, copy.values[old]);

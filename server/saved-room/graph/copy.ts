@@ -26,6 +26,8 @@ export class Copy {
   isForgotten = false;
   /** Its place among the schemas that have had no field but synced ones, or -1. */
   bareAt = -1;
+  /** For a list of the state: the places that have changed since the last look, or `all` if that is not known. */
+  changedPlaces: number[] | 'all' | undefined = undefined;
   /** Set while it has changes that were let wait. */
   isWaiting = false;
   /** The one that changed after it the last time. A room's objects tend to change in the same order. */

@@ -41,6 +41,17 @@ function spliceByOrder(
   if (dropped > 0 || at < nowEnd) splice(at, dropped, nowEnd);
 }
 
+const LONG_LIST = 64;
+
+/** Where two long lists of one length differ, if that is in few places, as it is in a grid. */
+export function fewDifferences(was: List, now: List): number[] | undefined {
+  if (was.length !== now.length || was.length < LONG_LIST) return undefined;
+  const places: number[] = [];
+  for (let at = 0; at < was.length; at++)
+    if (!Object.is(was[at], now[at]) && places.push(at) > was.length / 16) return undefined;
+  return places;
+}
+
 /** Returns whether the lists differ. With a stride of 2 they are pairs of a key and a value. */
 export function diffList(was: List, now: List, stride: 1 | 2, splice: Splice): boolean {
   const shared = Math.min(was.length, now.length);

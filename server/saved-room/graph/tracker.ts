@@ -1,6 +1,13 @@
 // Decides which of a room's objects to compare with their copies. Colyseus lists what has changed in a state, so
 // there the cost follows the changes. Nothing reports a change to any other object, so those are all compared.
-import { changesUnlisted, type EncoderRoot, type StateEncoder, watchChanges } from '../../colyseus/schema.ts';
+import {
+  type ChangeTree,
+  changesUnlisted,
+  type EncoderRoot,
+  replacedIn,
+  type StateEncoder,
+  watchChanges,
+} from '../../colyseus/schema.ts';
 import { Copies, type CopyOptions } from './copies.ts';
 import type { Copy } from './copy.ts';
 import { Edit } from './edits.ts';
@@ -67,6 +74,10 @@ export class Tracker {
     const copy = expected?.object === object && !expected.isForgotten ? expected : this.#copies.of(object);
     if (!copy) return;
     this.#touched.push(copy);
+    if (copy.bareAt < 0 && copy.layout.kind === 'ArraySchema' && copy.changedPlaces !== 'all') {
+      const places = replacedIn(copy.tree as ChangeTree);
+      copy.changedPlaces = places ? places.concat(copy.changedPlaces ?? []) : 'all';
+    }
     if (copy !== expected) this.#lastTouched.nextChanged = copy;
     this.#lastTouched = copy;
   }
@@ -129,6 +140,12 @@ export class Tracker {
   #takeSimpleChanges(copies: readonly Copy[], mayDefer: boolean): void {
     for (const copy of copies) {
       if (copy.isForgotten) continue;
+      const { changedPlaces: places } = copy;
+      if (places) {
+        copy.changedPlaces = undefined;
+        const isListed = places !== 'all' && this.#isInState(copy) && !copy.tree?.paused;
+        if (isListed && this.#copies.updatePlaces(copy, places)) continue;
+      }
       const isSimple = this.#isKnownBare(copy) && !copy.tree?.paused;
       const isDone = isSimple ? this.#copies.updateNumbers(copy, mayDefer) : undefined;
       if (isDone === undefined) this.#visit(copy, false);
