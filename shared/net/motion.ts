@@ -102,26 +102,39 @@ export class Motion {
   }
 
   #advance(object: Any, smooth: Layout['smooth'], tick: number): void {
-    const courses = this.#courses.get(object) ?? [];
-    const last = courses.at(-1);
-    const shownTick = this.#ticks.at(-1) as number;
-    // The server sends all of an object's smooth fields together, so any that differs from our guess marks a new course.
-    const isKnown =
-      last !== undefined &&
-      last.tick === (object[SMOOTH_TICK] ?? last.tick) &&
-      smooth.every(
-        ({ name, speed }, field) =>
-          object[name] === guess(last, field, shownTick) && (object[speed] ?? 0) === last.speeds[field],
-      );
-    if (!isKnown) {
-      const since = object[SMOOTH_TICK] ?? tick;
-      if (last?.tick === since) courses.pop();
-      while ((courses[1]?.tick ?? Number.POSITIVE_INFINITY) <= (this.#ticks[0] as number)) courses.shift();
-      const starts = smooth.map(({ name }) => object[name]);
-      courses.push({ tick: since, starts, speeds: smooth.map(({ speed }) => object[speed] ?? 0) });
-      this.#courses.set(object, courses);
+    const courses = this.#courses.get(object);
+    let course = courses?.[courses.length - 1];
+    if (!course || !this.#isStillOn(course, object, smooth, tick))
+      course = this.#addCourse(object, smooth, tick);
+    let field = 0;
+    for (const { name } of smooth) {
+      if (course.speeds[field] !== 0) object[name] = guess(course, field, tick);
+      field++;
     }
-    const course = courses.at(-1) as Course;
-    for (const [field, { name }] of smooth.entries()) object[name] = guess(course, field, tick);
+  }
+
+  #isStillOn(course: Course, object: Any, smooth: Layout['smooth'], tick: number): boolean {
+    const since = object[SMOOTH_TICK];
+    if (since !== undefined && course.tick !== tick) return since === course.tick;
+    // The tick tells nothing of a second patch within it, or in a view that a game's own `project` fills.
+    return smooth.every(
+      ({ name, speed }, field) =>
+        object[name] === course.starts[field] && (object[speed] ?? 0) === course.speeds[field],
+    );
+  }
+
+  /** The server sends all of an object's smooth fields together, so none still holds a guess of ours. */
+  #addCourse(object: Any, smooth: Layout['smooth'], tick: number): Course {
+    const courses = this.#courses.get(object) ?? [];
+    const course = {
+      tick: object[SMOOTH_TICK] ?? tick,
+      starts: smooth.map(({ name }) => object[name]),
+      speeds: smooth.map(({ speed }) => object[speed] ?? 0),
+    };
+    if (courses.at(-1)?.tick === course.tick) courses.pop();
+    while ((courses[1]?.tick ?? Number.POSITIVE_INFINITY) <= (this.#ticks[0] as number)) courses.shift();
+    courses.push(course);
+    this.#courses.set(object, courses);
+    return course;
   }
 }
