@@ -1,5 +1,4 @@
 import { randomInt } from 'node:crypto';
-import pLimit, { type LimitFunction } from 'p-limit';
 import type { Logger } from 'pino';
 import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
@@ -32,6 +31,12 @@ interface Pool {
   tag: string;
 }
 
+interface Waiter {
+  request: QuickPlayRequest;
+  resolve(worldId: string): void;
+  reject(error: unknown): void;
+}
+
 const CALL_PATIENCE_MS = 1500;
 
 function canonical(_key: string, value: unknown): unknown {
@@ -58,7 +63,7 @@ export class QuickPlay {
   readonly #store: Store;
   readonly #calls: Calls<{ findOrMake(request: QuickPlayRequest): Promise<string> }>;
   /** By pool, while anyone is waiting in it. */
-  readonly #queues = new Map<string, LimitFunction>();
+  readonly #queues = new Map<string, Waiter[]>();
 
   constructor(
     store: Store,
@@ -79,34 +84,14 @@ export class QuickPlay {
   }
 
   /** Holds a seat in a world that exists, and resolves to its id. Nothing, if none has room. */
-  async find(request: QuickPlayRequest): Promise<string | undefined> {
-    const { player, session } = request;
-    const { game, options, tag } = this.#poolOf(request);
-    const now = Date.now();
-    const isPlayable = ({ record, head }: StoredWorld) =>
-      record.parked === undefined && head.gameVersion <= versionOf(game);
-    // A request that is sent again, or by a player who is still waiting for others, leads to the same world.
-    const isWaitedIn = ({ record }: StoredWorld) => {
-      const member = memberOf(record, player.id);
-      if (record.game !== game.id || record.open?.options !== options) return false;
-      const isSameRequest = session !== undefined && member?.session === session;
-      return isSameRequest || member?.heldUntil !== undefined || isJoinable(record, now);
-    };
-    const own = await listWorlds(this.#store, { tag: seatTags.player(player.id) });
-    const again = await this.#holdInFirst(own.filter(isPlayable).filter(isWaitedIn), game, request);
-    if (again) return again;
-    await this.requireRoomFor(player);
-    const fullness = ({ record }: StoredWorld) => presentMembers(record, now).length;
-    const candidates = (await listWorlds(this.#store, { tag }))
-      .filter(isPlayable)
-      .filter(({ record }) => isJoinable(record, now) && !formerCharacter(record, player.id))
-      .sort((a, b) => fullness(b) - fullness(a) || a.record.createdAt - b.record.createdAt);
-    return this.#holdInFirst(candidates, game, request);
+  find(request: QuickPlayRequest): Promise<string | undefined> {
+    const pool = this.#poolOf(request);
+    return this.#find(pool, request, () => listWorlds(this.#store, { tag: pool.tag }));
   }
 
   /**
    * The same, but makes a world if need be. Two who come at once would each make one and never meet, so every
-   * process sends a pool's requests to the same process, which takes them one at a time.
+   * process sends a pool's requests to the same process, which decides on them together.
    */
   async findOrMake(request: QuickPlayRequest): Promise<string> {
     const { tag } = this.#poolOf(request);
@@ -146,6 +131,34 @@ export class QuickPlay {
     return { game, options, tag: seatTags.pool(game.id, options) };
   }
 
+  async #find(
+    { game, options }: Pool,
+    request: QuickPlayRequest,
+    listPool: () => Promise<StoredWorld[]>,
+  ): Promise<string | undefined> {
+    const { player, session } = request;
+    const now = Date.now();
+    const isPlayable = ({ record, head }: StoredWorld) =>
+      record.parked === undefined && head.gameVersion <= versionOf(game);
+    // A request that is sent again, or by a player who is still waiting for others, leads to the same world.
+    const isWaitedIn = ({ record }: StoredWorld) => {
+      const member = memberOf(record, player.id);
+      if (record.game !== game.id || record.open?.options !== options) return false;
+      const isSameRequest = session !== undefined && member?.session === session;
+      return isSameRequest || member?.heldUntil !== undefined || isJoinable(record, now);
+    };
+    const own = await listWorlds(this.#store, { tag: seatTags.player(player.id) });
+    const again = await this.#holdInFirst(own.filter(isPlayable).filter(isWaitedIn), game, request);
+    if (again) return again;
+    await this.requireRoomFor(player);
+    const fullness = ({ record }: StoredWorld) => presentMembers(record, now).length;
+    const candidates = (await listPool())
+      .filter(isPlayable)
+      .filter(({ record }) => isJoinable(record, now) && !formerCharacter(record, player.id))
+      .sort((a, b) => fullness(b) - fullness(a) || a.record.createdAt - b.record.createdAt);
+    return this.#holdInFirst(candidates, game, request);
+  }
+
   async #holdInFirst(
     worlds: StoredWorld[],
     game: Game,
@@ -161,25 +174,60 @@ export class QuickPlay {
     return undefined;
   }
 
-  async #findOrMakeHere(request: QuickPlayRequest): Promise<string> {
+  #findOrMakeHere(request: QuickPlayRequest): Promise<string> {
     const pool = this.#poolOf(request);
-    const queue = this.#queues.get(pool.tag) ?? pLimit(1);
-    if (queue.pendingCount >= limits.quickPlayQueue)
+    const queue = this.#queues.get(pool.tag) ?? [];
+    if (queue.length >= limits.quickPlayQueue)
       throw new TidekeepError('rate_limited', 'Too many players are waiting for a new world. Try again');
-    this.#queues.set(pool.tag, queue);
-    return queue(async () => {
-      try {
-        return (await this.find(request)) ?? (await this.#make(pool, request));
-      } finally {
-        if (queue.pendingCount === 0) this.#queues.delete(pool.tag);
-      }
+    return new Promise((resolve, reject) => {
+      queue.push({ request, resolve, reject });
+      if (!this.#queues.has(pool.tag)) void this.#drain(pool, queue);
     });
   }
 
-  async #make({ game, options }: Pool, request: QuickPlayRequest): Promise<string> {
-    const state = createState(game, { seed: randomInt(2 ** 31), options: request.options });
+  /** Seats all who are waiting together, so that a crowd waits for a few writes and not for one each. */
+  async #drain(pool: Pool, queue: Waiter[]): Promise<void> {
+    this.#queues.set(pool.tag, queue);
+    while (queue.length > 0) {
+      // A player's second request waits for the next round, where it finds the seat of their first.
+      const byPlayer = new Map<string, Waiter>();
+      for (const waiter of queue.splice(0)) {
+        const { id } = waiter.request.player;
+        if (byPlayer.has(id)) queue.push(waiter);
+        else byPlayer.set(id, waiter);
+      }
+      await this.#seatAll(pool, [...byPlayer.values()]);
+    }
+    this.#queues.delete(pool.tag);
+  }
+
+  async #seatAll(pool: Pool, waiters: Waiter[]): Promise<void> {
+    let listed: Promise<StoredWorld[]> | undefined;
+    const listPool = () => (listed ??= listWorlds(this.#store, { tag: pool.tag }));
+    const unseated: Waiter[] = [];
+    const find = async (waiter: Waiter) => {
+      const worldId = await this.#find(pool, waiter.request, listPool);
+      if (worldId) waiter.resolve(worldId);
+      else unseated.push(waiter);
+    };
+    await Promise.all(waiters.map((waiter) => find(waiter).catch(waiter.reject)));
+    const making: Promise<unknown>[] = [];
+    while (unseated.length > 0) {
+      const party = unseated.splice(0, pool.game.maxPlayers);
+      const made = this.#make(
+        pool,
+        party.map(({ request }) => request),
+      );
+      making.push(...party.map(({ resolve, reject }) => made.then(resolve, reject)));
+    }
+    await Promise.all(making);
+  }
+
+  async #make({ game, options }: Pool, party: QuickPlayRequest[]): Promise<string> {
+    const state = createState(game, { seed: randomInt(2 ** 31), options: party[0]?.options });
     const draft = await draftWorld(game, state, game.title);
-    const record = { ...blankRecord(draft), open: { options, seats: game.maxPlayers } };
-    return (await storeWorld(this.#store, draft, withSeatTags(withSeat(record, game, request)))).record.id;
+    let record: WorldRecord = { ...blankRecord(draft), open: { options, seats: game.maxPlayers } };
+    for (const request of party) record = withSeat(record, game, request);
+    return (await storeWorld(this.#store, draft, withSeatTags(record))).record.id;
   }
 }

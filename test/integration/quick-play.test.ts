@@ -42,6 +42,19 @@ describe('quick play', () => {
     expect(await listed(first, again.worldId, { joinable: true })).toBeUndefined();
   });
 
+  test('gives one seat to a player whose request comes several times at once', async () => {
+    const { quickPlay } = server.server.host;
+    const options = ownTable();
+    const ask = (id) =>
+      quickPlay.findOrMake({ game: 'lounge', options, player: { id, name: id, unlimited: false } });
+    const [first, ...others] = await Promise.all(['one', 'two', 'two', 'two'].map(ask));
+    expect(others).toEqual([first, first, first]);
+    expect((await server.store.getWorld(first)).record.members.map(({ name }) => name)).toEqual([
+      'one',
+      'two',
+    ]);
+  });
+
   test('lets a listed world be joined by its id, until it is full', async () => {
     const { worldId } = (await arrive(ownTable())).session;
     const comers = await Promise.all([1, 2, 3, 4].map(() => guest(server.url)));
