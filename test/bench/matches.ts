@@ -135,7 +135,8 @@ async function alarms() {
 }
 
 async function killSeries() {
-  const report = await runBriscolaKills({ kind: values.store, kills, seed });
+  const onKill = (count) => count % 10 === 0 && console.error(`${count} kills`);
+  const report = await runBriscolaKills({ kind: values.store, kills, seed, onKill });
   console.log('kills', report);
   if (report.faults.length > 0) process.exitCode = 1;
 }

@@ -27,11 +27,15 @@ function tapSockets() {
 /** Patches and messages alike write a text of two characters after the byte 0xa2. */
 const cardsIn = (frame) => frame.toString('latin1').match(/(?<=\xa2)[AKQJ2-7][SHDC]/g) ?? [];
 
+/** Patience counts from here too, since one game can last through many restarts. */
+let lastKillAt = 0;
+
 async function until(isSo, what) {
-  const deadline = performance.now() + PATIENCE_MS;
+  const began = performance.now();
   while (!(await isSo())) {
-    if (performance.now() > deadline) throw new Error(`Gave up waiting for ${what}`);
-    await sleep(2);
+    if (performance.now() > Math.max(began, lastKillAt) + PATIENCE_MS)
+      throw new Error(`Gave up waiting for ${what}`);
+    await sleep(5);
   }
 }
 
@@ -46,7 +50,7 @@ class Match {
 }
 
 /** Resolves to what happened, with a line in `faults` for each broken promise. */
-export async function runBriscolaKills({ kind, kills, seed, tables = 4 }) {
+export async function runBriscolaKills({ kind, kills, seed, tables = 4, onKill }) {
   const dice = { rng: seed };
   const place = { store: await emptyStore(kind), folder: scratchFolder() };
   let server = await serveBriscola(place);
@@ -83,6 +87,7 @@ export async function runBriscolaKills({ kind, kills, seed, tables = 4 }) {
     session.on('rejoined', look);
     session.on('link', (link) => {
       if (link === 'rejoining') known = match.moves;
+      if (session.closedBy) throw new Error(`A session in ${worldId} closed: ${session.closedBy.message}`);
     });
     await act?.(session, match);
     await until(() => session.view.phase === 'over', `the end of ${worldId}`);
@@ -179,6 +184,8 @@ export async function runBriscolaKills({ kind, kills, seed, tables = 4 }) {
       else await new Promise((resolve) => (onLastMove = resolve));
       await sleep(random(timing) * 40);
       await server.stop('SIGKILL');
+      lastKillAt = performance.now();
+      onKill?.(count + 1);
       server = await serveBriscola({ ...place, port });
     }
     isKilling = false;
