@@ -1,6 +1,7 @@
 // How long players wait when the process that runs all their rooms is killed, frozen or stopped.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
+import { schema, t } from '@colyseus/schema';
 import { Room } from '@colyseus/sdk';
 import { processUsage } from '../../dist/server/loadtest/server-probe.js';
 import { figure } from '../../dist/server/loadtest/wording.js';
@@ -17,7 +18,14 @@ const PATIENCE_MS = 60_000;
  * every socket receives everything and one in each room decodes it.
  */
 const undecoded = new Set();
-const NO_SERIALIZER = { handshake() {}, setState() {}, patch: () => [], getState() {}, teardown() {} };
+const EMPTY_VIEW = new (schema({ tick: t.number() }))();
+const NO_SERIALIZER = {
+  handshake() {},
+  setState() {},
+  patch: () => [],
+  getState: () => EMPTY_VIEW,
+  teardown() {},
+};
 const receive = Room.prototype.onMessageCallback;
 Room.prototype.onMessageCallback = function (event) {
   if (!this.serializer && undecoded.has(this.sessionId)) this.serializer = NO_SERIALIZER;

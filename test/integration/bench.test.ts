@@ -29,6 +29,11 @@ test("the stock room, its rules as a game, and the same room as a SavedRoom all 
   expect(runs[2].figures.storedBytes).toBeGreaterThan(0);
 });
 
+test('the players of a killed process are timed until they play again', async () => {
+  const { SIGKILL } = await bench('failover', '--signals', 'SIGKILL', '--rooms', '1', '--warmup', '0');
+  expect(SIGKILL.median).toBeGreaterThan(0);
+});
+
 test('worlds that are stored with a full journal load to its end', async () => {
   const { sides, faults } = await bench('loading', '--sides', 'redis', '--worlds', '1', ...TINY);
   expect(faults).toEqual([]);
