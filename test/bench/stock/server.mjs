@@ -35,6 +35,8 @@ class StockRoom extends (tidekeep?.SavedRoom ?? Room) {
       });
       advance(this.state, roll);
     }, TICKS_PER_SECOND);
+    // A timer that is counting down is a change too, which a SavedRoom stores once a second.
+    if (scenario === 'idle') return;
     this.clock.setInterval(
       () => redis.set(`room:${this.roomId}`, JSON.stringify(this.state.toJSON())),
       30_000,
