@@ -14,7 +14,7 @@ function make(tag: string, properties: object, ...children: (Node | string)[]) {
   return element;
 }
 
-room.onStateChange(({ seats, turn }) => {
+room.onStateChange(({ seats, turn }: InstanceType<typeof State>) => {
   const mine = seats.find(({ sessionId }) => sessionId === room.sessionId);
   if (!mine) return;
   const isMyTurn = seats[turn] === mine;
