@@ -128,7 +128,9 @@ export class LiveWorld implements WorldSource {
 
   /** Tells the rules whose account each character is. */
   setMembers(members: readonly Member[]): void {
-    this.simulation.accounts = new Map(members.map((member) => [member.character, accountOf(member)]));
+    this.simulation.outside.accounts = new Map(
+      members.map((member) => [member.character, accountOf(member)]),
+    );
   }
 
   queuedFor(character: string): number {
@@ -296,7 +298,7 @@ export class LiveWorld implements WorldSource {
       this.#queue = [];
       this.#hasQueuedAlarms = false;
     }
-    simulation.now = Date.now();
+    simulation.outside.now = Date.now();
     let hash: string | undefined;
     try {
       const given = commands === NO_COMMANDS ? commands : asJournalled(commands);
@@ -304,7 +306,7 @@ export class LiveWorld implements WorldSource {
       if (position % this.#between.hashes === 0) hash = canonicalHash(simulation.state.world);
     } finally {
       // A frame that throws is journalled too, for its fault report.
-      if (simulation.facts.length > 0) commands = [...simulation.facts, ...commands];
+      if (simulation.outside.facts.length > 0) commands = [...simulation.outside.facts, ...commands];
       if (hash) entries.push([position, commands, hash]);
       else if (commands.length > 0) entries.push([position, commands]);
     }

@@ -1,13 +1,12 @@
-import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import type { Character } from '../../shared/protocol/room.ts';
 import { checkEffect, type Effect } from '../core/effects.ts';
-import { newSecret } from '../storage/ids.ts';
 import type { Command } from '../storage/journal.ts';
 import { wellFormedCopy } from '../storage/well-formed.ts';
 import { keepEndedMsOf } from './access-options.ts';
 import { type Alarm, clearAlarm, DELETION, setAlarm } from './alarms.ts';
 import { type CommandContext, type Game, Refused, type Ticking } from './define-game.ts';
+import { Outside } from './outside.ts';
 import { refuseCommand, refuseJoin, type SeatClaim, type Seating, seatingContext } from './seating.ts';
 
 /** All that a snapshot holds: the game's world, and the little that the host keeps beside it. */
@@ -90,17 +89,10 @@ export class Simulation<World extends Ticking = Ticking> {
   effects: { effect: Effect; cause?: string }[] = [];
   /** Rises with each join, leave, pause and resume, and with each change of the seating. */
   rosterVersion = 0;
-  /** What rules can learn of the world outside: the time from which alarms count, and each character's account. */
-  now = 0;
-  accounts = new Map<string, string>();
-  /** Makes the seed of a frame's secret random numbers. */
-  newSeed: () => string = newSecret;
-  /** What the last frame learnt of that. Journalled before its commands, these tell a replay the same. */
-  facts: Command[] = [];
+  readonly outside = new Outside();
   #emitted: Emitted[] = [];
   /** An alarm that is set again in the frame in which it is due waits for its new time. */
   readonly #alarmsJustSet = new Set<string>();
-  #secret: { seed: string; drawn: number } | undefined;
   #runningAlarm: Alarm | undefined;
   readonly #context: { -readonly [Key in keyof CommandContext<unknown>]: CommandContext<unknown>[Key] };
 
@@ -121,12 +113,8 @@ export class Simulation<World extends Ticking = Ticking> {
       setAlarm: (name, afterMs) => this.#setAlarm(this.#requireAlarm(name), afterMs),
       clearAlarm: (name) => clearAlarm(state, this.#requireAlarm(name)),
       effect: (name, payload) => this.#effect(name, payload),
-      secretRandom: () => this.#secretRandom(),
-      accountOf: (character) => {
-        const account = this.accounts.get(character);
-        this.#learn([String(character), '@account', account ?? null]);
-        return account;
-      },
+      secretRandom: () => this.outside.readRandom(),
+      accountOf: (character) => this.outside.readAccount(character),
     };
   }
 
@@ -145,9 +133,9 @@ export class Simulation<World extends Ticking = Ticking> {
 
   /** One journal position: the commands, then a tick if the world is ticking. Returns the wanted answers. */
   runFrame(commands: readonly Command[], wantsAnswer = (_index: number) => true): unknown[] {
-    this.checkpoint = this.#secret = undefined;
+    this.checkpoint = undefined;
     if (this.effects.length > 0) this.effects = [];
-    if (this.facts.length > 0) this.facts = [];
+    this.outside.beginFrame();
     if (this.#alarmsJustSet.size > 0) this.#alarmsJustSet.clear();
     const answers = commands.map((command, index) => {
       const answer = this.#run(command);
@@ -171,28 +159,14 @@ export class Simulation<World extends Ticking = Ticking> {
     this.game.project(this.state.world, view, this.#context.cache);
   }
 
-  #learn(fact: Command): void {
-    if (!this.facts.some(([id, type]) => id === fact[0] && type === fact[1])) this.facts.push(fact);
-  }
-
-  #secretRandom(): number {
-    this.#secret ??= { seed: this.newSeed(), drawn: 0 };
-    this.#learn(['', '@seed', this.#secret.seed]);
-    const digest = createHash('sha256')
-      .update(`${this.#secret.seed} ${this.#secret.drawn++}`)
-      .digest();
-    return digest.readUIntBE(0, 6) / 2 ** 48;
-  }
-
   #requireAlarm(name: string): string {
     if (Object.hasOwn(this.game.alarms, name)) return name;
     throw new Error(`There is no alarm "${name}". Add it to the \`alarms\` of ${this.game.id}`);
   }
 
   #setAlarm(name: string, afterMs: number): void {
-    this.#learn(['', '@time', this.now]);
     this.#alarmsJustSet.add(name);
-    setAlarm(this.state, name, afterMs, this.now);
+    setAlarm(this.state, name, afterMs, this.outside.readTime());
   }
 
   #runAlarm(name: string): void {
@@ -272,13 +246,9 @@ export class Simulation<World extends Ticking = Ticking> {
         return refuseCommand(state, id) ?? this.#setPauses(pauses);
       }
       case '@time':
-        this.now = input as number;
-        return;
       case '@seed':
-        this.#secret = { seed: input as string, drawn: 0 };
-        return;
       case '@account':
-        return void (input === null ? this.accounts.delete(id) : this.accounts.set(id, input as string));
+        return this.outside.recall([id, type, input]);
       case '@alarm':
         return this.#runAlarm(input as string);
       case '@restartAlarms':

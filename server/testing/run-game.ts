@@ -58,7 +58,7 @@ export class GameRun<
     const start = () => state ?? (createState(game, { seed, ...setup }) as State<World>);
     this.#simulation = watchRules(state?.world.tick ?? 0, () => new Simulation(game, start()));
     let seeds = 0;
-    this.#simulation.newSeed = () => `${seed} ${seeds++}`;
+    this.#simulation.outside.newSeed = () => `${seed} ${seeds++}`;
     // A loaded run goes on from when its last alarm was set.
     this.#now = Math.max(0, ...(this.state.alarms ?? []).map(({ at, afterMs }) => at - afterMs));
   }
@@ -94,7 +94,7 @@ export class GameRun<
 
   /** What the last step learnt from outside the world, which a copy of the run must be told too. */
   get facts(): Command[] {
-    return this.#simulation.facts;
+    return this.#simulation.outside.facts;
   }
 
   /** The events of the last `step`, `run` or `advance` that this character's player got, or with none, a spectator. */
@@ -104,7 +104,7 @@ export class GameRun<
 
   /** Like every command, this takes effect on the next step. */
   join(character: string, name = character, account = name): void {
-    this.#simulation.accounts.set(character, account);
+    this.#simulation.outside.accounts.set(character, account);
     this.#queue.push(hostCommand.join(character, name));
   }
 
@@ -182,7 +182,7 @@ export class GameRun<
 
   #step(): Frame<Event> {
     this.#playBots();
-    this.#simulation.now = Math.round(this.#now);
+    this.#simulation.outside.now = Math.round(this.#now);
     this.#queueDueAlarms();
     const commands = this.#queue;
     this.#queue = [];
