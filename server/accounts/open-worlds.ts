@@ -3,8 +3,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
+import { type AccessOptions, offerEmptyMsOf } from '../define-game/access-options.ts';
 import type { Seating } from '../storage/records.ts';
-import type { WorldRecord } from '../storage/store.ts';
+import type { StoredWorld, WorldRecord } from '../storage/store.ts';
 import { formerCharacter, unplayed } from './characters.ts';
 import { memberFor, memberOf, refuseClosed } from './members.ts';
 import type { Player } from './players.ts';
@@ -23,8 +24,8 @@ export const seatTags = {
 /** A seat that is only held counts as free here, since its hold can lapse with no write to the record. */
 function mayHaveRoom({ open, seating, members, vacated = [] }: WorldRecord): boolean {
   const taken = members.filter(({ heldUntil }) => heldUntil === undefined).length + vacated.length;
-  const isDeserted = members.length === 0 && vacated.length > 0;
-  return !!open && !seating?.closed && !seating?.ended && !isDeserted && taken < open.seats;
+  const isGivenUp = members.length === 0 && vacated.length > 0;
+  return !!open && !seating?.closed && !seating?.ended && !isGivenUp && taken < open.seats;
 }
 
 export function withSeatTags(record: WorldRecord): WorldRecord {
@@ -33,7 +34,8 @@ export function withSeatTags(record: WorldRecord): WorldRecord {
   const tags = (record.tags ?? []).filter((tag) => !tag.startsWith(TAG));
   if (!seating?.ended)
     tags.push(seatTags.game(game), ...members.map(({ playerId }) => seatTags.player(playerId)));
-  if (mayHaveRoom(record)) tags.push(seatTags.joinable(game), seatTags.pool(game, open.options));
+  if (mayHaveRoom(record) && !record.deserted)
+    tags.push(seatTags.joinable(game), seatTags.pool(game, open.options));
   return isDeepStrictEqual(tags, record.tags) ? record : { ...record, tags };
 }
 
@@ -44,6 +46,18 @@ export const isJoinable = (record: WorldRecord, now: number): boolean =>
   mayHaveRoom(record) &&
   record.parked === undefined &&
   presentMembers(record, now).length + (record.vacated?.length ?? 0) < (record.open?.seats ?? 0);
+
+/** Whether a newcomer would sit alone among the seats of players who have long been gone. */
+export function isDeserted({ record, head, owner }: StoredWorld, game: AccessOptions, now: number): boolean {
+  const members = presentMembers(record, now);
+  if (members.length === 0 || members.some(({ heldUntil }) => heldUntil !== undefined)) return false;
+  // A world is saved when its last player leaves.
+  return record.deserted ?? (!owner && now - head.savedAt > offerEmptyMsOf(game));
+}
+
+/** The mark takes a world out of its pool, so that quick play does not read ever more deserted worlds. */
+export const withDeserted = ({ deserted, ...record }: WorldRecord, isSo: boolean): WorldRecord =>
+  isSo ? { ...record, deserted: true } : record;
 
 /**
  * The record of an open world with a seat held for this player. The hold lapses unless they connect, so that
@@ -99,7 +113,7 @@ export function withSeating(record: WorldRecord, seating: Seating | undefined): 
     ({ character, heldUntil }) => isKept(character) && (takesNewcomers || heldUntil === undefined),
   );
   return {
-    ...record,
+    ...withDeserted(record, record.deserted === true && members.length > 0),
     seating,
     members,
     ownerId: members.some(({ playerId }) => playerId === record.ownerId) ? record.ownerId : '',

@@ -34,11 +34,17 @@ export interface AccessOptions {
   permissions?: Permissions | ((world: { open: boolean }) => Permissions);
   /** How long a world is kept after its rules call `end`. A day by default. */
   keepEndedMs?: number;
+  /** How long quick play still seats newcomers beside the absent players of an open world. A minute by default. */
+  offerEmptyMs?: number;
+  /** How long an open world is kept with no player in it and no alarm waiting. 30 days by default. */
+  keepEmptyMs?: number;
 }
 
-export const accessFields = ['open', 'permissions', 'keepEndedMs'];
+export const accessFields = ['open', 'permissions', 'keepEndedMs', 'offerEmptyMs', 'keepEmptyMs'];
 
 export const keepEndedMsOf = (game: AccessOptions): number => game.keepEndedMs ?? DAY_MS;
+export const offerEmptyMsOf = (game: AccessOptions): number => game.offerEmptyMs ?? 60_000;
+export const keepEmptyMsOf = (game: AccessOptions): number => game.keepEmptyMs ?? 30 * DAY_MS;
 
 export const permissionsGiven = ({ permissions = {} }: AccessOptions, open: boolean): Permissions =>
   typeof permissions === 'function' ? permissions({ open }) : permissions;
@@ -48,6 +54,11 @@ export function* accessMistakes(definition: AccessOptions): Generator<string> {
   if (typeof open !== 'boolean') yield 'open must be true or false';
   if (!Number.isInteger(keepEndedMs) || keepEndedMs < 0 || keepEndedMs > limits.keepEndedDays * DAY_MS)
     yield `keepEndedMs must be a whole number of milliseconds, from 0 to ${limits.keepEndedDays} days`;
+  for (const field of ['offerEmptyMs', 'keepEmptyMs'] as const) {
+    const ms = definition[field] ?? Number.POSITIVE_INFINITY;
+    if (typeof ms !== 'number' || !(ms >= 1000))
+      yield `${field} must be at least 1000 milliseconds, or Infinity`;
+  }
   for (const isOpen of [false, true]) {
     const { error } = permissionsSchema.safeParse(permissionsGiven(definition, isOpen));
     if (error) yield describeIssue(error, 'permissions');

@@ -12,6 +12,7 @@ import { refuseTooNew, versionOf } from '../storage/migrations.ts';
 import type { Owner, Store, StoredWorld, WorldRecord } from '../storage/store.ts';
 import { sweepListings } from './cluster.ts';
 import { type Game, requireGame } from './define-game.ts';
+import { EmptyWorlds } from './empty-worlds.ts';
 import { openWorld } from './open-world.ts';
 import { QuickPlay } from './quick-play.ts';
 import { Quotas, type Spender } from './quotas.ts';
@@ -73,6 +74,7 @@ export class Host extends EventEmitter<HostEvents> {
   admission: Admission = { isFull: () => false, othersWithRoom: async () => [] };
   readonly #worlds = new Map<string, Local>();
   readonly #calls: Calls<OwnerCalls>;
+  readonly #stopped = new AbortController();
   #address = '';
   #sweeper: NodeJS.Timeout | undefined;
 
@@ -106,6 +108,8 @@ export class Host extends EventEmitter<HostEvents> {
   async start(address: string): Promise<void> {
     this.#address = address;
     await Promise.all([this.#calls.listen(), this.quickPlay.listen()]);
+    for (const game of this.games)
+      if (game.open) void new EmptyWorlds(this, game, this.options.log).run(this.#stopped.signal);
     const sweep = () => void sweepListings().catch(() => {});
     if (this.store.redisUrl) {
       this.#sweeper = setInterval(sweep, SWEEP_MS);
@@ -169,10 +173,17 @@ export class Host extends EventEmitter<HostEvents> {
 
   stop(): void {
     clearInterval(this.#sweeper);
+    this.#stopped.abort();
   }
 
   /** The world's room in this process, loaded if need be. Nothing, if another process has the world. */
-  async liveHere(stored: StoredWorld, spender: Spender = SERVER): Promise<WorldRoom | undefined> {
+  async liveHere(stored: StoredWorld, ticket: Ticket = SERVER): Promise<WorldRoom | undefined> {
+    const room = await this.#roomHere(stored, ticket);
+    if (!ticket.watching) await room?.beforeRules();
+    return room;
+  }
+
+  async #roomHere(stored: StoredWorld, spender: Spender): Promise<WorldRoom | undefined> {
     const local = this.#worlds.get(stored.record.id);
     // A room that has lost its world finds out on its next commit, and until then must seat nobody.
     if (!local?.fence || local.fence === stored.owner?.fence)

@@ -4,7 +4,15 @@ import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { formerCharacter } from '../accounts/characters.ts';
 import { enterSession, memberOf } from '../accounts/members.ts';
-import { holdSeat, isJoinable, presentMembers, seatTags, withSeatTags } from '../accounts/open-worlds.ts';
+import {
+  holdSeat,
+  isDeserted,
+  isJoinable,
+  presentMembers,
+  seatTags,
+  withDeserted,
+  withSeatTags,
+} from '../accounts/open-worlds.ts';
 import type { Player } from '../accounts/players.ts';
 import { blankRecord, changeWorld, draftWorld, listWorlds, storeWorld } from '../accounts/worlds.ts';
 import { Calls } from '../core/calls.ts';
@@ -86,7 +94,7 @@ export class QuickPlay {
   /** Holds a seat in a world that exists, and resolves to its id. Nothing, if none has room. */
   find(request: QuickPlayRequest): Promise<string | undefined> {
     const pool = this.#poolOf(request);
-    return this.#find(pool, request, () => listWorlds(this.#store, { tag: pool.tag }));
+    return this.#find(pool, request, () => this.#listPool(pool));
   }
 
   /**
@@ -129,6 +137,17 @@ export class QuickPlay {
         `Quick play takes up to ${limits.openWorldOptionsBytes} bytes of options`,
       );
     return { game, options, tag: seatTags.pool(game.id, options) };
+  }
+
+  /** Deserted worlds are taken out of the pool as they are met. */
+  async #listPool({ game, tag }: Pool): Promise<StoredWorld[]> {
+    const offered: StoredWorld[] = [];
+    for (const stored of await listWorlds(this.#store, { tag })) {
+      if (!isDeserted(stored, game, Date.now())) offered.push(stored);
+      else
+        await this.#store.updateWorld(stored.record.id, (record) => withSeatTags(withDeserted(record, true)));
+    }
+    return offered;
   }
 
   async #find(
@@ -203,7 +222,7 @@ export class QuickPlay {
 
   async #seatAll(pool: Pool, waiters: Waiter[]): Promise<void> {
     let listed: Promise<StoredWorld[]> | undefined;
-    const listPool = () => (listed ??= listWorlds(this.#store, { tag: pool.tag }));
+    const listPool = () => (listed ??= this.#listPool(pool));
     const unseated: Waiter[] = [];
     const find = async (waiter: Waiter) => {
       const worldId = await this.#find(pool, waiter.request, listPool);

@@ -11,7 +11,7 @@ import {
 } from '../../shared/protocol/room.ts';
 import { DAY_MS } from '../../shared/protocol/time.ts';
 import { memberOf } from '../accounts/members.ts';
-import { confirmSeat, dropSeat } from '../accounts/open-worlds.ts';
+import { confirmSeat, dropSeat, withDeserted } from '../accounts/open-worlds.ts';
 import { actionsOf, may, requirePermission } from '../accounts/permissions.ts';
 import { ClientLink } from '../colyseus/client-link.ts';
 import type { WorldRecord } from '../storage/store.ts';
@@ -25,6 +25,7 @@ import { type NumberedTicket, Reservations, type Ticket } from './room-seats.ts'
 import { withoutSecrets } from './secrets.ts';
 import { type Emitted, eventsFor, hostCommand, pausingCharacters } from './simulation.ts';
 import { RoomView } from './view/room-view.ts';
+import { WatchedLoad } from './watched-load.ts';
 
 export const ROOM_NAME = 'tidekeep';
 /** In case word of a removal is lost on its way from another process. */
@@ -68,6 +69,7 @@ export class WorldRoom extends Room {
   readonly #occupants = new Map<Client, Occupant>();
   readonly #reservations = new Reservations(this);
   #record!: RoomRecord;
+  #load!: WatchedLoad;
   #pulse: RoomPulse | undefined;
   #status: RoomStatus = { characters: [], paused: false, pausedBy: [], waitingForStore: false };
   #rosterShown = -1;
@@ -90,6 +92,7 @@ export class WorldRoom extends Room {
     this.patchRate = null;
     this.#record = new RoomRecord(setup.world.owned.lease, setup.record, setup.report);
     this.#record.onFenced = () => setup.world.owned.hurry({ check: true });
+    this.#load = new WatchedLoad(setup.world.owned.lease, this.#record);
     this.#followSeating();
     // Whoever was present when it was stored is not here now.
     const characters = simulation.state.characters.map((character) => ({ ...character, present: false }));
@@ -114,6 +117,11 @@ export class WorldRoom extends Room {
 
   get world(): LiveWorld {
     return this.#setup.world;
+  }
+
+  /** Must resolve before a player or the server gives the world anything to run. */
+  beforeRules(): Promise<void> {
+    return this.#load.beforeRules();
   }
 
   /** For a world that was loaded for the server's own work, and need not wait for players who are not coming. */
@@ -215,10 +223,14 @@ export class WorldRoom extends Room {
         : may(this.world.simulation.game, record, playerId, 'watch');
       if (!mayStay) this.kickClient(client.sessionId, closeCodes.removed);
     }
+    // Quick play may have marked it just as a player came back.
+    if (record.deserted && occupants.some(({ character }) => character))
+      await this.#record.change((current) => withDeserted(current, false));
   }
 
   async #admitSpectator(spectator: Occupant): Promise<void> {
     requirePermission(this.world.simulation.game, await this.#record.read(), spectator.playerId, 'watch');
+    await this.#load.spectatorArrived();
     this.#requireRoomForSpectator([]);
     this.#admitSocket(spectator);
     this.#occupants.set(spectator.client, spectator);
@@ -228,8 +240,8 @@ export class WorldRoom extends Room {
   async #admitPlayer(arrival: Occupant): Promise<void> {
     const { playerId } = arrival;
     let record = await this.#record.read();
-    if (memberOf(record, playerId)?.heldUntil !== undefined)
-      record = await this.#record.change((current) => confirmSeat(current, playerId));
+    if (memberOf(record, playerId)?.heldUntil !== undefined || record.deserted)
+      record = await this.#record.change((current) => withDeserted(confirmSeat(current, playerId), false));
     const member = memberOf(record, playerId);
     if (!member) throw new ServerError(closeCodes.removed, 'You are no longer a member of this world');
     const { character } = member;

@@ -2,7 +2,7 @@ import { Router } from 'express';
 import { z } from 'zod';
 import type { OpenWorldInfo, QuickSeat } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
-import { isJoinable, presentMembers, seatTags } from '../accounts/open-worlds.ts';
+import { isDeserted, isJoinable, presentMembers, seatTags } from '../accounts/open-worlds.ts';
 import { may, requirePermission } from '../accounts/permissions.ts';
 import type { Game } from '../define-game/define-game.ts';
 import type { Host } from '../define-game/host.ts';
@@ -27,7 +27,11 @@ const listing = z.strictObject({
   after: z.string().default(''),
 });
 
-function describeOpenWorld({ record, head }: StoredWorld, game: Game, now: number): OpenWorldInfo {
+const isOffered = (stored: StoredWorld, game: Game, now: number) =>
+  isJoinable(stored.record, now) && !isDeserted(stored, game, now);
+
+function describeOpenWorld(stored: StoredWorld, game: Game, now: number): OpenWorldInfo {
+  const { record, head } = stored;
   const { id, name, createdAt, open } = record;
   const members = presentMembers(record, now);
   const watchable = may(game, record, undefined, 'watch');
@@ -39,7 +43,7 @@ function describeOpenWorld({ record, head }: StoredWorld, game: Game, now: numbe
     options: JSON.parse(open?.options ?? '{}'),
     players: members.length,
     maxPlayers: open?.seats ?? game.maxPlayers,
-    joinable: isJoinable(record, now),
+    joinable: isOffered(stored, game, now),
     watchable,
     ...(watchable && { names: members.map((member) => member.name), summary: head.summary }),
   };
@@ -78,7 +82,7 @@ export function openRoutes(host: Host, callers: Callers, ops: Ops): Router {
       while (ids.length > 0 && listed.length < limits.openWorldsPerList) {
         const batch = ids.splice(0, limits.openWorldsPerList - listed.length);
         for (const stored of await Promise.all(batch.map((id) => readable.getWorld(id))))
-          if (stored && (!joinable || isJoinable(stored.record, now)))
+          if (stored && (!joinable || isOffered(stored, game, now)))
             listed.push(describeOpenWorld(stored, game, now));
       }
       response.json(listed);

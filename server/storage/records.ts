@@ -59,6 +59,8 @@ export interface WorldRecord {
   vacated?: VacatedCharacter[];
   /** Set in a world that quick play made. Its `options` are JSON. */
   open?: { options: string; seats: number };
+  /** Quick play found that this open world's players had long been gone. The next player to come ends that. */
+  deserted?: true;
   /** A copy of that in the world's state, which it follows by a moment. */
   seating?: Seating;
   createdAt: number;

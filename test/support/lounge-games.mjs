@@ -61,6 +61,13 @@ const lounge = (id, more) =>
 export const games = [
   lounge('lounge'),
   lounge('brief', { keepEndedMs: 500 }),
+  lounge('fleeting', { offerEmptyMs: 1000 }),
+  lounge('swept', {
+    keepEmptyMs: 1000,
+    commands: { wait: z.undefined() },
+    handlers: { wait: (_world, _input, { setAlarm }) => setAlarm('later', 3_600_000) },
+    alarms: { later() {} },
+  }),
   lounge('lenient', {
     permissions: ({ open }) =>
       open
