@@ -104,20 +104,45 @@ export const dropSeat = (record: WorldRecord, playerId: string): WorldRecord => 
   members: record.members.filter((member) => member.playerId !== playerId),
 });
 
-/** Brings a record into line with what the rules have decided. A freed character counts as new again. */
-export function withSeating(record: WorldRecord, seating: Seating | undefined): WorldRecord {
+/** What a stored tick says of a world's seats. */
+export interface Seats {
+  seating: Seating | undefined;
+  characters: readonly { id: string; name: string }[];
+}
+
+/**
+ * Brings a record into line with what the rules have decided. A freed character counts as new again. A rollback can
+ * bring back the character of a seat's earlier player, which is then vacated, and `reserved` if it has secrets.
+ */
+export function withSeating(
+  record: WorldRecord,
+  { seating, characters }: Seats,
+  reserved?: true,
+): WorldRecord {
   if (isDeepStrictEqual(record.seating, seating)) return record;
-  const isKept = (id: string) => (seating?.freed?.[id] ?? 0) <= (record.seating?.freed?.[id] ?? 0);
+  const was = (id: string) => record.seating?.freed?.[id] ?? 0;
+  const is = (id: string) => seating?.freed?.[id] ?? 0;
+  const restored = characters.filter(({ id }) => is(id) !== was(id));
+  const isKept = (id: string) => is(id) <= was(id) && !restored.some((each) => each.id === id);
   const takesNewcomers = !seating?.closed && !seating?.ended;
   const members = record.members.filter(
     ({ character, heldUntil }) => isKept(character) && (takesNewcomers || heldUntil === undefined),
   );
+  const vacated = restored.map(({ id, name }) => {
+    const last = record.lastUnseated?.[id];
+    return { id, name, reserved, playerId: last?.freed === is(id) ? last.playerId : undefined };
+  });
+  const kept = record.vacated?.filter(({ id }) => isKept(id));
+  const unseated = record.members
+    .filter(({ character }) => !isKept(character))
+    .map(({ character, playerId }) => [character, { playerId, freed: was(character) }]);
   return {
     ...withDeserted(record, record.deserted === true && members.length > 0),
     seating,
     members,
     ownerId: members.some(({ playerId }) => playerId === record.ownerId) ? record.ownerId : '',
-    vacated: record.vacated?.filter(({ id }) => isKept(id)),
+    vacated: kept || vacated.length > 0 ? [...(kept ?? []), ...vacated] : undefined,
     imported: record.imported?.filter(({ id }) => isKept(id)),
+    ...(unseated.length > 0 && { lastUnseated: { ...record.lastUnseated, ...Object.fromEntries(unseated) } }),
   };
 }

@@ -53,6 +53,10 @@ export function whoMay(game: GameAccess, { open, ownerId }: WorldRecord, action:
   return (ownerId ? withOwner : withoutOwner)[action];
 }
 
+/** Set if a character whose player has gone must not pass to another, who would see what was theirs alone. */
+export const reservesCharacters = (game: GameAccess, record: WorldRecord): true | undefined =>
+  record.open || whoMay(game, record, 'handover') === 'nobody' ? true : undefined;
+
 export function may(
   game: GameAccess,
   record: WorldRecord,

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { hasCode } from '../../shared/protocol/errors.ts';
-import { withSeating } from '../accounts/open-worlds.ts';
+import { type Seats, withSeating } from '../accounts/open-worlds.ts';
+import { type GameAccess, reservesCharacters } from '../accounts/permissions.ts';
 import { changeWorld } from '../accounts/worlds.ts';
 import type { Lease } from '../core/lease.ts';
 import { missingWorld, requireWorld } from '../storage/history.ts';
@@ -20,6 +21,7 @@ export class RoomRecord {
 
   constructor(
     private readonly lease: Lease,
+    private readonly game: GameAccess,
     /** As it was last read or written. */
     public latest: WorldRecord,
     private readonly report: (error: unknown) => void,
@@ -42,14 +44,15 @@ export class RoomRecord {
   }
 
   /** Takes the seating of a stored tick. True if that is news, and so is now being written. */
-  follow(seating: Seating | undefined): boolean {
+  follow({ seating, characters }: Seats): boolean {
     if (isDeepStrictEqual(seating, this.#seating)) return false;
     this.#seating = seating;
-    this.settled = this.settled.then(() => this.#write(seating));
+    const seats = { seating, characters: structuredClone(characters) };
+    this.settled = this.settled.then(() => this.#write(seats));
     return true;
   }
 
-  async #write(seating: Seating | undefined): Promise<void> {
+  async #write(seats: Seats): Promise<void> {
     const { core, id, fence } = this.lease;
     while (!core.stopping?.aborted) {
       try {
@@ -58,7 +61,9 @@ export class RoomRecord {
         const { record: before, owner } = await requireWorld(core.store, id);
         if (owner && owner.fence !== fence) return;
         await this.change((record) =>
-          isDeepStrictEqual(record.seating, before.seating) ? withSeating(record, seating) : record,
+          isDeepStrictEqual(record.seating, before.seating)
+            ? withSeating(record, seats, reservesCharacters(this.game, record))
+            : record,
         );
         return;
       } catch (error) {

@@ -90,7 +90,7 @@ export class WorldRoom extends Room {
     // Without a timestep, however rare, Colyseus answers a null patch rate with a 60 Hz timer of its own.
     this.setTimestep(() => {}, DAY_MS);
     this.patchRate = null;
-    this.#record = new RoomRecord(setup.world.owned.lease, setup.record, setup.report);
+    this.#record = new RoomRecord(setup.world.owned.lease, simulation.game, setup.record, setup.report);
     this.#record.onFenced = () => setup.world.owned.hurry({ check: true });
     this.#load = new WatchedLoad(setup.world.owned.lease, this.#record);
     this.#followSeating();
@@ -239,6 +239,8 @@ export class WorldRoom extends Room {
 
   async #admitPlayer(arrival: Occupant): Promise<void> {
     const { playerId } = arrival;
+    // After a rollback, the record may still give this player a character that is now another's.
+    await this.#record.settled;
     let record = await this.#record.read();
     if (memberOf(record, playerId)?.heldUntil !== undefined || record.deserted)
       record = await this.#record.change((current) => withDeserted(confirmSeat(current, playerId), false));
@@ -262,8 +264,8 @@ export class WorldRoom extends Room {
 
   /** Copies the rules' seating to the record. Returns those whose seats were freed, who are no longer occupants. */
   #followSeating(): Occupant[] {
-    const { seating } = this.world.simulation.state;
-    if (!this.#record.follow(seating)) return [];
+    const { seating, characters } = this.world.simulation.state;
+    if (!this.#record.follow({ seating, characters })) return [];
     const unseated = [...this.#occupants.values()].filter(
       ({ character, freed = 0 }) => character && freed < (seating?.freed?.[character] ?? 0),
     );

@@ -18,7 +18,7 @@ import {
   standingHandover,
 } from '../accounts/members.ts';
 import { holdSeat } from '../accounts/open-worlds.ts';
-import { requirePermission, whoMay } from '../accounts/permissions.ts';
+import { requirePermission, reservesCharacters } from '../accounts/permissions.ts';
 import type { Host } from '../define-game/host.ts';
 import { loadWorld } from '../define-game/load-world.ts';
 import type { Spender } from '../define-game/quotas.ts';
@@ -120,7 +120,7 @@ export function memberRoutes(host: Host, callers: Callers): Router {
       const isUnrecorded = !stored.record.vacated && stored.record.parked === undefined;
       const update = isUnrecorded ? await readRoster(stored, spender) : asItIs;
       await change((current) => {
-        const reserved = current.open || whoMay(game, current, 'handover') === 'nobody' ? true : undefined;
+        const reserved = reservesCharacters(game, current);
         if (playerId === player.id) return removeMember(update(current), playerId, { reserved });
         requirePermission(game, current, player.id, 'remove');
         // Every member knows the invite, so one who is put out would walk back in with it.

@@ -63,6 +63,8 @@ export interface WorldRecord {
   deserted?: true;
   /** A copy of that in the world's state, which it follows by a moment. */
   seating?: Seating;
+  /** By character, who last lost it and at which count of `Seating.freed`, so that a rollback can give it back. */
+  lastUnseated?: Record<string, { playerId: string; freed: number }>;
   createdAt: number;
   /** How many loads in a row began at this journal position. */
   loads?: { position: number; count: number };

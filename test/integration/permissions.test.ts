@@ -90,6 +90,26 @@ describe('permissions', () => {
   });
 });
 
+test("a rollback past a freed seat shows its earlier player's secret to nobody else", async () => {
+  const [owner, earlier, later] = await Promise.all([1, 2, 3].map(() => guest(server.url)));
+  const { id, invite } = await owner.createWorld({ game: 'private' });
+  const own = await kept(owner.join(id));
+  await (await kept(earlier.join(id, invite))).request('keep', 'earlier');
+  const { revision } = await own.save('Before');
+  await own.request('free', 'p2');
+  await expect.poll(() => earlier.listWorlds()).toEqual([]);
+  const second = await kept(later.join(id, invite));
+  await second.request('keep', 'later');
+  expect(second.character).toBe('p2');
+
+  await owner.rollback(id, revision);
+  await expect.poll(() => second.closedBy?.code).toMatch(/removed|forbidden/);
+  expect(second.mine.secret).toBe('later');
+  expect((await kept(later.join(id, invite))).character).toBe('p3');
+  const back = await kept(earlier.join(id, invite));
+  expect([back.character, back.mine.secret]).toEqual(['p2', 'earlier']);
+});
+
 test('a seat that was freed before an export is not freed again in the copy', async () => {
   const { owner, friend, id } = await friends('lounge');
   await owner.session.request('free', 'p2');
