@@ -3,6 +3,7 @@ import { extname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Command } from 'commander';
 import { messageOf } from '../../shared/protocol/errors.ts';
+import type { EffectHandlers } from '../core/effects.ts';
 import { gamesIn } from '../define-game/game-modules.ts';
 import { games as ownGames } from '../games/index.ts';
 import { addBackup } from './backup.ts';
@@ -20,6 +21,8 @@ import { addWorlds } from './worlds.ts';
 const games = [...ownGames];
 const gameModules = [new URL(`../games/index${extname(import.meta.url)}`, import.meta.url).href];
 
+const effects: EffectHandlers = {};
+
 /** A module's games take the place of ours with the same id. */
 async function addGamesOf(path: string): Promise<void> {
   const url = pathToFileURL(resolve(path)).href;
@@ -31,18 +34,19 @@ async function addGamesOf(path: string): Promise<void> {
   const others = games.filter(({ id }) => theirs.every((game) => game.id !== id));
   games.splice(0, games.length, ...theirs, ...others);
   gameModules.unshift(url);
+  Object.assign(effects, (await import(url)).effects);
 }
 
 const program = new Command('tidekeep')
   .description('A multiplayer game server whose worlds outlive their process')
-  .addOption(setting('--games <module>', 'a module that exports games of your own'))
+  .addOption(setting('--games <module>', 'a module that exports games of your own, and their `effects`'))
   .configureHelp({ showGlobalOptions: true })
   .hook('preAction', async () => {
     const { games: path } = program.opts();
     if (path) await addGamesOf(path);
   });
 
-addServe(program, games, gameModules);
+addServe(program, games, { gameModules, effects });
 addWorlds(program, games);
 addPlayers(program);
 addBackup(program);

@@ -1,11 +1,18 @@
 import { fileURLToPath } from 'node:url';
 import type { Command } from 'commander';
 import { limits } from '../../shared/protocol/limits.ts';
+import type { EffectHandlers } from '../core/effects.ts';
 import type { Game } from '../define-game/define-game.ts';
 import type { CapacityOptions } from '../ops/capacity.ts';
 import { httpUrl, setting, storeOption, wholeNumber } from './options.ts';
 
-interface ServeOptions extends CapacityOptions {
+/** What comes from the module of `--games`. */
+interface Imported {
+  gameModules: readonly string[];
+  effects: EffectHandlers;
+}
+
+interface ServeOptions extends CapacityOptions, Imported {
   port: number;
   host?: string;
   lan?: boolean;
@@ -16,7 +23,6 @@ interface ServeOptions extends CapacityOptions {
   createKey?: string;
   allowUnsafeRedis?: boolean;
   logLevel: string;
-  gameModules: readonly string[];
 }
 
 const PAGE = fileURLToPath(new URL('../../../dist/web', import.meta.url));
@@ -43,7 +49,7 @@ async function serve(games: readonly Game[], { lan, logLevel, ...options }: Serv
   console.log(lines.join('\n'));
 }
 
-export function addServe(program: Command, games: readonly Game[], gameModules: readonly string[]): void {
+export function addServe(program: Command, games: readonly Game[], imported: Imported): void {
   program
     .command('serve')
     .description('run the game server and its page on one port')
@@ -74,5 +80,5 @@ export function addServe(program: Command, games: readonly Game[], gameModules: 
         .choices(['debug', 'info', 'warn', 'error'])
         .default('info'),
     )
-    .action((options: ServeOptions) => serve(games, { ...options, gameModules }));
+    .action((options: ServeOptions) => serve(games, { ...options, ...imported }));
 }
