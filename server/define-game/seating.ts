@@ -62,6 +62,7 @@ export function seatingContext(state: SeatedState, changed: () => void): Seating
 }
 
 const seatFreed = () => new Refused('removed', 'You are no longer a member of this world');
+const worldEnded = () => new Refused('ended', 'The world has ended');
 const hasCharacter = ({ characters }: SeatedState, id: string) => characters.some((each) => each.id === id);
 
 /** Why a join must change nothing, if it must. */
@@ -74,11 +75,13 @@ export function refuseJoin(
   if ((claim.freed ?? 0) < (freed?.[character] ?? 0)) return seatFreed();
   if (claim.newcomer && (closed || ended) && !hasCharacter(state, character))
     return new Refused('closed', 'The world is closed to newcomers');
+  // `join` no longer runs, so `mine.of` would be asked about a character that the rules have never met.
+  if (ended && !hasCharacter(state, character)) return worldEnded();
   return undefined;
 }
 
 /** Why a player's command must not reach its handler, if it must not. */
 export function refuseCommand(state: SeatedState, character: string): Refused | undefined {
-  if (state.seating?.ended) return new Refused('ended', 'The world has ended');
+  if (state.seating?.ended) return worldEnded();
   return state.seating?.freed?.[character] && !hasCharacter(state, character) ? seatFreed() : undefined;
 }

@@ -230,7 +230,9 @@ export class WorldRoom extends Room {
 
   async #admitSpectator(spectator: Occupant): Promise<void> {
     requirePermission(this.world.simulation.game, await this.#record.read(), spectator.playerId, 'watch');
-    await this.#load.spectatorArrived();
+    // An alarm runs rules with no player there, and may already have ended this load.
+    const hasDueAlarm = (this.world.firstAlarmAt() ?? Number.POSITIVE_INFINITY) <= Date.now();
+    if (this.world.open && !hasDueAlarm) await this.#load.spectatorArrived();
     this.#requireRoomForSpectator([]);
     this.#admitSocket(spectator);
     this.#occupants.set(spectator.client, spectator);
@@ -254,7 +256,8 @@ export class WorldRoom extends Room {
     this.world.setMembers(record.members);
     const claim = record.open ? { freed, newcomer: true as const } : freed > 0 ? { freed } : undefined;
     const answer = await this.world.request(hostCommand.join(character, member.name, claim));
-    if (!(answer instanceof Refused)) return;
+    // A member who first comes after the end has no part in the world, but may look at it.
+    if (!(answer instanceof Refused) || answer.code === 'ended') return;
     this.#occupants.delete(arrival.client);
     // The client asks again at once, and by then the record must know what the rules decided.
     await this.#record.settled;

@@ -53,6 +53,14 @@ test('a load counts towards parking only once it is for more than spectators', a
   expect((await stored()).record.loads.count).toBe(1);
 });
 
+test('spectators do not keep a world whose alarm fails from being parked', async () => {
+  const player = await stranger(server.url, ownTable(), 'faulty');
+  const watcher = await kept((await guest(server.url)).watch(player.session.worldId));
+  await player.session.request('wait');
+  player.session.leave();
+  await expect.poll(() => watcher.closedBy?.code, patiently).toBe('parked');
+});
+
 test('a world that only spectators load is not parked by crashes', { timeout: 60_000 }, async () => {
   const store = await emptyStore('redis');
   let serving = await serveLounge({ store });

@@ -150,6 +150,17 @@ describe('rules', () => {
     expect((await kept(leaver.join(worldId))).character).toBe('p2');
   });
 
+  test('end a world, which a member who never came can look at, with no part of their own', async () => {
+    const [early, late] = [await guest(server.url), await guest(server.url)];
+    const accounts = [early, late].map(({ playerId }) => ({ id: playerId }));
+    const { id } = await server.server.worlds.create({ game: 'lounge', accounts });
+    await (await kept(early.join(id))).request('end');
+    const session = await kept(late.join(id));
+    expect([session.character, session.status.ended, session.view.guests.size]).toEqual(['p2', true, 1]);
+    expect(await codeOf(session.request('say'))).toBe('ended');
+    expect(session.mine).toBeUndefined();
+  });
+
   test('end a world, which its players can still look at until it is deleted', async () => {
     const options = ownTable();
     const player = await arrive(options);

@@ -68,6 +68,15 @@ export const games = [
     handlers: { wait: (_world, _input, { setAlarm }) => setAlarm('later', 3_600_000) },
     alarms: { later() {} },
   }),
+  lounge('faulty', {
+    commands: { wait: z.undefined() },
+    handlers: { wait: (_world, _input, { setAlarm }) => setAlarm('soon', 500) },
+    alarms: {
+      soon() {
+        throw new Error('The alarm is faulty');
+      },
+    },
+  }),
   lounge('lenient', {
     permissions: ({ open }) =>
       open
