@@ -37,7 +37,7 @@ export function privateMembers(): [owner: string, sample: object | undefined, me
       'ChangeTree',
       treeOf(state),
       names(
-        'ref refTarget root parent paused needsRestage isFullStateOnly isStreamCollection encDescriptor setParent forEach pause untracked',
+        'ref refTarget root parent paused dirtyLow dirtyHigh needsRestage isFullStateOnly isStreamCollection encDescriptor setParent forEach pause untracked',
       ),
     ],
     ['EncodeDescriptor', treeOf(state)?.encDescriptor, ['hasAnyFullStateOnly']],

@@ -29,6 +29,9 @@ export interface ChangeTree {
   root?: EncoderRoot;
   parent?: Tracked;
   paused: boolean;
+  /** A bit for each of a schema's first 32 fields that the next patch holds, and for each of the rest. */
+  dirtyLow: number;
+  dirtyHigh: number;
   needsRestage: boolean;
   isFullStateOnly: boolean;
   isStreamCollection: boolean;
@@ -183,15 +186,21 @@ function forEachIn(list: ChangeList, changed: (object: object) => void): void {
 }
 
 /**
- * Reports each changed object of a state just before a patch forgets it. Returns a function that reports those
- * which have changed since the last patch.
+ * Reports each changed object of a state just before a patch forgets it, with the bits of its changed fields where
+ * those are known. Returns a function that reports those which have changed since the last patch.
  */
-export function watchChanges(encoder: StateEncoder, changed: (object: object) => void): () => void {
+export function watchChanges(
+  encoder: StateEncoder,
+  changed: (object: object, fields?: number) => void,
+): () => void {
   const { root } = encoder;
   reportPauses(Object.getPrototypeOf(treeOf(encoder.state)));
   pauseListeners.set(root, changed);
   wrap(encoder, 'discardChanges', (discard) => {
-    forEachIn(root.changes, changed);
+    for (let node = root.changes.next; node; node = node.next) {
+      const { ref, dirtyLow, dirtyHigh } = node.changeTree;
+      changed(ref, dirtyHigh === 0 ? dirtyLow : undefined);
+    }
     discard();
   });
   wrap(encoder, 'discardUnreliableChanges', (discard) => {

@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { Packr } from 'msgpackr';
+import { Packr, RESET_BUFFER_MODE } from 'msgpackr';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { JournalChunk, Store } from './store.ts';
 import { wellFormed } from './well-formed.ts';
@@ -16,7 +16,8 @@ const CRC_BYTES = 4;
 type AnyEntry = readonly [position: number, ...contents: unknown[]];
 
 export function encodeChunk(entries: readonly AnyEntry[]): Uint8Array {
-  const packed = packr.pack(entries);
+  // It is copied at once, so the packer's buffer can be used again.
+  const packed = packr.pack(entries, RESET_BUFFER_MODE);
   const chunk = Buffer.allocUnsafe(CRC_BYTES + packed.length);
   chunk.writeUInt32BE(crc32(packed));
   chunk.set(packed, CRC_BYTES);

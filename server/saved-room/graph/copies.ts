@@ -27,6 +27,7 @@ import {
 import type { Layout, Layouts, Obstacle } from './layouts.ts';
 import { diffBytes, diffList, fewDifferences } from './list-diff.ts';
 import { addNumbers, MASKED_CELLS, MOST_ROWS } from './number-edits.ts';
+import { RECENT_CELLS, RecentNumbers } from './recent-numbers.ts';
 
 export interface CopyOptions {
   layouts: Layouts;
@@ -54,6 +55,7 @@ export class Copies {
   /** Above every number by which a client may know an entry of a map. */
   nextMapIndex = 0;
   readonly #byObject = new Map<object, Copy>();
+  readonly #recent = new RecentNumbers();
   readonly #shapes = new Shapes();
   readonly #deferredByShape: number[] = [];
   /** For each layout, the shape that it last needed, and the keys that this is for. */
@@ -106,6 +108,7 @@ export class Copies {
   update(copy: Copy, mayDefer: boolean): boolean {
     const { object, layout, tree } = copy;
     const { kind } = layout;
+    this.#recent.settle(copy);
     // A pool gives an object a new ref id each time that it is used again.
     const isStale = copy.shape < 0 || (!!tree && refIdOf(tree) !== copy.refId);
     if (!isStale && !tree && isUnchanged(copy)) return true;
@@ -130,23 +133,22 @@ export class Copies {
 
   /**
    * A short cut through `update` for the bulk of a state: a schema with only synced fields, of which only numbers
-   * have changed. It does nothing, and returns nothing, for any other.
+   * have changed. It does nothing, and returns nothing, for any other. `patched` is as in `Copy`, or 0.
    */
-  updateNumbers(copy: Copy, mayDefer: boolean): boolean | undefined {
-    const { values, row } = copy;
+  updateNumbers(copy: Copy, patched: number, mayDefer: boolean): boolean | undefined {
     const now = copy.synced as readonly unknown[];
-    if (values.length > MASKED_CELLS || row >= MOST_ROWS) return undefined;
-    if (refIdOf(copy.tree as ChangeTree) !== copy.refId) return undefined;
-    let mask = 0;
-    for (let at = 0; at < values.length; at++) {
-      const value = now[at];
-      const was = values[at];
-      if (typeof value === 'number' && typeof was === 'number') mask |= Number(!Object.is(value, was)) << at;
-      else if (value !== was) return undefined;
-    }
+    if (copy.row >= MOST_ROWS || refIdOf(copy.tree as ChangeTree) !== copy.refId) return undefined;
+    const isKnown =
+      patched > 0 && patched >> RECENT_CELLS === 0 && (!copy.isWaiting || (patched & ~copy.deferred) === 0);
+    const mask = isKnown ? patched : this.#differences(copy);
+    if (mask === undefined) return undefined;
+    for (let left = mask; left !== 0; left &= left - 1)
+      if (typeof now[31 - Math.clz32(left & -left)] !== 'number') return undefined;
     if (mask === 0) return true;
     if (mayDefer && (mask & ~copy.deferred) === 0) return false;
-    addNumbers(row, mask, now, values);
+    addNumbers(copy.row, mask, now);
+    if (isKnown) this.#recent.put(copy, mask, now);
+    else for (let at = 0; mask >> at !== 0; at++) if ((mask >> at) & 1) copy.values[at] = now[at];
     return true;
   }
 
@@ -182,6 +184,7 @@ export class Copies {
     root.pass = pass;
     for (const copy of reached) {
       const row: Row = [copy.shape];
+      this.#recent.settle(copy);
       for (const value of copy.values) {
         const child = isObject(value) ? this.#byObject.get(value) : undefined;
         if (child && child.pass !== pass)
@@ -199,6 +202,20 @@ export class Copies {
     rows.length = refIds.length = this.#rowCount;
     this.#freeRows = [...rows.keys()].filter((row) => !rows[row]).reverse();
     return { shapes: this.#shapes.list, rows, refIds };
+  }
+
+  /** The bits of a schema's fields that differ from its copy. Nothing, if they are too many or held an object. */
+  #differences(copy: Copy): number | undefined {
+    const { values, synced } = copy;
+    if (values.length > MASKED_CELLS) return undefined;
+    this.#recent.settle(copy);
+    let mask = 0;
+    for (let at = 0; at < values.length; at++) {
+      if (Object.is(values[at], synced?.[at])) continue;
+      if (isObject(values[at])) return undefined;
+      mask |= 1 << at;
+    }
+    return mask;
   }
 
   #release(holder: Copy, value: unknown): void {

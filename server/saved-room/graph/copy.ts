@@ -26,6 +26,10 @@ export class Copy {
   isForgotten = false;
   /** Its place among the schemas that have had no field but synced ones, or -1. */
   bareAt = -1;
+  /** The bits of the fields that patches have held since the last look. All are set if any other may have changed. */
+  patched = 0;
+  /** The bits of the values that are out of date here, because `RecentNumbers` has them. */
+  recent = 0;
   /** For a list of the state: the places that have changed since the last look, or `all` if that is not known. */
   changedPlaces: number[] | 'all' | undefined = undefined;
   /** Set while it has changes that were let wait. */

@@ -14,8 +14,8 @@ export const MOST_ROWS = 2 ** 23;
 let numbers = new Float64Array(4096);
 let count = 0;
 
-/** Every value of `now` that the mask names must be a number. It is also written to `copied`. */
-export function addNumbers(row: number, mask: number, now: readonly unknown[], copied: unknown[]): void {
+/** Every value of `now` that the mask names must be a number. */
+export function addNumbers(row: number, mask: number, now: readonly unknown[]): void {
   if (count + MASKED_CELLS >= numbers.length) {
     const larger = new Float64Array(numbers.length * 2);
     larger.set(numbers);
@@ -24,7 +24,7 @@ export function addNumbers(row: number, mask: number, now: readonly unknown[], c
   numbers[count++] = row * PER_ROW + mask;
   for (let left = mask; left !== 0; left &= left - 1) {
     const at = 31 - Math.clz32(left & -left);
-    numbers[count++] = copied[at] = now[at] as number;
+    numbers[count++] = now[at] as number;
   }
 }
 

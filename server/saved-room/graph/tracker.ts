@@ -69,11 +69,13 @@ export class Tracker {
     return this.#copies.nextMapIndex;
   }
 
-  touch(object: object): void {
+  /** `fields` has the bits of those that have changed, if it is a schema and they are known. */
+  touch(object: object, fields = -1): void {
     const expected = this.#lastTouched.nextChanged;
     const copy = expected?.object === object && !expected.isForgotten ? expected : this.#copies.of(object);
     if (!copy) return;
     this.#touched.push(copy);
+    copy.patched |= fields;
     if (copy.bareAt < 0 && copy.layout.kind === 'ArraySchema' && copy.changedPlaces !== 'all') {
       const places = replacedIn(copy.tree as ChangeTree);
       copy.changedPlaces = places ? places.concat(copy.changedPlaces ?? []) : 'all';
@@ -132,7 +134,9 @@ export class Tracker {
   #follow(encoder: StateEncoder | undefined): Look {
     this.#encoder = encoder;
     this.#stateRoot = encoder?.root;
-    this.#reportPending = encoder ? watchChanges(encoder, (object) => this.touch(object)) : () => {};
+    this.#reportPending = encoder
+      ? watchChanges(encoder, (object, fields) => this.touch(object, fields))
+      : () => {};
     return Look.complete;
   }
 
@@ -140,14 +144,15 @@ export class Tracker {
   #takeSimpleChanges(copies: readonly Copy[], mayDefer: boolean): void {
     for (const copy of copies) {
       if (copy.isForgotten) continue;
-      const { changedPlaces: places } = copy;
+      const { changedPlaces: places, patched } = copy;
+      copy.patched = 0;
       if (places) {
         copy.changedPlaces = undefined;
         const isListed = places !== 'all' && this.#isInState(copy) && !copy.tree?.paused;
         if (isListed && this.#copies.updatePlaces(copy, places)) continue;
       }
       const isSimple = this.#isKnownBare(copy) && !copy.tree?.paused;
-      const isDone = isSimple ? this.#copies.updateNumbers(copy, mayDefer) : undefined;
+      const isDone = isSimple ? this.#copies.updateNumbers(copy, patched, mayDefer) : undefined;
       if (isDone === undefined) this.#visit(copy, false);
       else if (!isDone) this.#defer(copy);
     }
