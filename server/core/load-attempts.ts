@@ -40,7 +40,7 @@ export async function countLoad(store: Store, { record: { id }, position }: Stor
   const record = await store.updateWorld(id, (current) => {
     const count = fruitlessLoads(current, position);
     if (count < limits.fruitlessLoads) return { ...current, loads: { position, count: count + 1 } };
-    const parked = `The world is parked: it failed ${count} times in a row. Its owner can roll it back or try again`;
+    const parked = `The world is parked: it failed ${count} times in a row. Its owner or the operator can roll it back or try again`;
     return { ...current, parked };
   });
   uncleared.delete(id);

@@ -9,7 +9,14 @@ const LONGEST_MS = limits.alarmDays * DAY_MS;
 export const DELETION = '@delete';
 
 export const alarmsSchema = z
-  .array(z.strictObject({ name: z.string(), at: z.int().min(0), afterMs: z.int().min(0).max(LONGEST_MS) }))
+  .array(
+    z.strictObject({
+      name: z.string(),
+      at: z.int().min(0),
+      afterMs: z.int().min(0).max(LONGEST_MS),
+      firstAt: z.number().optional(),
+    }),
+  )
   .min(1)
   .max(limits.alarmsPerGame);
 
@@ -26,14 +33,24 @@ export function clearAlarm(state: WithAlarms, name: string): void {
   if (!state.alarms?.length) delete state.alarms;
 }
 
-export function setAlarm(state: WithAlarms, name: string, delayMs: number, now: number): void {
+/** `firstAt` is when an alarm that is being started again was first due. Its effects keep their keys by that. */
+export function setAlarm(
+  state: WithAlarms,
+  name: string,
+  delayMs: number,
+  now: number,
+  firstAt?: number,
+): void {
   if (typeof delayMs !== 'number' || !(delayMs >= 0 && delayMs <= LONGEST_MS))
     throw new Error(
       `The alarm "${name}" is set for ${delayMs}. Give it milliseconds, from 0 to ${limits.alarmDays} days`,
     );
   clearAlarm(state, name);
   const afterMs = Math.ceil(delayMs);
-  state.alarms = [...(state.alarms ?? []), { name, at: now + afterMs, afterMs }].sort((a, b) => a.at - b.at);
+  state.alarms = [
+    ...(state.alarms ?? []),
+    { name, at: now + afterMs, afterMs, ...(firstAt !== undefined && { firstAt }) },
+  ].sort((a, b) => a.at - b.at);
 }
 
 export const dueAlarms = ({ alarms = [] }: WithAlarms, now: number): Alarm[] =>

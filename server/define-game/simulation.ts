@@ -74,11 +74,12 @@ export const eventsFor = (emitted: readonly Emitted[], character?: string): unkn
 
 /** An address that is missing by mistake must not turn a secret into a broadcast. */
 function addresseesOf(options: { to: string | readonly string[] } | undefined): string[] | undefined {
-  // `list.forEach(context.emit)` passes an index here.
-  if (typeof options !== 'object' || !options || !('to' in options)) return undefined;
-  const to = [options.to].flat();
+  if (options === undefined) return undefined;
+  const to = [options?.to].flat();
   if (to.every((character) => typeof character === 'string')) return to;
-  throw new Error(`An event's \`to\` must be a character's id, or a list of them, but is ${options.to}`);
+  throw new Error(
+    `An event's \`to\` must be a character's id, or a list of them, as in emit(event, { to }), but is ${options?.to}`,
+  );
 }
 
 /** Runs a game's rules on one world. Live play, replay and the test kit all go through here. */
@@ -105,8 +106,12 @@ export class Simulation<World extends Ticking = Ticking> {
       cache: game.cache?.(state.world),
       paused: state.paused,
       character: '',
-      emit: (event, options) =>
-        void this.#emitted.push({ event: wellFormedCopy(event), to: addresseesOf(options) }),
+      // `events.forEach(emit)` passes an index and the list too, which are no address.
+      emit: (event, options, list?: unknown) =>
+        void this.#emitted.push({
+          event: wellFormedCopy(event),
+          to: list ? undefined : addresseesOf(options),
+        }),
       checkpoint: (name) => {
         this.checkpoint = wellFormedCopy(name) as string;
       },
@@ -164,9 +169,9 @@ export class Simulation<World extends Ticking = Ticking> {
     throw new Error(`There is no alarm "${name}". Add it to the \`alarms\` of ${this.game.id}`);
   }
 
-  #setAlarm(name: string, afterMs: number): void {
+  #setAlarm(name: string, afterMs: number, firstAt?: number): void {
     this.#alarmsJustSet.add(name);
-    setAlarm(this.state, name, afterMs, this.outside.readTime());
+    setAlarm(this.state, name, afterMs, this.outside.readTime(), firstAt);
   }
 
   #runAlarm(name: string): void {
@@ -191,7 +196,7 @@ export class Simulation<World extends Ticking = Ticking> {
     const effect = checkEffect(name, payload, this.effects.length);
     const alarm = this.#runningAlarm;
     if (!alarm) return void this.effects.push({ effect });
-    const from = JSON.stringify([alarm.name, alarm.at, effect]);
+    const from = JSON.stringify([alarm.name, alarm.firstAt ?? alarm.at, effect]);
     const repeats = this.effects.filter(({ cause }) => cause?.startsWith(from)).length;
     this.effects.push({ effect, cause: from + repeats });
   }
@@ -252,7 +257,8 @@ export class Simulation<World extends Ticking = Ticking> {
       case '@alarm':
         return this.#runAlarm(input as string);
       case '@restartAlarms':
-        for (const { name, afterMs } of state.alarms ?? []) this.#setAlarm(name, afterMs);
+        for (const { name, afterMs, at, firstAt = at } of state.alarms ?? [])
+          this.#setAlarm(name, afterMs, firstAt);
         return;
       case '@server': {
         const [name, given] = input as [string, unknown];

@@ -175,6 +175,17 @@ describe('an alarm', () => {
     expect(Date.now() - joinedAt).toBeGreaterThanOrEqual(1000);
   });
 
+  test('that rings again after a rollback asks for its effect under the same key', async () => {
+    const id = await create();
+    const ann = await enter(id);
+    const [, { revision }] = await Promise.all([ann.request('set', ['bell', 1500]), ann.save('armed')]);
+    await expect.poll(() => paidIn(id)).toHaveLength(1);
+    await noEffectWaits();
+    await as('ann').rollback(id, revision);
+    await expect.poll(() => paidIn(id)).toHaveLength(2);
+    expect(paidIn(id)[1].key).toBe(paidIn(id)[0].key);
+  });
+
   test('that throws parks its own world, and is logged', async () => {
     const id = await create();
     await context.server.worlds.send(id, 'set', ['broken', 0]);

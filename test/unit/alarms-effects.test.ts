@@ -92,6 +92,13 @@ test('an event reaches only those that it is for, in its place among the others'
   expect(() => run.request('p1', 'whisper', undefined)).toThrow(/`to` must be a character's id/);
 });
 
+test('an address that is given in the wrong way is an error, and not a broadcast', () => {
+  const emitting = (join) => () => start({ ...clerk, join: (_world, _character, { emit }) => join(emit) });
+  for (const address of ['p1', ['p1'], { for: 'p1' }, null])
+    expect(emitting((emit) => emit('secret', address))).toThrow('as in emit(event, { to })');
+  expect(emitting((emit) => new Map([['key', 'news']]).forEach(emit))).not.toThrow();
+});
+
 test('a server command is checked, answered and refused like any other', () => {
   const run = start();
   expect(run.fromServer('grant', 'gold')).toBe(1);
