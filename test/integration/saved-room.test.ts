@@ -70,6 +70,9 @@ describe('players', () => {
     expect([namesIn(first.server), first.roomId]).toEqual([['ann', 'bob'], ann.roomId]);
 
     camp.redefine(Camp, { returnSeconds: 0 });
+    // A slow store, so that the wait would be over before the room is listed.
+    const updateWorld = camp.store.updateWorld.bind(camp.store);
+    camp.store.updateWorld = (...args) => sleep(20).then(() => updateWorld(...args));
     await camp.restart();
     await seesNames(await camp.sit('ann'), ['ann']);
     expect((await camp.sit('bob')).me().gold).toBe(7);

@@ -56,11 +56,14 @@ export class Awaited {
       client.reconnectionToken = generateId();
       seatQuietly(this.players.room, client);
     }
-    for (const seat of this.players.roster.seats) this.#await(seat);
   }
 
-  /** Once the room is listed: carries on with those who were leaving, and lets go of those who cannot come back. */
+  /**
+   * Once the room is listed: carries on with those who were leaving, and lets go of those who cannot come back. The
+   * wait for the others starts only now, because a room that emptied while it was being created would never end.
+   */
   resumeDepartures(): void {
+    for (const seat of this.players.roster.seats) this.#await(seat);
     for (const seat of [...this.players.roster.seats]) {
       const hasNoWayBack = seat.id === undefined && seat.tokenHashes.length === 0;
       if (seat.leaving) {
