@@ -56,7 +56,11 @@ export class HeldClients {
   }
 
   async #follow(client: Client): Promise<Client> {
-    Object.assign(client.reconnection, AT_ONCE);
+    const { reconnection } = client;
+    const own = Object.keys(AT_ONCE).map((key) => [key, Reflect.get(reconnection, key)]);
+    Object.assign(reconnection, AT_ONCE);
+    // A client that is still in its room would otherwise dial a thousand times when the test shuts its server down.
+    this.#undo.push(() => Object.assign(reconnection, Object.fromEntries(own)));
     this.#clients.add(client);
     for (const name of SENDS) {
       wrap(client as unknown as Record<typeof name, Call>, name, (call, ...args) => {

@@ -97,6 +97,18 @@ describe('the test kit names', () => {
     );
   };
 
+  test('nothing in a sound room, whose clients then reconnect as they did before', async () => {
+    server.define('sound', Sound);
+    const stock = await colyseus.sdk.create('sound');
+    const { maxRetries, minUptime } = stock.reconnection;
+    await stock.leave();
+    let room;
+    await checkRestarts(colyseus, async () => {
+      room = await colyseus.sdk.create('sound');
+    });
+    expect(room.reconnection).toMatchObject({ maxRetries, minUptime });
+  });
+
   test.each([
     [
       /this\.state\.hands\.get\("first"\), in the view this\.view, was visible, and is missing/,
