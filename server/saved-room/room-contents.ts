@@ -11,6 +11,7 @@ import { cellAt, type Graph, type Loose, type Row, rowIn, shapeOf } from './grap
 import { Hydration } from './graph/hydrate-graph.ts';
 import { Layouts } from './graph/layouts.ts';
 import { PlainGraph } from './graph/plain-graph.ts';
+import { findHelpers } from './graph/room-helpers.ts';
 import { migrateGraph } from './migrate-room.ts';
 import { isWait } from './players/departures.ts';
 import { declaredTypeOf } from './players/entries.ts';
@@ -169,7 +170,13 @@ export class RoomContents {
       name.startsWith('timer:')
         ? (timers[Number(name.slice('timer:'.length))] ?? finishedTimer())
         : ([...this.#ownThings].find(([thing, known]) => thing && known === name)?.[0] ?? LEFT_OUT);
-    const hydration = new Hydration(graph, { classes: this.#classes, own, nextMapIndex: this.clock[4] });
+    const helperFor = findHelpers(graph, this.layouts, cellAt(graph, ['room']), this.fields.values);
+    const hydration = new Hydration(graph, {
+      classes: this.#classes,
+      own,
+      helperFor,
+      nextMapIndex: this.clock[4],
+    });
     const stateRow = graph.rows[rowIn(cellAt(graph, ['room', 'state'])) ?? -1];
     const savedClass = stateRow && this.#classes.resolve(shapeOf(graph, stateRow).class);
     if (savedClass && isSchemaClass(savedClass) && savedClass !== stateClassOf(room))

@@ -180,12 +180,12 @@ export class RoomLife {
       refuseTooNew(this.#game, save.version);
       const { saveId } = save;
       const first = { ...optionsFrom(save.options), ...this.#definition.options, ...(saveId && { saveId }) };
+      await this.#keepRoomId(stored);
       const { contents } = await this.#runOnCreate(new WatchedOptions(first), this.#hooks.onUnload).catch(
         (cause) => {
           throw cannotLoad(cause);
         },
       );
-      await this.#keepRoomId(stored);
       await this.#restore(contents, save, damage);
       const options = withoutSecrets(JSON.parse(save.options)).json;
       const live = this.#goLive(lease, { contents, options }, saveId, {
@@ -207,11 +207,16 @@ export class RoomLife {
     });
   }
 
-  /** Clients that were in the room dial its old id, and a dead process has left its listing there. */
+  /**
+   * Clients that were in the room dial its old id, and a dead process has left its listing there. `onCreate` may name
+   * channels and keys after the id, so it reads the old one throughout, even if it draws a new code.
+   */
   async #keepRoomId({ record }: StoredWorld): Promise<void> {
     const roomId = runningRoomIdOf(record);
     if (roomId === undefined) return;
-    this.parts.room.roomId = roomId;
+    const { room } = this.parts;
+    room.roomId = roomId;
+    Object.defineProperty(room, 'roomId', { get: () => roomId, set: () => {}, configurable: true });
     await matchMaker.driver.remove(roomId);
   }
 

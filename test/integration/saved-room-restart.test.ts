@@ -484,6 +484,67 @@ describe('a player who returns to a save', () => {
   });
 });
 
+describe('what onCreate sets up', () => {
+  test.each([
+    ['that Colyseus gave it', () => {}],
+    ['that it draws', (room) => Object.assign(room, { roomId: `code${performance.now().toFixed()}` })],
+  ])('goes by the room id %s', async (_, choose) => {
+    const camp = await define(
+      class extends Camp {
+        async onCreate() {
+          choose(this);
+          await this.presence.subscribe(`news:${this.roomId}`, (turn) => Object.assign(this.state, { turn }));
+        }
+      },
+    );
+    const ann = await camp.enter('ann');
+    await camp.restart(ann);
+    await matchMaker.presence.publish(`news:${ann.roomId}`, 'heard');
+    await expect.poll(() => ann.state.turn).toBe('heard');
+  });
+
+  test('goes on with the saved helpers, and no constant is written to', async () => {
+    class Level {
+      constructor(name) {
+        this.name = name;
+      }
+    }
+    class Counter {
+      count = 0;
+      isNew = true;
+      constructor(room, type, owner) {
+        this.owner = owner;
+        room.onMessage(type, () => delete this.isNew && ++this.count);
+      }
+    }
+    class Referee extends Counter {
+      constructor(room) {
+        super(room, 'foul', room);
+        this.aides = [new Counter(room, 'offside', this)];
+      }
+    }
+    const levels = [new Level('cave'), new Level('beach')];
+    let created = 0;
+    const camp = await define(
+      class extends Camp {
+        onCreate() {
+          this.referee = new Referee(this);
+          this.counters = new Map([['goal', new Counter(this, 'goal', this.state.players)]]);
+          this.level = levels[created++];
+        }
+      },
+    );
+    const ann = await camp.enter('ann');
+    const count = () => Promise.all(['foul', 'offside', 'goal'].map((type) => ann.request(type)));
+    await count();
+    await camp.restart(ann);
+    const { referee, level } = camp.serverOf(ann);
+    expect(referee).not.toHaveProperty('isNew');
+    expect(await count()).toEqual([2, 2, 2]);
+    expect([referee.count, level.name, levels[1].name]).toEqual([2, 'cave', 'beach']);
+  });
+});
+
 describe('fields', () => {
   class Board {
     cells = [0, 0];

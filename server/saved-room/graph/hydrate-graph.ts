@@ -62,6 +62,8 @@ export interface HydrationOptions {
   nextMapIndex?: number;
   /** What the room has under a name that a cell gives, or `LEFT_OUT`. */
   own?(name: string): unknown;
+  /** The instance that a row is to fill in place, if there is one. */
+  helperFor?(row: number): object | undefined;
 }
 
 /** Makes a graph's objects again, as instances of the room's classes. */
@@ -160,7 +162,11 @@ export class Hydration {
     if (!Array.isArray(cell)) return cell;
     if (cell[0] === 'own') return this.options.own ? this.options.own(cell[1]) : LEFT_OUT;
     if (typeof cell[0] !== 'number') return decodePrimitive(cell as ['-0']);
-    this.#made[cell[0]] ??= this.#make(this.graph.rows[cell[0]] as Row, type, existing);
+    this.#made[cell[0]] ??= this.#make(
+      this.graph.rows[cell[0]] as Row,
+      type,
+      existing ?? this.options.helperFor?.(cell[0]),
+    );
     return this.#made[cell[0]];
   }
 
@@ -187,7 +193,7 @@ export class Hydration {
     if (shape.kind === 'StateView') return makeView(row.slice(1) as number[], this.#stateRoot);
     const [declaredAs = '', itemType] = typeof type === 'object' ? (Object.entries(type)[0] ?? []) : [];
     const kind = declaredKinds[declaredAs] ?? shape.kind;
-    if (kind === 'record' && shape.class !== undefined) return this.#makeInstance(row);
+    if (kind === 'record' && shape.class !== undefined) return this.#makeInstance(row, undefined, existing);
     const reusable = existing && kindIn(existing) === kind && this.#reuse(existing);
     if (reusable && (existing.size ?? existing.length) > 0) existing.clear();
     const target = reusable ? existing : kind === 'client' ? new StandIn() : makeEmpty(kind);
