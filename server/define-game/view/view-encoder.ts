@@ -30,9 +30,12 @@ const FIRST_OWN_REF = 2 ** 30;
 
 const layouts = new WeakMap<Game, StateLayout>();
 
-function describe({ view, mine: declared }: Game): StateLayout {
+function describe(game: Game): StateLayout {
+  const { view, mine: declared } = game;
   const mine = declared && stateWithMine(view as Any, declared);
   const State = mine?.Class ?? (view as Any);
+  // Before the first instance, for which Colyseus notes each field's encoder for good.
+  if (!mirroredShapeOf(game)) sendWellFormedText(State);
   // Colyseus encodes a handshake in a buffer of this size, and complains on the console if that is too small.
   const usualBytes = Encoder.BUFFER_SIZE;
   Encoder.BUFFER_SIZE = limits.viewBufferBytes;
@@ -59,7 +62,6 @@ type Adopt = (view: Schema) => Encoder;
 /** For a game that fills Colyseus's objects with a `project` of its own. */
 function projectingEncoder(simulation: Simulation, adopt: Adopt): ViewEncoder {
   const { State } = layoutOf(simulation.game);
-  sendWellFormedText(State);
   const view = new State();
   simulation.project(view);
   const encoder = adopt(view);
