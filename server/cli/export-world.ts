@@ -14,11 +14,20 @@ interface ExportOptions extends WriteOptions {
   revision?: number;
 }
 
+/** A damaged revision is exported too, for whoever would mend it. */
+function headerIfSound(bytes: Uint8Array) {
+  try {
+    return readTideHeader(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
 /** A revision as it is stored, except that a room's loses its clients' tokens. */
 async function revisionFile(store: Store, id: string, revision: number): Promise<Uint8Array> {
   const { bytes } = await requireRevision(store, id, revision);
-  const header = readTideHeader(bytes);
-  return isRoomSave(header) ? exportRoomSave(await openRoomSave(header.game, bytes)) : bytes;
+  const header = headerIfSound(bytes);
+  return header && isRoomSave(header) ? exportRoomSave(await openRoomSave(header.game, bytes)) : bytes;
 }
 
 export async function exportWorld(
