@@ -76,8 +76,8 @@ test("the coins game's own bot plays it, from TypeScript", async () => {
   expect(report.timingsMs.command.count).toBeGreaterThan(0);
   expect(run.stdout + run.stderr).not.toContain(ADMIN_TOKEN);
 
-  // No thread can run that game, and yet its saves can be uploaded.
-  const player = await guest(server.url);
+  // The process that opens uploads must load TypeScript too.
+  const player = await guest(server.url, 'Admin', { adminToken: ADMIN_TOKEN });
   const { bytes } = await player.exportWorld((await player.createWorld({ game: 'coins' })).id);
   expect(await player.importWorld(bytes)).toMatchObject({ game: 'coins' });
 });
