@@ -168,7 +168,11 @@ export function addLoadtest(program: Command, games: readonly Game[]): void {
     )
     .option('--seed <number>', 'for worlds and bots', wholeNumber(0, 2 ** 31 - 1), 1)
     .option('--workers <number>', 'processes for the bots', wholeNumber(1, loadtestWorkers), 1)
-    .option('--min-ticks <rate>', 'fail under this many ticks a second (default: 19 for a game)', amount)
+    .option(
+      '--min-ticks <rate>',
+      "fail under this many ticks a second (default: 95% of a game's rate)",
+      amount,
+    )
     .option('--max-delay-ms <ms>', "fail over this p99 of a command's delay", amount, 250)
     .option('--json', 'print JSON')
     .option('--html <file>', 'also write a report with plots')
