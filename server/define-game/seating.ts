@@ -33,13 +33,13 @@ export interface SeatingContext {
 
 /** What the record said of a player when their join was queued. The rules may have overtaken it since. */
 export interface SeatClaim {
-  /** The count in `Seating.freed` under which they were given the character. */
+  /** The time in `Seating.freed` under which they were given the character. */
   freed?: number;
   /** Unless the world has their character already, they are a stranger whom a closed world turns away. */
   newcomer?: true;
 }
 
-export function seatingContext(state: SeatedState, changed: () => void): SeatingContext {
+export function seatingContext(state: SeatedState, changed: () => void, now: () => number): SeatingContext {
   function change(changes: Seating): void {
     const entries = Object.entries({ ...state.seating, ...changes });
     state.seating = Object.fromEntries(entries.filter(([, value]) => value !== undefined));
@@ -55,7 +55,8 @@ export function seatingContext(state: SeatedState, changed: () => void): Seating
       if (index < 0) return;
       state.characters.splice(index, 1);
       const freed = state.seating?.freed;
-      change({ freed: { ...freed, [character]: (freed?.[character] ?? 0) + 1 } });
+      // A count would come to the same number again after a rollback, for another player.
+      change({ freed: { ...freed, [character]: Math.max((freed?.[character] ?? 0) + 1, now()) } });
     },
     end: () => change({ ended: true }),
   };

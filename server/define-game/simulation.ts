@@ -102,7 +102,11 @@ export class Simulation<World extends Ticking = Ticking> {
     readonly state: State<World>,
   ) {
     this.#context = {
-      ...seatingContext(state, () => this.rosterVersion++),
+      ...seatingContext(
+        state,
+        () => this.rosterVersion++,
+        () => this.outside.readTime(),
+      ),
       cache: game.cache?.(state.world),
       paused: state.paused,
       character: '',

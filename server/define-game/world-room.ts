@@ -48,7 +48,7 @@ export interface RoomSetup {
 }
 
 interface Occupant extends Sender, NumberedTicket {
-  /** How often their character's seat had been freed when they got it. */
+  /** When their character's seat had last been freed, as of when they got it. */
   freed?: number;
   /** How long it has left its admission unanswered. Until it answers, Colyseus keeps all that it is sent. */
   unansweredMs?: number;

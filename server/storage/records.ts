@@ -40,7 +40,7 @@ export interface Seating {
   /** No newcomer is seated. */
   closed?: true;
   ended?: true;
-  /** How often each character's seat has been freed, which tells its present player from earlier ones. */
+  /** When each character's seat was last freed, which tells its present player from earlier ones. */
   freed?: Record<string, number>;
 }
 
@@ -63,7 +63,7 @@ export interface WorldRecord {
   deserted?: true;
   /** A copy of that in the world's state, which it follows by a moment. */
   seating?: Seating;
-  /** By character, who last lost it and at which count of `Seating.freed`, so that a rollback can give it back. */
+  /** By character, who last lost it and under which time of `Seating.freed`, so that a rollback can give it back. */
   lastUnseated?: Record<string, { playerId: string; freed: number }>;
   createdAt: number;
   /** How many loads in a row began at this journal position. */

@@ -110,6 +110,31 @@ test("a rollback past a freed seat shows its earlier player's secret to nobody e
   expect([back.character, back.mine.secret]).toEqual(['p2', 'earlier']);
 });
 
+test('a seat that is freed again after a rollback keeps the secret of the play that was undone', async () => {
+  const [owner, first, second, third] = await Promise.all([1, 2, 3, 4].map(() => guest(server.url)));
+  const { id, invite } = await owner.createWorld({ game: 'private' });
+  const own = await kept(owner.join(id));
+  const passSeat = async (from, to, secret) => {
+    await own.request('free', 'p2');
+    await expect.poll(() => from.listWorlds()).toEqual([]);
+    const session = await kept(to.join(id, invite));
+    await session.request('keep', secret);
+    return session;
+  };
+  await kept(first.join(id, invite));
+  const { revision } = await own.save('Before');
+  await passSeat(first, second, 'second');
+  const rejoined = new Promise((resolve) => own.on('rejoined', resolve));
+  const { undo } = await owner.rollback(id, revision);
+  await rejoined;
+  const last = await passSeat(second, third, 'third');
+  expect(last.character).toBe('p2');
+
+  await owner.rollback(id, undo);
+  await expect.poll(() => last.closedBy?.code ?? last.mine.secret).toMatch(/removed|forbidden|second/);
+  expect(last.mine.secret).toBe('third');
+});
+
 test('a seat that was freed before an export is not freed again in the copy', async () => {
   const { owner, friend, id } = await friends('lounge');
   await owner.session.request('free', 'p2');
