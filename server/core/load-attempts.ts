@@ -1,4 +1,4 @@
-import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
+import { isStoreError, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { missingWorld } from '../storage/history.ts';
 import type { Store, StoredWorld, WorldRecord } from '../storage/store.ts';
@@ -56,7 +56,7 @@ export async function clearLoadCount(store: Store, id: string): Promise<void> {
       await store.updateWorld(id, (record) => (uncleared.has(id) ? { ...record, loads: undefined } : record));
       uncleared.delete(id);
     } catch (error) {
-      if (!hasCode(error, 'store_unavailable', 'store_full')) uncleared.delete(id);
+      if (!isStoreError(error)) uncleared.delete(id);
       else if (uncleared.has(id)) setTimeout(attempt, CLEAR_RETRY_MS).unref();
     }
   };

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
+import { hasCode, isStoreError, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Saved } from '../../shared/protocol/room.ts';
 import { type HistoryWriter, toRevision } from '../storage/history.ts';
 import type { JournalWrite, Task, TaskChange, Verdict, WorldRecord } from '../storage/store.ts';
@@ -28,8 +28,6 @@ interface WantedSave {
 }
 
 export const worldGone = () => new TidekeepError('moving', 'The room closed before it could answer');
-
-const isStoreError = (error: unknown) => hasCode(error, 'store_unavailable', 'store_full');
 
 /** A world that this process owns: its place in the journal, its held output, its snapshots and its end. */
 export class OwnedWorld implements Looped, LeasedWorld {

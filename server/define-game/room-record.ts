@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { hasCode } from '../../shared/protocol/errors.ts';
+import { hasCode, isStoreError } from '../../shared/protocol/errors.ts';
 import { type Seats, withSeating } from '../accounts/open-worlds.ts';
 import { type GameAccess, reservesCharacters } from '../accounts/permissions.ts';
 import { changeWorld } from '../accounts/worlds.ts';
@@ -68,7 +68,7 @@ export class RoomRecord {
         return;
       } catch (error) {
         if (hasCode(error, 'not_found')) return;
-        if (!hasCode(error, 'store_unavailable', 'store_full')) return this.report(error);
+        if (!isStoreError(error)) return this.report(error);
         await sleep(RETRY_MS, undefined, { ref: false });
       }
     }

@@ -45,4 +45,7 @@ export class TidekeepError extends Error {
 export const hasCode = (error: unknown, ...codes: ErrorCode[]): error is TidekeepError =>
   error instanceof TidekeepError && codes.includes(error.code);
 
+/** The store is away or full, so the same call may work later. */
+export const isStoreError = (error: unknown): boolean => hasCode(error, 'store_unavailable', 'store_full');
+
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -2,7 +2,7 @@
 // their timers go on, and one that nobody comes back to ends.
 import { logger, matchMaker } from '@colyseus/core';
 import pLimit from 'p-limit';
-import { hasCode, messageOf } from '../../../shared/protocol/errors.ts';
+import { isStoreError, messageOf } from '../../../shared/protocol/errors.ts';
 import { gameOfRoom, runningTag } from '../room-save.ts';
 import type { RoomHost } from './room-host.ts';
 
@@ -71,9 +71,7 @@ export class Sweeper {
       const stored = await core.store.getWorld(id);
       if (stored) await this.host.resumeIfFree(stored);
     } catch (error) {
-      const isStoreAway =
-        hasCode(error, 'store_unavailable', 'store_full') ||
-        !(await core.store.listProcesses().catch(() => false));
+      const isStoreAway = isStoreError(error) || !(await core.store.listProcesses().catch(() => false));
       if (isStoreAway || core.stopping) return this.sweepSoon();
       failed.add(id);
       logger.error(`The saved room ${id} cannot be resumed, and is left as it is: ${messageOf(error)}`);
