@@ -102,10 +102,6 @@ export class LiveRoom implements WorldSource {
     return this.options.room;
   }
 
-  get worldId(): string {
-    return this.options.lease.id;
-  }
-
   get isOpen(): boolean {
     return this.#phase === 'live' && this.world.isOpen && !isClosing(this.room);
   }

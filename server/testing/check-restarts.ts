@@ -102,7 +102,7 @@ class Restarts {
     };
     await live.crash(() => pictures.push(pictureOfRoom(room)));
     const host = await hostFor(savingOf(matchMaker.getHandler(roomName)));
-    await host.locate(live.worldId);
+    await host.locate(live.world.lease.id);
     await back;
     this.#resumed = undefined;
     this.count++;

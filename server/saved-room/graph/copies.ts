@@ -1,13 +1,12 @@
 // Keeps a copy of each of a room's objects as it was last journalled, and turns a difference into edits.
+
 import {
   arrayItemsOf,
-  type ChangeTree,
   entriesOf,
   nextIndexOf,
   nextMapIndexOf,
   refIdOf,
   treeOf,
-  valuesOf,
 } from '../../colyseus/schema.ts';
 import { watchView } from '../../colyseus/view.ts';
 import { bytesOf, encodePrimitive } from './cells.ts';
@@ -26,7 +25,8 @@ import {
 } from './graph.ts';
 import type { Layout, Layouts, Obstacle } from './layouts.ts';
 import { diffBytes, diffList, fewDifferences } from './list-diff.ts';
-import { addNumbers, MASKED_CELLS, MOST_ROWS } from './number-edits.ts';
+import { firstIn, MASKED_CELLS } from './masks.ts';
+import { addNumbers, MOST_ROWS } from './number-edits.ts';
 import { RECENT_CELLS, RecentNumbers } from './recent-numbers.ts';
 
 export interface CopyOptions {
@@ -109,8 +109,7 @@ export class Copies {
     const { object, layout, tree } = copy;
     const { kind } = layout;
     this.#recent.settle(copy);
-    // A pool gives an object a new ref id each time that it is used again.
-    const isStale = copy.shape < 0 || (!!tree && refIdOf(tree) !== copy.refId);
+    const isStale = copy.shape < 0 || copy.hasNewRefId;
     if (!isStale && !tree && isUnchanged(copy)) return true;
     if (kind in byteArrays) this.#updateBytes(copy, isStale);
     else if (!isRecord(kind) && kind !== 'client') this.#updateList(copy, this.#itemsOf(copy), isStale);
@@ -121,8 +120,7 @@ export class Copies {
         const pairs = keys.flatMap((key) => [key, object[key]]);
         this.#updateList(copy, pairs, isStale || !!copy.keys);
       } else {
-        const synced = valuesOf(object);
-        const values = (layout.declared ?? NO_KEYS).map((_, index) => synced?.[index]);
+        const values = (layout.declared ?? NO_KEYS).map((_, index) => copy.synced?.[index]);
         for (const key of keys) values.push(object[key]);
         if (fits) return this.#updateFields(copy, values, mayDefer);
         this.#writeRow(copy, values, keys.length > 0 ? keys : NO_KEYS);
@@ -137,13 +135,13 @@ export class Copies {
    */
   updateNumbers(copy: Copy, patched: number, mayDefer: boolean): boolean | undefined {
     const now = copy.synced as readonly unknown[];
-    if (copy.row >= MOST_ROWS || refIdOf(copy.tree as ChangeTree) !== copy.refId) return undefined;
+    if (copy.row >= MOST_ROWS || copy.hasNewRefId) return undefined;
     const isKnown =
       patched > 0 && patched >> RECENT_CELLS === 0 && (!copy.isWaiting || (patched & ~copy.deferred) === 0);
     const mask = isKnown ? patched : this.#differences(copy);
     if (mask === undefined) return undefined;
     for (let left = mask; left !== 0; left &= left - 1)
-      if (typeof now[31 - Math.clz32(left & -left)] !== 'number') return undefined;
+      if (typeof now[firstIn(left)] !== 'number') return undefined;
     if (mask === 0) return true;
     if (mayDefer && (mask & ~copy.deferred) === 0) return false;
     addNumbers(copy.row, mask, now);
@@ -155,13 +153,8 @@ export class Copies {
   /** As `update`, for a list in which nothing has changed but the items at these places. */
   updatePlaces(copy: Copy, places: readonly number[]): boolean {
     const now = this.#itemsOf(copy);
-    const isStale = !!copy.tree && refIdOf(copy.tree) !== copy.refId;
-    if (isStale || now.length !== copy.values.length) return false;
-    for (const at of places) {
-      if (Object.is(copy.values[at], now[at])) continue;
-      const cell = this.#replace(copy, at, now[at]);
-      this.edits.push(Edit.splice, copy.row, at, 1, [cell]);
-    }
+    if (copy.hasNewRefId || now.length !== copy.values.length) return false;
+    for (const at of places) this.#updateCell(copy, at, now[at]);
     return true;
   }
 
@@ -266,20 +259,22 @@ export class Copies {
     const masked = Math.min(values.length, MASKED_CELLS);
     let mask = 0;
     for (let at = 0; at < masked; at++) if (!Object.is(values[at], now[at])) mask |= 1 << at;
-    for (let at = masked; at < values.length; at++) {
-      if (Object.is(values[at], now[at])) continue;
-      const cell = this.#replace(copy, at, now[at]);
-      this.edits.push(Edit.splice, copy.row, at, 1, [cell]);
-    }
+    for (let at = masked; at < values.length; at++) this.#updateCell(copy, at, now[at]);
     if (mask === 0) return true;
     if (mayDefer && (mask & ~copy.deferred) === 0) return false;
     const { edits } = this;
     edits.push(copy.row, mask);
     for (; mask !== 0; mask &= mask - 1) {
-      const at = 31 - Math.clz32(mask & -mask);
+      const at = firstIn(mask);
       edits.push(this.#replace(copy, at, now[at]));
     }
     return true;
+  }
+
+  #updateCell(copy: Copy, at: number, value: unknown): void {
+    if (Object.is(copy.values[at], value)) return;
+    const cell = this.#replace(copy, at, value);
+    this.edits.push(Edit.splice, copy.row, at, 1, [cell]);
   }
 
   #replace(copy: Copy, at: number, value: unknown): Cell {

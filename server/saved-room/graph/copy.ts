@@ -1,4 +1,4 @@
-import { type ChangeTree, treeOf, valuesOf } from '../../colyseus/schema.ts';
+import { type ChangeTree, refIdOf, treeOf, valuesOf } from '../../colyseus/schema.ts';
 import type { Loose } from './graph.ts';
 import type { Layout } from './layouts.ts';
 
@@ -49,5 +49,10 @@ export class Copy {
   ) {
     this.tree = treeOf(object);
     this.synced = valuesOf(object);
+  }
+
+  /** A pool gives an object a new ref id each time that it is used again, and its row must then be written anew. */
+  get hasNewRefId(): boolean {
+    return this.tree !== undefined && refIdOf(this.tree) !== this.refId;
   }
 }

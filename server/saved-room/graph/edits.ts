@@ -1,5 +1,7 @@
 // What a SavedRoom journals: edits to the rows of its graph. Applying them needs none of the room's code.
+
 import type { Cell, Graph, Row, Shape } from './graph.ts';
+import { firstIn } from './masks.ts';
 import { applyNumbers } from './number-edits.ts';
 
 /**
@@ -44,7 +46,7 @@ export function applyEdits(target: VersionedGraph, edits: readonly unknown[]): v
     const { graph } = target;
     if (code >= 0) {
       const row = graph.rows[code] as Row;
-      for (let mask = next(); mask !== 0; mask &= mask - 1) row[32 - Math.clz32(mask & -mask)] = next<Cell>();
+      for (let mask = next(); mask !== 0; mask &= mask - 1) row[1 + firstIn(mask)] = next<Cell>();
     } else if (code === Edit.graph) {
       target.version = next();
       target.graph = next<Graph>();

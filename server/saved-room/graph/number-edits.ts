@@ -3,9 +3,8 @@
 
 import { encodePrimitive } from './cells.ts';
 import type { Graph, Row } from './graph.ts';
+import { firstIn, MASKED_CELLS } from './masks.ts';
 
-/** So that a mask is a small integer. */
-export const MASKED_CELLS = 30;
 const PER_ROW = 2 ** MASKED_CELLS;
 /** Above this, a row's number and its mask would not fit one double. */
 export const MOST_ROWS = 2 ** 23;
@@ -23,7 +22,7 @@ export function addNumbers(row: number, mask: number, now: readonly unknown[]): 
   }
   numbers[count++] = row * PER_ROW + mask;
   for (let left = mask; left !== 0; left &= left - 1) {
-    const at = 31 - Math.clz32(left & -left);
+    const at = firstIn(left);
     numbers[count++] = now[at] as number;
   }
 }
@@ -40,6 +39,6 @@ export function applyNumbers({ rows }: Graph, bytes: Uint8Array): void {
     const first = block[at++] as number;
     const row = rows[Math.floor(first / PER_ROW)] as Row;
     for (let mask = first % PER_ROW; mask !== 0; mask &= mask - 1)
-      row[32 - Math.clz32(mask & -mask)] = encodePrimitive(block[at++]);
+      row[1 + firstIn(mask)] = encodePrimitive(block[at++]);
   }
 }

@@ -1,4 +1,5 @@
 import type { Copy } from './copy.ts';
+import { firstIn } from './masks.ts';
 
 /** How many of a schema's fields it holds. */
 export const RECENT_CELLS = 8;
@@ -18,7 +19,7 @@ export class RecentNumbers {
       this.#numbers = larger;
     }
     for (let left = mask; left !== 0; left &= left - 1) {
-      const at = 31 - Math.clz32(left & -left);
+      const at = firstIn(left);
       this.#numbers[start + at] = now[at] as number;
     }
     copy.recent |= mask;
@@ -27,7 +28,7 @@ export class RecentNumbers {
   /** Brings a copy's values up to date. */
   settle(copy: Copy): void {
     for (; copy.recent !== 0; copy.recent &= copy.recent - 1) {
-      const at = 31 - Math.clz32(copy.recent & -copy.recent);
+      const at = firstIn(copy.recent);
       copy.values[at] = this.#numbers[copy.row * RECENT_CELLS + at];
     }
   }

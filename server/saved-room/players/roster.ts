@@ -69,10 +69,6 @@ export class Roster {
     return this.seats.find((seat) => seat.client === client);
   }
 
-  seatWithId(id: string | undefined): Seat | undefined {
-    return id === undefined ? undefined : this.seats.find((seat) => seat.id === id);
-  }
-
   seatWithToken(token: unknown): Seat | undefined {
     const hash = typeof token === 'string' && hashSecret(token);
     return hash ? this.seats.find(({ tokenHashes }) => tokenHashes.includes(hash)) : undefined;
