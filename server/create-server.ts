@@ -4,7 +4,7 @@ import type { AddressInfo } from 'node:net';
 import { resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { format } from 'node:util';
-import { Server as ColyseusServer, matchMaker } from '@colyseus/core';
+import { Server as ColyseusServer, LocalDriver, LocalPresence, matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
 import { TidekeepError } from '../shared/protocol/errors.ts';
 import { requirePrivateMembers } from './colyseus/members.ts';
@@ -12,7 +12,6 @@ import { runningServer } from './colyseus/server.ts';
 import { SeatedTransport } from './colyseus/socket-transport.ts';
 import { checkHandlers, type EffectHandlers } from './core/effects.ts';
 import { useCore } from './core/shared-core.ts';
-import { colyseusBackend, logFailedSubscriptions } from './define-game/cluster.ts';
 import type { Game } from './define-game/define-game.ts';
 import { checkGameModules } from './define-game/game-modules.ts';
 import { Host } from './define-game/host.ts';
@@ -101,10 +100,14 @@ function shareColyseus(colyseus: ColyseusServer, http: HttpServer): ColyseusServ
   return colyseus;
 }
 
-/** Colyseus never gets to listen, so its matchmaking routes and its open CORS do not exist here. */
-async function createColyseus(http: HttpServer, store: Store, log: Logger, publicUrl?: URL) {
+/**
+ * Colyseus never gets to listen, so its matchmaking routes and its open CORS do not exist here. It knows only this
+ * process: leases say where a world runs, and the store's bus carries calls.
+ */
+function createColyseus(http: HttpServer, log: Logger, publicUrl?: URL) {
   const colyseus = new ColyseusServer({
-    ...(await colyseusBackend(store, log)),
+    presence: new LocalPresence(),
+    driver: new LocalDriver(),
     transport: new SeatedTransport(http),
     publicAddress: publicUrl && publicUrl.host + publicUrl.pathname.replace(/\/+$/, ''),
     selectProcessIdToCreateRoom: async () => matchMaker.processId,
@@ -112,8 +115,6 @@ async function createColyseus(http: HttpServer, store: Store, log: Logger, publi
     logger: quietLogger(log),
   });
   colyseus.define(ROOM_NAME, WorldRoom);
-  // Leases say who is alive. Colyseus's own check would hold up a restart for two seconds for each crash.
-  matchMaker.setHealthChecksEnabled(false);
   return colyseus;
 }
 
@@ -166,7 +167,7 @@ export async function createServer(options: ServerOptions): Promise<TidekeepServ
   const app = createApp({ ...options, page, gameModules, host, ops, log, socketHost, shareUrl });
   const http = createHttpServer(app, options);
   const shared = runningServer();
-  const colyseus = shared ? shareColyseus(shared, http) : await createColyseus(http, store, log, publicUrl);
+  const colyseus = shared ? shareColyseus(shared, http) : createColyseus(http, log, publicUrl);
   const worlds = new ServerWorlds(host, log, {
     hasOwnAccounts: options.identify !== undefined,
     requireRoomInStore: () => ops.requireRoomInStore(),
@@ -183,7 +184,6 @@ export async function createServer(options: ServerOptions): Promise<TidekeepServ
   urls = urlsOf(listenHost, `http://${address}`, port);
   await host.start(address);
   await worlds.start();
-  if (store.redisUrl && !shared) logFailedSubscriptions(log);
   core.effects.add(options.effects ?? {}, log);
 
   const server = { port, ...urls, worlds, host, colyseus, stop };

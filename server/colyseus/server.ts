@@ -1,5 +1,4 @@
 // Where Tidekeep joins in a user's own Colyseus server, which it does not make and is never handed.
-import type { EventEmitter } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { type AuthContext, type IRoomCache, matchMaker, Server, type Transport } from '@colyseus/core';
@@ -28,16 +27,6 @@ export const isShuttingDown = (): boolean => matchMaker.state === matchMaker.Mat
 /** The Colyseus server that this process has already, if it has one. A second would reset their one matchmaker. */
 export const runningServer = (): Server | undefined =>
   isShuttingDown() ? undefined : Reflect.get(Server, 'current');
-
-/** The connections of Colyseus's Redis driver and presence. */
-export const redisClientsOf = (
-  driver: object,
-  presence: object,
-): (EventEmitter & { quit(): Promise<unknown> })[] => [
-  Reflect.get(driver, '_client'),
-  Reflect.get(presence, 'pub'),
-  Reflect.get(presence, 'sub'),
-];
 
 /** Follows every Colyseus server of this process. */
 export function watchServers(listener: ServerListener): void {

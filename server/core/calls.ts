@@ -1,23 +1,21 @@
-// What one process asks of the process that owns a world, through Colyseus's presence.
-import { matchMaker, requestFromIPC, subscribeIPC } from '@colyseus/core';
-import { type ErrorCode, TidekeepError } from '../../shared/protocol/errors.ts';
-
-type Reply = { value?: unknown; error?: { code: ErrorCode; message: string } };
+// What one process asks of another that serves the same store, through that store's bus.
+import { TidekeepError } from '../../shared/protocol/errors.ts';
+import type { Core } from './core.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: this matches a method with any parameters
 type Methods<Answers> = { [Name in keyof Answers]: (...args: any[]) => unknown };
 
+/** Arguments and answers travel as JSON. A `TidekeepError` reaches the caller, and any other counts as no answer. */
 export class Calls<Answers extends Methods<Answers>> {
   constructor(
     private readonly topic: string,
-    private readonly processId: string,
+    private readonly core: Core,
     private readonly answers: Answers,
   ) {}
 
-  async listen(): Promise<void> {
-    await subscribeIPC(matchMaker.presence, `${this.topic}:${this.processId}`, (method, args) =>
-      this.#answer(method as keyof Answers, args),
-    );
+  /** From now on this process answers, and `callAll` in any process includes it. */
+  listen(): Promise<void> {
+    return this.core.answer(this.topic, (method, args) => this.answers[method as keyof Answers](...args));
   }
 
   /** Resolves to nothing if that process does not answer in time. */
@@ -27,20 +25,24 @@ export class Calls<Answers extends Methods<Answers>> {
     method: Method,
     ...args: Parameters<Answers[Method]>
   ) {
-    const request =
-      processId === this.processId
-        ? this.#answer(method, args)
-        : requestFromIPC<Reply>(matchMaker.presence, `${this.topic}:${processId}`, method, args, timeoutMs);
-    const { value, error } = await request.catch((): Reply => ({}));
+    const request = { topic: this.topic, method, args };
+    const { value, error } = await this.core.switchboard.ask(processId, request, timeoutMs);
     if (error) throw new TidekeepError(error.code, error.message);
     return value as Awaited<ReturnType<Answers[Method]>> | undefined;
   }
 
-  async #answer(method: keyof Answers, args: unknown[]): Promise<Reply> {
-    try {
-      return { value: await this.answers[method](...args) };
-    } catch (error) {
-      return error instanceof TidekeepError ? { error: { code: error.code, message: error.message } } : {};
-    }
+  /** Calls every process that listens, this one too. One that fails or is too slow has no answer. */
+  async callAll<Method extends keyof Answers & string>(
+    timeoutMs: number,
+    method: Method,
+    ...args: Parameters<Answers[Method]>
+  ) {
+    const listening = (await this.core.processes()).filter(({ topics }) => topics?.includes(this.topic));
+    return Promise.all(
+      listening.map(async ({ id }) => ({
+        processId: id,
+        answer: await this.call(id, timeoutMs, method, ...args).catch(() => undefined),
+      })),
+    );
   }
 }

@@ -5,6 +5,7 @@ import { Effects } from './effects.ts';
 import { keepLeases } from './heartbeat.ts';
 import { Lease } from './lease.ts';
 import { Loop, type Turn } from './loop.ts';
+import { type Answerer, Switchboard } from './switchboard.ts';
 
 interface CoreEvents {
   turn: [Turn];
@@ -13,7 +14,9 @@ interface CoreEvents {
   storeBack: [];
 }
 
-interface CoreProcess extends ProcessInfo {
+export interface CoreProcess extends ProcessInfo {
+  /** The calls that it answers. A tool holds leases too, but answers none. */
+  topics?: string[];
   /** Worlds that this process is about to make. One that does not exist can have no owner in the store. */
   reserved?: string[];
 }
@@ -26,6 +29,7 @@ export class Core extends EventEmitter<CoreEvents> {
   readonly processId = newId();
   readonly loop: Loop;
   readonly effects: Effects;
+  readonly switchboard: Switchboard;
   /** By world id, from before a world is acquired until after it is released. */
   readonly leases = new Map<string, Lease>();
   /** Goes out with each heartbeat, for operators. */
@@ -38,6 +42,7 @@ export class Core extends EventEmitter<CoreEvents> {
 
   constructor(readonly store: Store) {
     super();
+    this.switchboard = new Switchboard(store.bus, this.processId);
     this.effects = new Effects(store);
     this.loop = new Loop(store, {
       turned: (turn) => this.emit('turn', turn),
@@ -50,6 +55,22 @@ export class Core extends EventEmitter<CoreEvents> {
   async start(): Promise<void> {
     await this.store.enlist(this.#describe());
     this.#endLeases = keepLeases(this.store, () => this.#describe());
+    await this.switchboard.open().catch(async (error) => {
+      await this.#endLeases();
+      throw error;
+    });
+  }
+
+  /** Answers a topic's calls from now on, and tells the other processes so. */
+  async answer(topic: string, answerer: Answerer): Promise<void> {
+    this.switchboard.answerers.set(topic, answerer);
+    // If this fails, the next heartbeat tells them.
+    await this.store.heartbeat(this.#describe()).catch(() => {});
+  }
+
+  /** Every process whose leases last. */
+  processes(): Promise<CoreProcess[]> {
+    return this.store.listProcesses();
   }
 
   /** Takes a world that has no owner. Nothing, if another was quicker. */
@@ -79,7 +100,7 @@ export class Core extends EventEmitter<CoreEvents> {
 
   /** Another process that has reserved this id. */
   async reserverOf(id: string): Promise<string | undefined> {
-    const processes: CoreProcess[] = await this.store.listProcesses();
+    const processes = await this.processes();
     return processes.find((other) => other.id !== this.processId && other.reserved?.includes(id))?.id;
   }
 
@@ -112,6 +133,7 @@ export class Core extends EventEmitter<CoreEvents> {
     this.loop.abandon();
     await this.effects.stop();
     await this.#endLeases();
+    this.switchboard.close();
   }
 
   async #take(id: string, claim: (lease: Lease) => Promise<boolean>): Promise<Lease | undefined> {
@@ -129,6 +151,11 @@ export class Core extends EventEmitter<CoreEvents> {
 
   #describe(): CoreProcess {
     const reserved = this.#reserved.size > 0 ? [...this.#reserved] : undefined;
-    return { id: this.processId, report: this.report(), reserved };
+    return {
+      id: this.processId,
+      report: this.report(),
+      reserved,
+      topics: [...this.switchboard.answerers.keys()],
+    };
   }
 }

@@ -10,7 +10,6 @@ import { requireWorld } from '../storage/history.ts';
 import { newId } from '../storage/ids.ts';
 import { refuseTooNew, versionOf } from '../storage/migrations.ts';
 import type { Owner, Store, StoredWorld, WorldRecord } from '../storage/store.ts';
-import { sweepListings } from './cluster.ts';
 import { type Game, requireGame } from './define-game.ts';
 import { EmptyWorlds } from './empty-worlds.ts';
 import { openWorld } from './open-world.ts';
@@ -56,7 +55,6 @@ interface Local {
 /** How long a join waits for a world that is changing hands, which is less than clients wait for the join. */
 const SEAT_PATIENCE_MS = 1500;
 const POLL_MS = 25;
-const SWEEP_MS = 5000;
 const WAITING = Symbol('waiting');
 /** The server's own loads count against no quota. */
 const SERVER: Spender = { address: '', unlimited: true };
@@ -76,7 +74,6 @@ export class Host extends EventEmitter<HostEvents> {
   readonly #calls: Calls<OwnerCalls>;
   readonly #stopped = new AbortController();
   #address = '';
-  #sweeper: NodeJS.Timeout | undefined;
 
   constructor(private readonly options: HostOptions) {
     super();
@@ -84,10 +81,10 @@ export class Host extends EventEmitter<HostEvents> {
     this.core = core;
     this.store = core.store;
     this.games = games;
-    this.quickPlay = new QuickPlay(core.store, games, core.processId, log);
+    this.quickPlay = new QuickPlay(core, games, log);
     core.on('storeLost', (err) => log.error({ err }, 'the store is away, so play is paused'));
     core.on('storeBack', () => log.info('the store is back'));
-    this.#calls = new Calls<OwnerCalls>('tidekeep', core.processId, {
+    this.#calls = new Calls<OwnerCalls>('tidekeep', core, {
       seat: async (id, ticket) => {
         const seat = await this.#seatHere(await requireWorld(this.store, id), ticket);
         return seat && { publicAddress: this.#address, ...seat };
@@ -110,11 +107,6 @@ export class Host extends EventEmitter<HostEvents> {
     await Promise.all([this.#calls.listen(), this.quickPlay.listen()]);
     for (const game of this.games)
       if (game.open) void new EmptyWorlds(this, game, this.options.log).run(this.#stopped.signal);
-    const sweep = () => void sweepListings().catch(() => {});
-    if (this.store.redisUrl) {
-      this.#sweeper = setInterval(sweep, SWEEP_MS);
-      sweep();
-    }
   }
 
   findGame(record: WorldRecord): Game | undefined {
@@ -172,7 +164,6 @@ export class Host extends EventEmitter<HostEvents> {
   }
 
   stop(): void {
-    clearInterval(this.#sweeper);
     this.#stopped.abort();
   }
 

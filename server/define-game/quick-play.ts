@@ -16,6 +16,7 @@ import {
 import type { Player } from '../accounts/players.ts';
 import { blankRecord, changeWorld, draftWorld, listWorlds, storeWorld } from '../accounts/worlds.ts';
 import { Calls } from '../core/calls.ts';
+import type { Core } from '../core/core.ts';
 import { skippingDamage } from '../storage/damage.ts';
 import { hashSecret } from '../storage/ids.ts';
 import { versionOf } from '../storage/migrations.ts';
@@ -74,15 +75,14 @@ export class QuickPlay {
   readonly #queues = new Map<string, Waiter[]>();
 
   constructor(
-    store: Store,
+    private readonly core: Core,
     private readonly games: readonly Game[],
-    private readonly processId: string,
     log: Logger,
   ) {
-    this.#store = skippingDamage(store, (err) =>
+    this.#store = skippingDamage(core.store, (err) =>
       log.error({ err }, 'quick play passed over a damaged world'),
     );
-    this.#calls = new Calls('tidekeep-quick-play', processId, {
+    this.#calls = new Calls('tidekeep-quick-play', core, {
       findOrMake: (request) => this.#findOrMakeHere(request),
     });
   }
@@ -106,7 +106,7 @@ export class QuickPlay {
     const rank = (id: string) => hashSecret(`${id} ${tag}`);
     // Tools hold leases too, but report nothing.
     const ahead = (await this.#store.listProcesses())
-      .filter(({ id, report }) => report && rank(id) < rank(this.processId))
+      .filter(({ id, report }) => report && rank(id) < rank(this.core.processId))
       .sort((a, b) => (rank(a.id) < rank(b.id) ? -1 : 1));
     for (const { id } of ahead) {
       try {

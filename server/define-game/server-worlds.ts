@@ -89,7 +89,7 @@ export class ServerWorlds implements Worlds {
     private readonly log: Logger,
     private readonly options: { hasOwnAccounts: boolean; requireRoomInStore(): Promise<void> },
   ) {
-    this.#calls = new Calls<OwnerCalls>('tidekeep-server', host.core.processId, {
+    this.#calls = new Calls<OwnerCalls>('tidekeep-server', host.core, {
       ping: () => true,
       send: (id, command) => this.#sendHere(id, fromText(command)),
       wake: (id) => this.#wakeHere(id),

@@ -1,4 +1,5 @@
 import type { TidekeepError } from '../../shared/protocol/errors.ts';
+import type { Bus } from './bus.ts';
 import type { PlayerRecord, RevisionInfo, WorldRecord as UntaggedRecord } from './records.ts';
 
 export type { Member, PlayerRecord, RevisionInfo } from './records.ts';
@@ -130,6 +131,7 @@ export type Mark = 'id' | 'restoring';
 export interface Store {
   /** Set when several processes can serve this store, which then find each other through it. */
   readonly redisUrl?: string;
+  readonly bus: Bus;
 
   putPlayer(player: PlayerRecord): Promise<void>;
   getPlayer(id: string): Promise<PlayerRecord | undefined>;

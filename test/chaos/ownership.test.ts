@@ -32,7 +32,7 @@ async function seatOf(client, world) {
 }
 
 test('20 clients who resume one world through two processes, one of them stalled, reach one room', async () => {
-  const { first, second, urls, store, raw } = await twoServers();
+  const { first, second, urls, store } = await twoServers();
   const { owner, world, session } = await startPlaying(first.url);
   session.leave();
   await unloaded(store, world);
@@ -43,12 +43,11 @@ test('20 clients who resume one world through two processes, one of them stalled
   await sleep(700);
   second.signal('SIGCONT');
   const rooms = new Set((await seats).map(({ roomId }) => roomId));
-  expect([...rooms]).toEqual(await raw.hkeys('roomcaches'));
-  expect(rooms.size).toBe(1);
+  expect([...rooms]).toEqual([(await store.getWorld(world.id)).owner.roomId]);
 });
 
-test('joins reach the same room after a stall of a second, and after its listing is deleted', async () => {
-  const { first, second, urls, raw } = await twoServers();
+test('joins reach the same room during a stall of a second, and after it', async () => {
+  const { first, second, urls } = await twoServers();
   const { world, session } = await startPlaying(urls);
   const { room } = session;
   const [during, after] = [await guest(second.url), await guest(second.url)];
@@ -57,14 +56,13 @@ test('joins reach the same room after a stall of a second, and after its listing
   await sleep(1000);
   first.signal('SIGCONT');
   expect((await joining).room.roomId).toBe(room.roomId);
-  await raw.del('roomcaches');
   expect((await enter(after, world)).room.roomId).toBe(room.roomId);
   await ticksPass(session);
   expect(session.room).toBe(room);
 });
 
-test('over 20 rounds of SIGKILL and restart, dead listings and leases do not pile up', async () => {
-  const { redis, raw, store, first, second } = await twoServers();
+test('over 20 rounds of SIGKILL and restart, dead leases do not pile up', async () => {
+  const { redis, store, first, second } = await twoServers();
   const owner = await guest(second.url, 'Owner', { adminToken: ADMIN_TOKEN });
   let server = first;
   const worlds = [];
@@ -76,10 +74,7 @@ test('over 20 rounds of SIGKILL and restart, dead listings and leases do not pil
     await server.stop('SIGKILL');
     server = await serveLedger({ store: redis.url });
   }
-  const sessions = await Promise.all(worlds.map((world) => enter(owner, world)));
-  const live = sessions.map(({ room }) => room.roomId).sort();
-  await expect.poll(async () => (await raw.hkeys('roomcaches')).sort()).toEqual(live);
-  await expect.poll(() => raw.hlen('roomcount')).toBe(2);
+  await Promise.all(worlds.map((world) => enter(owner, world)));
   expect(await store.listProcesses()).toHaveLength(2);
 });
 

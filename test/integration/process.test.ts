@@ -49,7 +49,7 @@ describe('stopping', () => {
   });
 });
 
-test("createServer handles no rejection of the process's, and leaves none when Redis refuses Colyseus's writes", async () => {
+test("createServer handles no rejection of the process's, and leaves none when Redis refuses its calls", async () => {
   const redis = await startRedis();
   const [server, other] = await Promise.all(
     [0, 1].map(() => serve({ cli: LIBRARY_SERVER, store: redis.url })),
@@ -60,10 +60,10 @@ test("createServer handles no rejection of the process's, and leaves none when R
   const leaver = await enter(friend, world);
   const admin = new Redis(redis.url);
   onTestFinished(() => admin.disconnect());
-  await admin.acl('SETUSER', 'default', '-hset', '-hdel', '-publish', '-subscribe', '-unsubscribe', '-quit');
+  await admin.acl('SETUSER', 'default', '-publish', '-subscribe', '-unsubscribe', '-quit');
   await expect(friend.reserveSeat(world.id)).rejects.toThrow();
   leaver.leave();
-  await expect.poll(() => server.stderr).toContain('did not take a write from Colyseus');
+  await expect.poll(() => session.status.characters.filter(({ present }) => present)).toHaveLength(1);
   await admin.acl('SETUSER', 'default', '+@all', '-quit');
   await ticksPass(session);
   await ticksPass(await enter(owner, world));

@@ -54,7 +54,7 @@ export class RoomHost {
   readonly #staysUntil = new Map<string, number>();
 
   constructor(readonly core: Core) {
-    this.calls = new Calls<Answers>('tidekeep-rooms', core.processId, {
+    this.calls = new Calls<Answers>('tidekeep-rooms', core, {
       listing: (id) => this.#listingOf(id),
       handOver: (id, dial) => this.#handOver(id, dial),
       relay: async (id, dial, channel) => {

@@ -1,5 +1,6 @@
 import { join, resolve } from 'node:path';
 import { TidekeepError } from '../../../../shared/protocol/errors.ts';
+import { LocalBus } from '../../bus.ts';
 import { isId, newId } from '../../ids.ts';
 import { refuseHalfRestored } from '../../restore-mark.ts';
 import type {
@@ -43,6 +44,7 @@ const USES_RESERVE = { usesReserve: true };
 
 /** The embedded store: one folder, one server, and any number of tools beside it. */
 export class LmdbStore implements Store {
+  readonly bus = new LocalBus();
   readonly #file: DatabaseFile;
   readonly #isReadOnly: boolean;
   readonly #lock: ServerLock;

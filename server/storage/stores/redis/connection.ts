@@ -1,5 +1,6 @@
 import { Redis } from 'ioredis';
 import { messageOf, TidekeepError } from '../../../../shared/protocol/errors.ts';
+import type { Bus } from '../../bus.ts';
 import { type ScriptName, scripts } from './scripts.ts';
 
 /**
@@ -63,6 +64,19 @@ export class Connection {
       this.#linkError = undefined;
     });
   }
+
+  readonly bus: Bus = {
+    publish: (channel, text) => {
+      this.call((redis) => redis.publish(`tidekeep:${channel}`, text), text.length).catch(() => {});
+    },
+    subscribe: async (channel, listener) => {
+      const subscriber = this.#redis.duplicate();
+      this.#subscribers.push(subscriber);
+      subscriber.on('error', () => {}).on('message', (_channel, text) => listener(text));
+      await this.call(() => subscriber.connect().then(() => subscriber.subscribe(`tidekeep:${channel}`)));
+      return () => subscriber.disconnect();
+    },
+  };
 
   open(): Promise<void> {
     return this.call((redis) => redis.connect());

@@ -92,6 +92,10 @@ export class RedisStore implements Store {
     private readonly allowUnsafe: boolean,
   ) {}
 
+  get bus() {
+    return this.connection.bus;
+  }
+
   static async open(location: string, options: StoreOptions): Promise<RedisStore> {
     const url = parseRedisUrl(location);
     const connection = new Connection(url, options.patient);

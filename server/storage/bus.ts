@@ -1,0 +1,30 @@
+import { EventEmitter } from 'node:events';
+
+/**
+ * Carries texts between the processes that serve one store. A text of any length arrives whole and at most once, and
+ * those from one process to one channel arrive in order. It is lost if a link is down, so whoever sends one that
+ * matters waits for an answer. A channel's name is at most 60 letters, digits, colons, hyphens and underscores.
+ */
+export interface Bus {
+  /** Never throws, and waits for nothing. */
+  publish(channel: string, text: string): void;
+  /**
+   * Resolves, once the listener hears what is published, to a function that ends the subscription. The bus
+   * subscribes again by itself after a lost link. It rejects if the store allows no subscription.
+   */
+  subscribe(channel: string, listener: (text: string) => void): Promise<() => void>;
+}
+
+/** The bus of a store that only one process serves. */
+export class LocalBus implements Bus {
+  readonly #channels = new EventEmitter();
+
+  publish(channel: string, text: string): void {
+    queueMicrotask(() => this.#channels.emit(channel, text));
+  }
+
+  async subscribe(channel: string, listener: (text: string) => void): Promise<() => void> {
+    this.#channels.on(channel, listener);
+    return () => void this.#channels.off(channel, listener);
+  }
+}
