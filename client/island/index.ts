@@ -2,6 +2,12 @@ import { decodePreview } from '../../shared/island/preview.ts';
 import type { GameClient } from '../ui/game-client.ts';
 import { drawChart } from './chart.ts';
 import { itemKeys, structureKeyRange } from './input/keys.ts';
+import { requireGraphics } from './render/graphics.ts';
+
+async function loadScreens() {
+  requireGraphics();
+  return import('./screen.tsx');
+}
 
 export const islandClient: GameClient = {
   id: 'island',
@@ -73,5 +79,6 @@ export const islandClient: GameClient = {
     const context = canvas.getContext('2d');
     if (context) drawChart(context, decodePreview(preview));
   },
-  loadScreen: async () => (await import('./screen.tsx')).IslandScreen,
+  loadScreen: async () => (await loadScreens()).IslandScreen,
+  loadWatchScreen: async () => (await loadScreens()).IslandWatchScreen,
 };

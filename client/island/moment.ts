@@ -3,16 +3,23 @@ import type { IslandView, PlayerView } from '../../shared/island/view.ts';
 import type { IslandSession } from './session.ts';
 
 /** The view changes in place, so each patch is wrapped anew for the panels to notice. */
-export interface Moment {
+export interface Sight {
   view: IslandView;
-  me: PlayerView;
   clock: ClockReading;
+  /** A spectator has no character. */
+  me?: PlayerView;
 }
 
+/** The same, for someone who has a character. */
+export interface Moment extends Sight {
+  me: PlayerView;
+}
+
+export const sightOf = (view: IslandView): Sight => ({ view, clock: readClock(view.clock, view.tick) });
+
 export const momentOf = ({ view, character }: IslandSession): Moment => ({
-  view,
+  ...sightOf(view),
   me: view.players.get(character) as PlayerView,
-  clock: readClock(view.clock, view.tick),
 });
 
 /** How many of those present have called the night. */

@@ -43,6 +43,10 @@ export class News {
   readonly refusals: Passing<{ text: string }> = signal([]);
   #nextId = 0;
 
+  clear(): void {
+    for (const items of [this.headlines, this.lines, this.pings]) items.value = [];
+  }
+
   announce(headline: Headline): void {
     this.#post(this.headlines, headline, SHOWN_MS.headline, 1);
   }
@@ -99,7 +103,7 @@ export class News {
         playSound(sounds.rumble);
         break;
       case 'income':
-        this.say({ text: `Your workshops made ${amountsOf(event)}` });
+        this.say({ text: `The workshops made ${amountsOf(event)}` });
         break;
       case 'died':
         this.say({

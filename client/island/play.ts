@@ -4,7 +4,7 @@ import type { IslandCommands } from '../../shared/island/commands.ts';
 import { type StructureKind, structureTypes, weaponKinds } from '../../shared/island/content.ts';
 import { buildRefusal, structureAt } from '../../shared/island/read-view.ts';
 import { type RefusalCode, refusals } from '../../shared/island/refusals.ts';
-import { CRYSTAL_TILE, type Point } from '../../shared/island/terrain.ts';
+import { CENTRE, CRYSTAL_TILE, type Point } from '../../shared/island/terrain.ts';
 import type { IslandView, PlayerView } from '../../shared/island/view.ts';
 import { messageOf } from '../../shared/protocol/errors.ts';
 import type { Refusal } from '../../shared/protocol/room.ts';
@@ -17,9 +17,10 @@ import { Motion } from './motion.ts';
 import { News } from './news.ts';
 import type { IslandSession } from './session.ts';
 import { sounds } from './sounds.ts';
+import type { Viewer } from './viewer.ts';
 
 /** One player's time on one island: what they have in hand, and what they can do. Input writes it; the world and the panels read it. */
-export class Play {
+export class Play implements Viewer {
   readonly moment: Signal<Moment>;
   readonly paused = signal(false);
   readonly news = new News();
@@ -58,6 +59,11 @@ export class Play {
 
   get me(): PlayerView {
     return this.moment.peek().me;
+  }
+
+  get focus(): Point {
+    const watchesCrystal = this.me.health === 0 || this.view.outcome !== 'playing';
+    return watchesCrystal ? { x: CENTRE, y: CENTRE } : this.motion.own;
   }
 
   /** Follows the session until the returned function is called. `onPatch` is told whether the room is new. */

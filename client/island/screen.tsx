@@ -1,69 +1,34 @@
-import { useCallback, useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { ScreenProps } from '../ui/game-client.ts';
-import { settings } from '../ui/settings.ts';
-import { playSound } from '../ui/sound.ts';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import type { ScreenProps, WatchProps } from '../ui/game-client.ts';
 import { Hud } from './hud/hud.tsx';
+import { WatchHud } from './hud/watch-hud.tsx';
 import { Controls } from './input/controls.ts';
+import { FreeCamera } from './input/free-camera.ts';
 import { listenToKeyboard } from './input/keyboard.ts';
 import { listenToPointer } from './input/pointer.ts';
 import { Play } from './play.ts';
-import { hasFastGraphics, Painter, type Tier } from './render/painter.ts';
 import { World } from './render/world.ts';
 import type { IslandSession } from './session.ts';
-import { sounds } from './sounds.ts';
-
-const SURF_EVERY_MS = 5500;
-/** Behind a menu, a still world or a slow machine is drawn this seldom, so that the menu stays quick. */
-const RESTING_FRAME_MS = 500;
-
-interface StageProps {
-  world: World;
-  controls: Controls;
-  tier: Tier;
-  onStruggle(): void;
-}
-
-function Stage({ world, controls, tier, onStruggle }: StageProps) {
-  const canvas = useRef<HTMLCanvasElement>(null);
-  useLayoutEffect(() => {
-    const element = canvas.current as HTMLCanvasElement;
-    const painter = new Painter(element, world.brush, tier);
-    const { session, shell } = controls.play;
-    let paintedMs = 0;
-    let frame = requestAnimationFrame(function paint() {
-      frame = requestAnimationFrame(paint);
-      const nowMs = performance.now();
-      painter.countFrame(nowMs);
-      if (painter.isStruggling) onStruggle();
-      const resting = shell.covered.peek() && (session.status.paused || tier === 'low');
-      if (resting && nowMs - paintedMs < RESTING_FRAME_MS) return;
-      paintedMs = nowMs;
-      painter.fit();
-      world.draw(nowMs);
-      controls.aim();
-      painter.paint();
-    });
-    return () => {
-      cancelAnimationFrame(frame);
-      painter.dispose();
-    };
-  }, [world, controls, tier, onStruggle]);
-  return <canvas ref={canvas} class="island-canvas" role="img" aria-label="The island" />;
-}
+import { Spectator } from './spectator.ts';
+import { type Director, Stage } from './stage.tsx';
 
 export function IslandScreen({ session, shell }: ScreenProps<IslandSession>) {
-  const [{ play, world, controls }] = useState(() => {
+  const [{ play, world, controls, director }] = useState(() => {
     const play = new Play(session, shell);
-    const world = new World(play);
-    return { play, world, controls: new Controls(play, world.brush.camera) };
+    const world = new World(play, play);
+    const controls = new Controls(play, world.brush.camera);
+    const director: Director = {
+      isCovered: () => shell.covered.peek(),
+      isStill: () => session.status.paused,
+      onFrame: () => controls.aim(),
+    };
+    return { play, world, controls, director };
   });
   const surface = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    const element = surface.current as HTMLDivElement;
     const listening = new AbortController();
-    element.after(world.effects.labels.element);
     listenToKeyboard(controls, listening.signal);
-    listenToPointer(controls, element, listening.signal);
+    listenToPointer(controls, surface.current as HTMLDivElement, listening.signal);
     const stops = [
       play.follow((fresh) => {
         world.sync(fresh);
@@ -71,24 +36,45 @@ export function IslandScreen({ session, shell }: ScreenProps<IslandSession>) {
       }),
       session.on('status', () => controls.apply()),
     ];
-    const surf = setInterval(() => playSound(sounds.surf), SURF_EVERY_MS);
     return () => {
       listening.abort();
-      clearInterval(surf);
       for (const stop of stops) stop();
     };
   }, [session, play, world, controls]);
-
-  const [keepsUp, setKeepsUp] = useState(hasFastGraphics);
-  const onStruggle = useCallback(() => setKeepsUp(false), []);
-  const { quality } = settings.value;
-  const tier = quality === 'auto' ? (keepsUp ? 'high' : 'low') : quality;
   return (
     <div class="island">
-      <div ref={surface} class="island-surface">
-        <Stage key={tier} world={world} controls={controls} tier={tier} onStruggle={onStruggle} />
-      </div>
+      <Stage world={world} director={director} surface={surface} />
       <Hud play={play} controls={controls} />
+    </div>
+  );
+}
+
+export function IslandWatchScreen({ session, covered, speed }: WatchProps<IslandSession>) {
+  const [{ spectator, world, camera, director }] = useState(() => {
+    const spectator = new Spectator(session, speed);
+    const world = new World(spectator);
+    const camera = new FreeCamera(spectator, world.brush.camera, covered);
+    const director: Director = {
+      isCovered: () => covered.peek(),
+      isStill: () => session.status.paused || speed.peek() === 0,
+      onFrame: () => camera.glide(world.brush.elapsed),
+    };
+    return { spectator, world, camera, director };
+  });
+  const surface = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const listening = new AbortController();
+    camera.listen(surface.current as HTMLDivElement, listening.signal);
+    const stop = spectator.follow((fresh) => world.sync(fresh));
+    return () => {
+      listening.abort();
+      stop();
+    };
+  }, [spectator, world, camera]);
+  return (
+    <div class="island watching">
+      <Stage world={world} director={director} surface={surface} />
+      <WatchHud spectator={spectator} />
     </div>
   );
 }

@@ -1,6 +1,6 @@
 import type { ReadonlySignal } from '@preact/signals';
 import type { ComponentType } from 'preact';
-import type { Json, Session, Summary } from '../net/index.ts';
+import type { Json, Session, Spectating, Summary } from '../net/index.ts';
 
 /**
  * What the app does for every game. It also draws the bar at the top right (Invite, Save, Menu), the pause
@@ -22,6 +22,17 @@ export interface Shell {
 export interface ScreenProps<GameSession = Session> {
   session: GameSession;
   shell: Shell;
+}
+
+/**
+ * For a screen with no character, which only shows a world: live, or at a past moment. When time jumps, the session
+ * emits `rejoined`. The screen leaves the bottom `--timeline-height` of its parent free.
+ */
+export interface WatchProps<GameSession = Session> {
+  session: Spectating<GameSession>;
+  covered: Shell['covered'];
+  /** How fast the world's time runs: 1 in a live world, and 0 while a replay stands still. */
+  speed: ReadonlySignal<number>;
 }
 
 /** A choice on the form for a new world. */
@@ -55,4 +66,5 @@ export interface GameClient {
   drawThumbnail(canvas: HTMLCanvasElement, preview: string): void;
   /** The component fills the window. */
   loadScreen(): Promise<ComponentType<ScreenProps<never>>>;
+  loadWatchScreen?(): Promise<ComponentType<WatchProps<never>>>;
 }

@@ -1,9 +1,10 @@
+import type { RenderableProps } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { islandLimits } from '../../../shared/island/limits.ts';
 import { colourOfPlayer } from '../player-colour.ts';
-import type { PlayProps } from './parts.tsx';
+import type { PlayProps, ViewerProps } from './parts.tsx';
 
-function ChatField({ play }: PlayProps) {
+export function ChatField({ play }: PlayProps) {
   const field = useRef<HTMLInputElement>(null);
   useLayoutEffect(() => {
     field.current?.focus();
@@ -39,18 +40,18 @@ function ChatField({ play }: PlayProps) {
   );
 }
 
-export function Chat({ play }: PlayProps) {
+export function Chat({ viewer, children }: RenderableProps<ViewerProps>) {
   return (
     <div class="island-chat">
       <div role="log" aria-label="Chat">
-        {play.news.lines.value.map(({ id, speaker, text }) => (
+        {viewer.news.lines.value.map(({ id, speaker, text }) => (
           <p key={id} class="glass">
             {speaker && <bdi style={{ color: colourOfPlayer(speaker) }}>{speaker.name}: </bdi>}
             {text}
           </p>
         ))}
       </div>
-      {play.panel.value === 'chat' && <ChatField play={play} />}
+      {children}
     </div>
   );
 }

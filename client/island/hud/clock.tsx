@@ -1,8 +1,9 @@
 import { FastForward, Moon, Sun, Sunrise, Sunset } from 'lucide-static';
+import type { RenderableProps } from 'preact';
 import type { Phase } from '../../../shared/island/clock.ts';
 import { Icon } from '../../ui/icon.tsx';
 import { countCalls, isWaitingForNight } from '../moment.ts';
-import { formatDuration, type PlayProps } from './parts.tsx';
+import { formatDuration, type PlayProps, type ViewerProps } from './parts.tsx';
 
 const phaseIcons: Record<Phase, string> = { dawn: Sunrise, day: Sun, dusk: Sunset, night: Moon };
 const segments: Phase[] = ['dawn', 'day', 'day', 'day', 'day', 'dusk', 'night', 'night'];
@@ -32,7 +33,7 @@ function Dial({ segment, phase, hand }: { segment: number; phase: Phase; hand: n
   );
 }
 
-function CallNight({ play }: PlayProps) {
+export function CallNight({ play }: PlayProps) {
   const moment = play.moment.value;
   const { calls, present } = countCalls(moment.view);
   const waiting = isWaitingForNight(moment);
@@ -52,8 +53,8 @@ function CallNight({ play }: PlayProps) {
   );
 }
 
-export function Clock({ play }: PlayProps) {
-  const { view, clock } = play.moment.value;
+export function Clock({ viewer, children }: RenderableProps<ViewerProps>) {
+  const { view, clock } = viewer.moment.value;
   const { day, phase, segment, phaseProgress } = clock;
   const night = phase === 'night';
   const [first, last] = [segments.indexOf(phase), segments.lastIndexOf(phase)];
@@ -72,7 +73,7 @@ export function Clock({ play }: PlayProps) {
             : `Night in ${formatDuration(clock.untilNightMs)}`}
         </p>
       </div>
-      <CallNight play={play} />
+      {children}
     </section>
   );
 }

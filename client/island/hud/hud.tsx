@@ -1,21 +1,21 @@
 import { useComputed } from '@preact/signals';
-import { MessageCircle, Volume2, VolumeX, ZoomOut } from 'lucide-static';
+import { MessageCircle } from 'lucide-static';
 import { useEffect } from 'preact/hooks';
+import { CRYSTAL_TILE, tileAt } from '../../../shared/island/terrain.ts';
 import { Icon } from '../../ui/icon.tsx';
-import { settings } from '../../ui/settings.ts';
 import { isRepeatClick } from '../../ui/taps.ts';
 import type { Controls } from '../input/controls.ts';
-import { toggleSound } from '../input/keyboard.ts';
-import { Chat } from './chat.tsx';
-import { Clock } from './clock.tsx';
+import { Chat, ChatField } from './chat.tsx';
+import { CallNight, Clock } from './clock.tsx';
 import { Ending } from './ending.tsx';
 import { Hotbar } from './hotbar.tsx';
 import { Inspector } from './inspector.tsx';
 import { Minimap } from './minimap.tsx';
 import { Fallen, Headlines, HintLine, Refusals, Vignette } from './notices.tsx';
-import type { PlayProps } from './parts.tsx';
+import { keepFocus, type PlayProps } from './parts.tsx';
 import { Shop } from './shop.tsx';
 import { Resources, Threat, Vitals } from './standing.tsx';
+import { Tools } from './tools.tsx';
 import { TouchControls } from './touch.tsx';
 import './layout.css';
 import './labels.css';
@@ -27,34 +27,15 @@ import './shop.css';
 import './ending.css';
 import './phone.css';
 
-const WIDE_ZOOM = 1.6;
-
-function Tools({ play }: PlayProps) {
-  const { muted } = settings.value;
+function ChatButton({ play }: PlayProps) {
   const chat = () => {
     play.panel.value = 'chat';
   };
-  const zoom = () => {
-    play.zoom = play.zoom > 1 ? 1 : WIDE_ZOOM;
-  };
   return (
-    <div class="island-tools glass">
-      <button type="button" class="island-tool" title="Chat (Enter)" onClick={chat}>
-        <Icon svg={MessageCircle} label="Chat" />
-      </button>
-      <button type="button" class="island-tool" title="Zoom (wheel)" data-repeats onClick={zoom}>
-        <Icon svg={ZoomOut} label="Zoom" />
-      </button>
-      <button type="button" class="island-tool" title="Mute (M)" data-repeats onClick={toggleSound}>
-        <Icon svg={muted ? VolumeX : Volume2} label={muted ? 'Unmute' : 'Mute'} />
-      </button>
-    </div>
+    <button type="button" class="island-tool" title="Chat (Enter)" onClick={chat}>
+      <Icon svg={MessageCircle} label="Chat" />
+    </button>
   );
-}
-
-/** A clicked button must not keep the focus, or the space bar would press it instead of swinging. */
-function keepFocus(event: MouseEvent): void {
-  if ((event.target as Element).closest('button')) event.preventDefault();
 }
 
 /**
@@ -82,17 +63,25 @@ export function Hud({ play, controls }: PlayProps & { controls: Controls }) {
     >
       <Vignette play={play} />
       <div class="island-left">
-        <Clock play={play} />
+        <Clock viewer={play}>
+          <CallNight play={play} />
+        </Clock>
         <Resources play={play} />
         <Vitals play={play} />
-        <Threat play={play} />
-        <Chat play={play} />
+        <Threat viewer={play} onCrystal={() => play.select(CRYSTAL_TILE)} />
+        <Chat viewer={play}>{play.panel.value === 'chat' && <ChatField play={play} />}</Chat>
       </div>
       <div class="island-right">
-        <Minimap play={play} />
-        <Tools play={play} />
+        <Minimap
+          viewer={play}
+          deed="ping"
+          onPress={({ x, y }) => play.command('ping', { tile: tileAt(x, y) })}
+        />
+        <Tools viewer={play}>
+          <ChatButton play={play} />
+        </Tools>
       </div>
-      {playing && <Headlines play={play} />}
+      {playing && <Headlines viewer={play} />}
       {playing && <Fallen play={play} />}
       {playing ? (
         <div class="island-bottom">

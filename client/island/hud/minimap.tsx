@@ -1,19 +1,19 @@
 import { useEffect, useRef } from 'preact/hooks';
 import { isWall } from '../../../shared/island/content.ts';
 import { legPosition } from '../../../shared/island/legs.ts';
-import { CENTRE, type Point, tileAt } from '../../../shared/island/terrain.ts';
+import { CENTRE, type Point } from '../../../shared/island/terrain.ts';
 import { clamp } from '../../../shared/math/clamp.ts';
 import { chartReach, drawChart } from '../chart.ts';
-import type { Moment } from '../moment.ts';
+import type { Sight } from '../moment.ts';
 import { colourOfPlayer } from '../player-colour.ts';
 import { placeOf } from '../render/layers/layer.ts';
 import { landings } from '../render/layers/markers.ts';
-import type { PlayProps } from './parts.tsx';
+import type { ViewerProps } from './parts.tsx';
 
 const PIXELS = 240;
 const REDRAW_MS = 250;
 
-function draw(context: CanvasRenderingContext2D, { view, clock }: Moment): void {
+function draw(context: CanvasRenderingContext2D, { view, clock }: Sight): void {
   const marks = [
     ...[...view.obstacles.values()].map(({ tile }) => ({ tile, mark: 'nature' as const })),
     ...[...view.structures.values()].map(({ tile, kind }) => ({
@@ -31,14 +31,20 @@ function draw(context: CanvasRenderingContext2D, { view, clock }: Moment): void 
   });
 }
 
+interface MinimapProps extends ViewerProps {
+  /** What a press does, as in "press to ping". */
+  deed: string;
+  onPress(place: Point): void;
+}
+
 /** Players are pins that move in every frame, over a chart that is redrawn now and then. */
-export function Minimap({ play }: PlayProps) {
+export function Minimap({ viewer, deed, onPress }: MinimapProps) {
   const canvas = useRef<HTMLCanvasElement>(null);
   const pins = useRef(new Map<string, HTMLElement | null>());
-  const { view, me } = play.moment.value;
+  const { view, me } = viewer.moment.value;
   const positionOf = ({ x, y }: Point) => {
     const percent = (along: number) =>
-      `${clamp(50 + ((along - CENTRE) / chartReach(play.view.size)) * 50, 0, 100)}%`;
+      `${clamp(50 + ((along - CENTRE) / chartReach(viewer.view.size)) * 50, 0, 100)}%`;
     return { left: percent(x), top: percent(y) };
   };
   useEffect(() => {
@@ -47,27 +53,27 @@ export function Minimap({ play }: PlayProps) {
     let frame = requestAnimationFrame(function update(nowMs) {
       frame = requestAnimationFrame(update);
       for (const [id, pin] of pins.current)
-        if (pin) Object.assign(pin.style, positionOf(play.motion.placeOf(id)));
+        if (pin) Object.assign(pin.style, positionOf(viewer.motion.placeOf(id)));
       if (nowMs - drawnMs < REDRAW_MS) return;
       drawnMs = nowMs;
-      draw(context, play.moment.peek());
+      draw(context, viewer.moment.peek());
     });
     return () => cancelAnimationFrame(frame);
-  }, [play]);
+  }, [viewer]);
 
-  const ping = ({ offsetX, offsetY, detail }: MouseEvent) => {
+  const press = ({ offsetX, offsetY, detail }: MouseEvent) => {
     const width = canvas.current?.clientWidth ?? 1;
     const along = (offset: number) => CENTRE + ((offset / width) * 2 - 1) * chartReach(view.size);
-    // A key press has no position, and pings where the player stands.
-    play.command('ping', { tile: detail ? tileAt(along(offsetX), along(offsetY)) : tileAt(me.x, me.y) });
+    // A key press has no position.
+    onPress(detail ? { x: along(offsetX), y: along(offsetY) } : viewer.focus);
   };
   return (
     <button
       type="button"
       class="island-minimap"
-      aria-label="Map: press to ping"
-      title="Click to ping (G)"
-      onClick={ping}
+      aria-label={`Map: press to ${deed}`}
+      title={`Click to ${deed}`}
+      onClick={press}
     >
       <canvas ref={canvas} width={PIXELS} height={PIXELS} />
       {landings(view).map((landing, index) => (
@@ -75,7 +81,7 @@ export function Minimap({ play }: PlayProps) {
           !
         </i>
       ))}
-      {play.news.pings.value.map(({ id, tile }) => (
+      {viewer.news.pings.value.map(({ id, tile }) => (
         <i key={id} class="island-pin ping" style={positionOf(placeOf(tile))} />
       ))}
       {[...view.players.entries()]

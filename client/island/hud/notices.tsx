@@ -2,12 +2,12 @@ import { Lightbulb } from 'lucide-static';
 import { playerRules } from '../../../shared/island/content.ts';
 import { TICKS_PER_SECOND } from '../../../shared/protocol/time.ts';
 import { Icon } from '../../ui/icon.tsx';
-import type { PlayProps } from './parts.tsx';
+import type { PlayProps, ViewerProps } from './parts.tsx';
 
-export function Headlines({ play }: PlayProps) {
+export function Headlines({ viewer }: ViewerProps) {
   return (
     <div class="island-headlines" aria-live="polite">
-      {play.news.headlines.value.map(({ id, title, detail, tone }) => (
+      {viewer.news.headlines.value.map(({ id, title, detail, tone }) => (
         <div key={id} class={tone}>
           <h2>{title}</h2>
           {detail && <p>{detail}</p>}

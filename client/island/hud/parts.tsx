@@ -2,9 +2,15 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { type Price, type Purse, resourceKinds } from '../../../shared/island/content.ts';
 import type { Play } from '../play.ts';
 import { PORTRAIT_PIXELS, portraitOf, type Subject } from '../render/portraits.ts';
+import type { Viewer } from '../viewer.ts';
 
 export interface PlayProps {
   play: Play;
+}
+
+/** For a panel that spectators have too. */
+export interface ViewerProps {
+  viewer: Viewer;
 }
 
 export function Portrait({ of }: { of: Subject }) {
@@ -63,6 +69,11 @@ export function Meter({
       </span>
     </div>
   );
+}
+
+/** A clicked button must not keep the focus, or the space bar would press it again. */
+export function keepFocus(event: MouseEvent): void {
+  if ((event.target as Element).closest('button')) event.preventDefault();
 }
 
 export function formatDuration(ms: number): string {

@@ -5,10 +5,9 @@ import {
   playerRules,
   resourceKinds,
 } from '../../../shared/island/content.ts';
-import { CRYSTAL_TILE } from '../../../shared/island/terrain.ts';
 import { finalGoalOf } from '../goal.ts';
 import { directionsOf } from '../news.ts';
-import { Meter, type PlayProps, Portrait } from './parts.tsx';
+import { Meter, type PlayProps, Portrait, type ViewerProps } from './parts.tsx';
 
 export function Resources({ play }: PlayProps) {
   const { me } = play.moment.value;
@@ -36,8 +35,8 @@ export function Vitals({ play }: PlayProps) {
   );
 }
 
-function Warnings({ play }: PlayProps) {
-  const { view } = play.moment.value;
+function Warnings({ viewer }: ViewerProps) {
+  const { view } = viewer.moment.value;
   const { crystal, wave, enemies } = view;
   const boss = [...enemies.values()].find(({ kind }) => kind === 'boss');
   const count = enemies.size + wave.left;
@@ -69,13 +68,13 @@ function Warnings({ play }: PlayProps) {
 }
 
 /** The crystal's health, and what is coming for it. */
-export function Threat({ play }: PlayProps) {
-  const { crystal } = play.moment.value.view;
+export function Threat({ viewer, onCrystal }: ViewerProps & { onCrystal(): void }) {
+  const { crystal } = viewer.moment.value.view;
   const weak = crystal.health < crystalRules.sinksUnder;
   return (
     <div class="island-threat">
       <div class="island-gauge glass">
-        <button type="button" aria-label="Select the crystal" onClick={() => play.select(CRYSTAL_TILE)}>
+        <button type="button" aria-label="Select the crystal" onClick={onCrystal}>
           <Portrait of="crystal" />
         </button>
         <Meter
@@ -85,7 +84,7 @@ export function Threat({ play }: PlayProps) {
           kind={weak ? 'weak' : 'crystal'}
         />
       </div>
-      <Warnings play={play} />
+      <Warnings viewer={viewer} />
     </div>
   );
 }

@@ -67,7 +67,7 @@ function press({ code, shiftKey }: KeyboardEvent, controls: Controls): boolean {
   return true;
 }
 
-function directionOf(down: Set<string>): Point {
+export function directionOf(down: Set<string>): Point {
   const held = (codes: string[]) => Number(codes.some((code) => down.has(code)));
   return { x: held(walkKeys.east) - held(walkKeys.west), y: held(walkKeys.south) - held(walkKeys.north) };
 }

@@ -1,12 +1,12 @@
 import { isWall, playerRules, type StructureKind } from '../../../shared/island/content.ts';
 import { obstacleAt, structureAt } from '../../../shared/island/read-view.ts';
 import { distanceToTile } from '../../../shared/island/terrain.ts';
-import { clamp } from '../../../shared/math/clamp.ts';
 import { placeOf } from '../render/layers/layer.ts';
 import type { Controls } from './controls.ts';
 import { nearestEnemy, tileOn, tilesBetween } from './targets.ts';
+import { wheelFactor, zoomed } from './zoom.ts';
 
-const ZOOM = { nearest: 0.6, farthest: 1.8, perWheelPixel: 0.001 };
+const FARTHEST_ZOOM = 1.8;
 const TURN_TILES = 1.3;
 const HOLD_MS = 250;
 const [LEFT, MIDDLE, RIGHT] = [0, 1, 2];
@@ -138,6 +138,6 @@ export function listenToPointer(controls: Controls, surface: HTMLElement, signal
   on('contextmenu', (event) => event.preventDefault());
   on('wheel', (event) => {
     event.preventDefault();
-    play.zoom = clamp(play.zoom * Math.exp(event.deltaY * ZOOM.perWheelPixel), ZOOM.nearest, ZOOM.farthest);
+    play.zoom = zoomed(play.zoom, wheelFactor(event), FARTHEST_ZOOM);
   });
 }

@@ -11,17 +11,6 @@ const PATIENCE_MS = 2500;
 /** A longer gap is a hidden tab or a stall. */
 const LONGEST_FRAME_MS = 500;
 
-/** Without a graphics card there is no point in trying the high tier first. */
-export function hasFastGraphics(): boolean {
-  const context = document
-    .createElement('canvas')
-    .getContext('webgl2', { failIfMajorPerformanceCaveat: true });
-  const names = context?.getExtension('WEBGL_debug_renderer_info');
-  const name = names ? context?.getParameter(names.UNMASKED_RENDERER_WEBGL) : '';
-  context?.getExtension('WEBGL_lose_context')?.loseContext();
-  return context !== null && !/swiftshader|llvmpipe|software/i.test(name);
-}
-
 /** Puts frames on one canvas at one tier. Smoothing is fixed when a canvas is first used, so another tier needs another. */
 export class Painter {
   readonly #renderer: WebGLRenderer;

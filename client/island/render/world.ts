@@ -3,13 +3,14 @@ import { CENTRE, coastRadius, type Point } from '../../../shared/island/terrain.
 import { clamp } from '../../../shared/math/clamp.ts';
 import { settings } from '../../ui/settings.ts';
 import type { Play } from '../play.ts';
+import type { Viewer } from '../viewer.ts';
 import { Brush } from './brush.ts';
 import { approach, spread } from './easing.ts';
 import { Effects } from './effects.ts';
 import { Crystal } from './layers/crystal.ts';
 import { Enemies } from './layers/enemies.ts';
 import type { Layer } from './layers/layer.ts';
-import { drawMarkers } from './layers/markers.ts';
+import { drawGuides, drawWarnings } from './layers/markers.ts';
 import { Obstacles } from './layers/obstacles.ts';
 import { Players } from './layers/players.ts';
 import { drawScenery } from './layers/scenery.ts';
@@ -27,23 +28,27 @@ export class World {
   #zoom = OPENING_ZOOM;
   #hour = 0;
 
-  constructor(private readonly play: Play) {
+  /** Without `play`, nobody on the island is the viewer's own. */
+  constructor(
+    private readonly viewer: Viewer,
+    private readonly play?: Play,
+  ) {
     const { effects } = this;
     const enemies = new Enemies(effects);
     this.#layers = [
       enemies,
-      new Players(effects, enemies, play),
+      new Players(effects, enemies, viewer, play),
       new Structures(effects, enemies),
       new Obstacles(effects),
       new Crystal(effects),
     ];
-    this.#focus = { x: play.me.x, y: play.me.y };
+    this.#focus = { ...viewer.focus };
     this.#moveCamera();
     this.sync(true);
   }
 
   sync(fresh: boolean): void {
-    const { view } = this.play;
+    const { view } = this.viewer;
     if (fresh) {
       this.brush.islandSize = view.size;
       this.#hour = this.#hourAt(view.tick);
@@ -53,27 +58,28 @@ export class World {
   }
 
   draw(nowMs: number): void {
-    const { brush, effects, play } = this;
+    const { brush, effects, viewer, play } = this;
     brush.elapsed = Math.min(0.25, nowMs / 1000 - brush.seconds);
     brush.seconds = nowMs / 1000;
     if (!settings.peek().reducedMotion) brush.idleSeconds += brush.elapsed;
-    brush.tick = play.motion.advance(nowMs);
+    brush.tick = viewer.motion.advance(nowMs);
     this.#moveCoast();
     this.#moveCamera();
     this.#moveSun();
-    for (const layer of this.#layers) layer.draw(brush, play.view);
+    for (const layer of this.#layers) layer.draw(brush, viewer.view);
     drawScenery(brush);
-    drawMarkers(brush, effects.labels, play);
+    if (play) drawGuides(brush, effects.labels, play);
+    drawWarnings(brush, effects.labels, viewer);
     effects.shots.draw(brush, effects);
     effects.particles.draw(brush);
     effects.labels.flush();
-    const gridAt = play.tool.peek() && (play.pointer ?? play.motion.own);
+    const gridAt = play?.tool.peek() && (play.pointer ?? play.motion.own);
     brush.ground.update(brush.islandSize, brush.idleSeconds, brush.sky.darkness, gridAt);
     brush.flush();
   }
 
   #hourAt(tick: number): number {
-    const { phase, phaseProgress } = readClock(this.play.view.clock, tick);
+    const { phase, phaseProgress } = readClock(this.viewer.view.clock, tick);
     return phases.indexOf(phase) + phaseProgress;
   }
 
@@ -88,10 +94,11 @@ export class World {
 
   #moveCoast(): void {
     const { brush, effects } = this;
-    const gap = this.play.view.size - brush.islandSize;
+    const gap = this.viewer.view.size - brush.islandSize;
     if (gap === 0) return;
     const step = SIZES_PER_SECOND * brush.elapsed;
-    brush.islandSize = Math.abs(gap) < step ? this.play.view.size : brush.islandSize + Math.sign(gap) * step;
+    brush.islandSize =
+      Math.abs(gap) < step ? this.viewer.view.size : brush.islandSize + Math.sign(gap) * step;
     effects.shake(0.07);
     for (let splash = 0; splash < brush.elapsed * 120; splash++) {
       const angle = spread(Math.PI);
@@ -102,12 +109,11 @@ export class World {
   }
 
   #moveCamera(): void {
-    const { brush, effects, play } = this;
+    const { brush, effects, viewer } = this;
     const { reducedMotion } = settings.peek();
-    const reshaping = !reducedMotion && brush.islandSize !== play.view.size && brush.seconds > 0;
-    const watchesCrystal = play.me.health === 0 || play.view.outcome !== 'playing';
-    const goal = watchesCrystal ? { x: CENTRE, y: CENTRE } : play.motion.own;
-    const zoom = reshaping ? clamp(1.2 + play.view.size * 0.35, play.zoom, 2.2) : play.zoom;
+    const reshaping = !reducedMotion && brush.islandSize !== viewer.view.size && brush.seconds > 0;
+    const goal = viewer.focus;
+    const zoom = reshaping ? clamp(1.2 + viewer.view.size * 0.35, viewer.zoom, 2.2) : viewer.zoom;
     this.#zoom = reducedMotion ? zoom : approach(this.#zoom, zoom, 3, brush.elapsed);
     this.#focus.x = approach(this.#focus.x, goal.x, 9, brush.elapsed);
     this.#focus.y = approach(this.#focus.y, goal.y, 9, brush.elapsed);

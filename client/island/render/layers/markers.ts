@@ -7,6 +7,7 @@ import type { IslandView } from '../../../../shared/island/view.ts';
 import { nearestOn } from '../../input/targets.ts';
 import type { Play } from '../../play.ts';
 import { colourOfPlayer } from '../../player-colour.ts';
+import type { Viewer } from '../../viewer.ts';
 import type { Brush } from '../brush.ts';
 import type { Labels } from '../labels.ts';
 import { obstacleLooks, structureLook } from '../looks.ts';
@@ -30,23 +31,22 @@ export function landings({ wave, size }: IslandView): Point[] {
   });
 }
 
-/** What is laid over the world to guide the player: the ghost, the selection, pings and warnings. */
-export function drawMarkers(brush: Brush, labels: Labels, play: Play): void {
-  drawGhost(brush, labels, play);
-  drawFocus(brush, labels, play);
+function drawBeacon(brush: Brush, { x, y }: Point, radius: number, colour: number): void {
   const swell = (brush.idleSeconds * 0.8) % 1;
-  const beacon = ({ x, y }: Point, radius: number, colour: number) => {
-    brush.rings.add(x, y, radius * (0.3 + swell * 0.7), colour, { alpha: 1 - swell, line: 0.12, fill: 0.3 });
-  };
-  landings(play.view).forEach((landing, index) => {
-    beacon(landing, 2.6, REFUSED);
+  brush.rings.add(x, y, radius * (0.3 + swell * 0.7), colour, { alpha: 1 - swell, line: 0.12, fill: 0.3 });
+}
+
+/** What is laid over the world for everyone: pings, and where the wave lands. */
+export function drawWarnings(brush: Brush, labels: Labels, { view, news }: Viewer): void {
+  landings(view).forEach((landing, index) => {
+    drawBeacon(brush, landing, 2.6, REFUSED);
     brush.lamps.light(landing.x, landing.y, 5, 0xff2040, 0.35);
     labels.show(`wave ${index}`, { ...landing, text: 'Enemies', kind: 'wave', edge: 'also' });
   });
-  for (const ping of play.news.pings.peek()) {
-    const player = play.view.players.get(ping.character);
+  for (const ping of news.pings.peek()) {
+    const player = view.players.get(ping.character);
     if (!player) continue;
-    beacon(placeOf(ping.tile), 1.8, 0xffffff);
+    drawBeacon(brush, placeOf(ping.tile), 1.8, 0xffffff);
     labels.show(ping, {
       ...placeOf(ping.tile),
       height: 0.6,
@@ -56,10 +56,16 @@ export function drawMarkers(brush: Brush, labels: Labels, play: Play): void {
       edge: 'also',
     });
   }
+}
+
+/** What is laid over the world to guide a player: the ghost, the selection, and what a hint points at. */
+export function drawGuides(brush: Brush, labels: Labels, play: Play): void {
+  drawGhost(brush, labels, play);
+  drawFocus(brush, labels, play);
   const suggested =
     play.hints.current.peek()?.id === 'gather' &&
     nearestOn(treesAndRocks(play.view), play.motion.own, SUGGEST_REACH);
-  if (suggested) beacon(suggested, 1.4, 0xffe066);
+  if (suggested) drawBeacon(brush, suggested, 1.4, 0xffe066);
 }
 
 function drawGhost(brush: Brush, labels: Labels, play: Play): void {

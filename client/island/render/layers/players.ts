@@ -11,6 +11,7 @@ import type { IslandView, PlayerView } from '../../../../shared/island/view.ts';
 import type { Play } from '../../play.ts';
 import { colourOfPlayer } from '../../player-colour.ts';
 import { sounds } from '../../sounds.ts';
+import type { Viewer } from '../../viewer.ts';
 import type { Brush } from '../brush.ts';
 import { approach, fading, LONG_AGO, popIn, turnToward, wobble } from '../easing.ts';
 import type { Effects } from '../effects.ts';
@@ -52,7 +53,8 @@ export class Players implements Layer {
   constructor(
     private readonly effects: Effects,
     private readonly enemies: Enemies,
-    private readonly play: Play,
+    private readonly viewer: Viewer,
+    private readonly play?: Play,
   ) {}
 
   sync(view: IslandView, fresh: boolean): void {
@@ -69,7 +71,7 @@ export class Players implements Layer {
         if (player.swungTick !== figure.swungTick) this.#swing(view, figure, player);
         if (player.health < figure.health) this.#hurt(figure, player);
         if (player.health > 0 && figure.health === 0) this.#revive(figure);
-        if (player === this.play.me) this.#showGains(figure, player);
+        if (player === this.play?.me) this.#showGains(figure, player);
         const { gold, wood, stone, health, swungTick } = player;
         Object.assign(figure, { gold, wood, stone, health, swungTick });
       },
@@ -79,13 +81,13 @@ export class Players implements Layer {
   draw(brush: Brush): void {
     for (const [player, figure] of this.#figures) {
       if (!player.present || player.health === 0) continue;
-      const own = player === this.play.me;
-      const { x, y } = this.play.motion.placeOf(figure.id);
+      const own = player === this.play?.me ? this.play : undefined;
+      const { x, y } = this.viewer.motion.placeOf(figure.id);
       const [dx, dy] = [x - figure.x, y - figure.y];
       const moving = Math.hypot(dx, dy) > brush.elapsed * 0.5;
       const busy = brush.seconds - figure.swungAt < 0.7;
-      const facing = ((own ? this.play.facing : player.facing) / FACINGS) * Math.PI * 2;
-      const aims = busy || !moving || (own && this.play.pointer !== undefined);
+      const facing = ((own ?? player).facing / FACINGS) * Math.PI * 2;
+      const aims = busy || !moving || own?.pointer !== undefined;
       figure.heading = turnToward(figure.heading, aims ? facing : Math.atan2(dy, dx), 18, brush.elapsed);
       figure.pace = approach(figure.pace, Number(moving), 14, brush.elapsed);
       Object.assign(figure, { x, y });
@@ -135,7 +137,7 @@ export class Players implements Layer {
     });
     effects.particles.chips(figure, 0.7, tintOf(player), died ? 24 : 3);
     effects.sound(died ? sounds.fall : sounds.hurt, figure);
-    if (player === this.play.me) effects.shake(died ? 0.35 : 0.12);
+    if (player === this.play?.me) effects.shake(died ? 0.35 : 0.12);
   }
 
   #revive(figure: Figure): void {
