@@ -8,6 +8,13 @@ export interface PlayerRecord {
   /** Made with the admin token, so free of quotas. */
   unlimited: boolean;
   createdAt: number;
+  /** The id that the developer's own accounts gave. A guest has none. */
+  account?: string;
+  /** Of the tokens that an account has lately used here, and of those that the operator has revoked. */
+  usedHashes?: string[];
+  revokedHashes?: string[];
+  revokedAt?: number;
+  ban?: { at: number; reason?: string };
 }
 
 export interface Member extends MemberInfo {
@@ -69,6 +76,8 @@ export interface WorldRecord {
   /** How many loads in a row began at this journal position. */
   loads?: { position: number; count: number };
   parked?: string;
+  /** Its players cannot end such a parking. */
+  parkedByOperator?: true;
 }
 
 /** Plain JSON. */

@@ -4,6 +4,7 @@ export const errorStatus = {
   unauthorized: 401,
   forbidden: 403,
   key_needed: 403,
+  banned: 403,
   not_found: 404,
   world_full: 409,
   closed: 409,
