@@ -9,6 +9,7 @@ import type {
   TaskChange,
   WorldRecord,
 } from '../storage/store.ts';
+import { Cost } from './cost.ts';
 import { clearLoadCount, countLoad, queueLastTry } from './load-attempts.ts';
 import type { Loop } from './loop.ts';
 
@@ -34,6 +35,7 @@ export interface LeasedWorld {
 /** The right to write one world. Every write carries its fence, so a process that has lost it is refused. */
 export class Lease {
   readonly fence = newId();
+  readonly cost = new Cost();
   readonly released: Promise<void>;
   world: LeasedWorld | undefined;
   #onReleased = () => {};
@@ -104,6 +106,7 @@ export class Lease {
 
   run(world: LeasedWorld): void {
     this.world = world;
+    this.cost.isLoading = false;
     this.#onRunning(world);
   }
 
@@ -118,6 +121,7 @@ export class Lease {
   release(): Promise<void> {
     this.#releasing ??= (async () => {
       this.#endTry();
+      this.cost.close();
       await this.core.store.release(this.id, this.fence).catch(() => {});
       this.forget();
       this.#onReleased();

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { limits } from '../../shared/protocol/limits.ts';
 import { TICK_MS } from '../../shared/protocol/time.ts';
 import type { JournalWrite, Store, Verdict } from '../storage/store.ts';
+import { Cost } from './cost.ts';
 
 export interface Looped {
   /** Runs up to this many ticks, and returns what must be stored before anyone sees it. */
@@ -62,6 +63,11 @@ export class Loop {
   get waitingForStore(): boolean {
     const slow = this.#commitStarted !== undefined && performance.now() - this.#commitStarted > 20 * TICK_MS;
     return this.#failing || slow;
+  }
+
+  /** The share of the last second, 0 to 1, for which the process's main thread was busy. */
+  get load(): number {
+    return Cost.processLoad;
   }
 
   /** A world that `sleeps` is not ticked, and so costs nothing until it hurries. */

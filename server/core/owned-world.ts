@@ -2,7 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, isStoreError, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Saved } from '../../shared/protocol/room.ts';
 import { type HistoryWriter, toRevision } from '../storage/history.ts';
-import type { JournalWrite, Task, TaskChange, Verdict, WorldRecord } from '../storage/store.ts';
+import type { JournalWrite, RevisionInfo, Task, TaskChange, Verdict, WorldRecord } from '../storage/store.ts';
+import type { Cost } from './cost.ts';
 import { checkEffect, effectTask } from './effects.ts';
 import { Gate } from './gate.ts';
 import type { Lease, LeasedWorld } from './lease.ts';
@@ -76,6 +77,15 @@ export class OwnedWorld implements Looped, LeasedWorld {
     return this.#phase === 'playing';
   }
 
+  get cost(): Cost {
+    return this.lease.cost;
+  }
+
+  /** Its newest revision, once it has one. */
+  get head(): RevisionInfo | undefined {
+    return this.#history?.base;
+  }
+
   get isWaitingForStore(): boolean {
     return this.#isStoreFailing || this.lease.core.loop.waitingForStore;
   }
@@ -145,6 +155,7 @@ export class OwnedWorld implements Looped, LeasedWorld {
     if (this.#phase === 'finishing' || this.#phase === 'ended' || this.#isCreating) return undefined;
     const isComplete = this.#phase === 'closing' || this.#wantedSaves.length > 0;
     let bytes: Uint8Array | undefined;
+    this.cost.begin();
     try {
       const entry = this.source.nextEntry(this.#stored, { ticks, isComplete: isComplete || this.hasTasks });
       this.#taken += entry?.frames ?? 0;
@@ -152,6 +163,8 @@ export class OwnedWorld implements Looped, LeasedWorld {
     } catch (error) {
       this.#end({ reason: 'fault', error });
       return undefined;
+    } finally {
+      this.cost.end();
     }
     this.gate.cover();
     this.#savesDue = this.#wantedSaves.length;
@@ -188,6 +201,7 @@ export class OwnedWorld implements Looped, LeasedWorld {
     this.#isStoreFailing = false;
     const hasMoved = this.#taken > this.#stored;
     this.#stored = this.#taken;
+    this.cost.begin();
     try {
       if (hasMoved) this.lease.loadSurvived();
       this.#wakeUp.stored();
@@ -198,6 +212,8 @@ export class OwnedWorld implements Looped, LeasedWorld {
       this.#saveIfDue();
     } catch (error) {
       this.#end({ reason: 'fault', error });
+    } finally {
+      this.cost.end();
     }
   }
 

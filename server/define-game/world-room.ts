@@ -119,6 +119,14 @@ export class WorldRoom extends Room {
     return this.#setup.world;
   }
 
+  get record(): WorldRecord {
+    return this.#record.latest;
+  }
+
+  get occupants(): { client: Client; playerId?: string; character?: string }[] {
+    return [...this.#occupants.values()];
+  }
+
   /** Must resolve before a player or the server gives the world anything to run. */
   beforeRules(): Promise<void> {
     return this.#load.beforeRules();

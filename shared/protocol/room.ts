@@ -42,7 +42,14 @@ export interface RoomStatus {
 }
 
 export interface Notice {
-  code: 'fell_back' | 'rules_changed' | 'rule_failed' | 'save_failed' | 'rolled_back' | 'too_large';
+  code:
+    | 'fell_back'
+    | 'rules_changed'
+    | 'rule_failed'
+    | 'save_failed'
+    | 'rolled_back'
+    | 'too_large'
+    | 'announcement';
   message: string;
 }
 
@@ -76,4 +83,6 @@ export const closeCodes = {
   lagging: 4101,
   replaced: 4102,
   removed: 4103,
+  /** The operator put the player out, or closed the room. */
+  kicked: 4104,
 } as const;
