@@ -1,8 +1,17 @@
 import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { OnDamage, Store } from './store.ts';
 
-export const damagedWorld = (id: string, part: string) =>
-  new TidekeepError('save_damaged', `World ${id} is damaged: ${part} cannot be read`);
+class DamagedWorld extends TidekeepError {}
+
+export const damagedWorld = (id: string, part: string): TidekeepError =>
+  new DamagedWorld('save_damaged', `World ${id} is damaged: ${part} cannot be read`);
+
+/** For `catch`. An engine may not know whose damage it has met, but its caller does. */
+export const nameDamage =
+  (id: string, part: string) =>
+  (error: unknown): never => {
+    throw error instanceof DamagedWorld || !hasCode(error, 'save_damaged') ? error : damagedWorld(id, part);
+  };
 
 export const damagedPlayer = (id: string) =>
   new TidekeepError('save_damaged', `Player ${id} is damaged: their record cannot be read`);

@@ -2,10 +2,20 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import { damagedPlayer, damagedWorld } from '../damage.ts';
+import type { StoredText, WorldReading } from '../engine.ts';
 import { isId } from '../ids.ts';
-import type { Journal, OnDamage, PlayerRecord, RevisionInfo, WorldRecord } from '../store.ts';
+import type {
+  Journal,
+  JournalChunk,
+  OnDamage,
+  Owner,
+  PlayerRecord,
+  RevisionInfo,
+  StoredWorld,
+  WorldRecord,
+} from '../store-types.ts';
 
-type Stored = Buffer | null | undefined;
+type Stored = StoredText | null | undefined;
 
 export const count = z.int().min(0);
 const LAST_DATE = 8.64e15;
@@ -31,7 +41,7 @@ export const ownerSchema = z.object({ processId: text, fence: text });
 
 /** The whole stored value, or nothing if it is missing, is not JSON or does not fit the schema. */
 export function decode<T>(bytes: Stored, schema: z.ZodType): T | undefined {
-  if (!bytes || !isUtf8(bytes)) return undefined;
+  if (!bytes || (typeof bytes !== 'string' && !isUtf8(bytes))) return undefined;
   try {
     const value = JSON.parse(bytes.toString());
     return schema.safeParse(value).success ? value : undefined;
@@ -42,7 +52,7 @@ export function decode<T>(bytes: Stored, schema: z.ZodType): T | undefined {
 
 export function decodePlayer(id: string, bytes: Stored): PlayerRecord | undefined {
   const player = decode<PlayerRecord>(bytes, playerSchema);
-  if (bytes && player?.id !== id) throw damagedPlayer(id);
+  if (bytes != null && player?.id !== id) throw damagedPlayer(id);
   return player;
 }
 
@@ -83,4 +93,33 @@ export function checkJournal(id: string, journal: Journal): Journal {
   const isInOrder = chunks.every(({ to, bytes }, i) => bytes && to > (chunks[i - 1]?.to ?? trimmedTo));
   if (isInOrder && (chunks.at(-1)?.to ?? trimmedTo) <= position) return journal;
   throw damagedWorld(id, 'its journal');
+}
+
+const isCount = (value: number) => Number.isSafeInteger(value) && value >= 0;
+
+/** Takes the chunks of every page, and the numbers of the last. */
+export function decodeJournal(
+  id: string,
+  { trimmedTo, position }: WorldReading,
+  chunks: JournalChunk[],
+): Journal {
+  if (!isCount(trimmedTo) || !isCount(position)) throw damagedWorld(id, 'its journal');
+  // The journal may have been trimmed since the first page was read.
+  return checkJournal(id, { trimmedTo, position, chunks: chunks.filter(({ to }) => to > trimmedTo) });
+}
+
+export function decodeOwner(id: string, world: WorldReading): Owner | undefined {
+  if (world.owner === undefined) return undefined;
+  const owner = decode<Owner>(world.owner, ownerSchema);
+  if (!owner) throw damagedWorld(id, 'its owner');
+  return owner;
+}
+
+export function decodeWorld(id: string, world: WorldReading): StoredWorld {
+  const record = decodeRecord(id, world.record);
+  if (!isCount(world.head)) throw damagedWorld(id, 'the number of its newest revision');
+  const head = decodeHead(id, world.head, world.infos?.find(([revision]) => revision === world.head)?.[1]);
+  if (!isCount(world.position)) throw damagedWorld(id, 'its journal');
+  const owner = decodeOwner(id, world);
+  return { record, head, position: world.position, ...(owner && { owner }) };
 }

@@ -1,5 +1,6 @@
+import { resolve } from 'node:path';
 import { TidekeepError } from '../../../shared/protocol/errors.ts';
-import type { Store } from '../store.ts';
+import { Store } from '../store.ts';
 
 export interface StoreOptions {
   /** Serves from a Redis that is set up to lose data, or that will not say how it is set up. */
@@ -13,8 +14,8 @@ export interface StoreOptions {
 /** Opens a folder, or a `redis://` or `rediss://` URL. Only the driver that is needed is loaded. */
 export async function openStore(location: string, options: StoreOptions = {}): Promise<Store> {
   if (/^rediss?:\/\//i.test(location)) {
-    const { RedisStore } = await import('./redis/redis-store.ts');
-    return RedisStore.open(location, options);
+    const { openOldRedis } = await import('./old-redis.ts');
+    return openOldRedis(location, options);
   }
   // A mistyped URL must not become a folder, nor be repeated: it may hold a password.
   if (location.trim() === '' || /:\/\/|^\s*rediss?:/i.test(location)) {
@@ -23,6 +24,6 @@ export async function openStore(location: string, options: StoreOptions = {}): P
       'A store is a folder, or a URL that starts with redis:// or rediss://',
     );
   }
-  const { LmdbStore } = await import('./lmdb/lmdb-store.ts');
-  return LmdbStore.open(location, options.mustExist ?? false);
+  const { LmdbEngine } = await import('./lmdb/lmdb-engine.ts');
+  return new Store(await LmdbEngine.open(location, options.mustExist ?? false), resolve(location));
 }

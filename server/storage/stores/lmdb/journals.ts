@@ -1,7 +1,7 @@
 // A world's journal: its older chunks in segments of its own, and the rest in the shared log.
 import { damagedWorld } from '../../damage.ts';
 import type { Journal, JournalChunk, JournalWrite, Verdict } from '../../store.ts';
-import { checkJournal, count, decode } from '../decode.ts';
+import { count, decode } from '../decode.ts';
 import { encodeEntries, readHeaders } from './log-entries.ts';
 import { hasWorld, type Row, rowAt, slotOf, writeRow } from './rows.ts';
 import { changeTask } from './tasks.ts';
@@ -62,7 +62,7 @@ export function readJournal(txn: Transaction, row: Row, id: string, after: numbe
         .map(({ to, start, end }) => ({ to, bytes: Buffer.from(bytes.subarray(start, end)) }));
     });
   const chunks: JournalChunk[] = [...settled, ...txn.log.chunksOf(row.slot, Math.max(from, row.settledTo))];
-  return checkJournal(id, { trimmedTo, position: txn.positionOf(row), chunks });
+  return { trimmedTo, position: txn.positionOf(row), chunks };
 }
 
 /** Returns what the row's `segments` gains. */

@@ -55,6 +55,11 @@ export class Transaction {
     return bytes?.subarray(0, bytes.length);
   }
 
+  copy(key: Key): Buffer | undefined {
+    const bytes = this.peek(key);
+    return bytes && Buffer.from(bytes);
+  }
+
   has(key: Key): boolean {
     return this.peek(key) !== undefined;
   }

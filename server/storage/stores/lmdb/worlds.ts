@@ -1,59 +1,52 @@
+import { isDeepStrictEqual } from 'node:util';
 import type {
-  OnDamage,
-  Owner,
-  Pruning,
-  Revision,
-  RevisionInfo,
-  Verdict,
-  WorldContents,
-  WorldRecord,
-} from '../../store.ts';
-import { decodeHead, decodeInfos, decodeRecord, tryDecodeRecord } from '../decode.ts';
-import { canBeHead, requireHead } from '../layout.ts';
+  NewWorld,
+  RecordWrite,
+  RevisionWrite,
+  WorldParts,
+  WorldReading,
+  WorldWrite,
+} from '../../engine.ts';
+import type { Owner } from '../../store.ts';
+import { tryDecodeRecord } from '../decode.ts';
 import { indexKeysOf } from '../world-index.ts';
-import { writeSegment } from './journals.ts';
-import { hasWorld, type Row, rowAt, slotOf, takeSlot, writeRow } from './rows.ts';
+import { readJournal, writeSegment } from './journals.ts';
+import { hasWorld, type Row, readRow, rowAt, slotOf, takeSlot, writeRow } from './rows.ts';
 import { changeTask } from './tasks.ts';
 import type { Transaction } from './transaction.ts';
 
 /** Begins the keys of the index of members and tags. */
 export const INDEX = 'member';
 
-export const readRecord = (txn: Transaction, row: Row, id: string): WorldRecord =>
-  decodeRecord(id, txn.peek([row.slot, 'record']));
+export type LiveOwner = (txn: Transaction, row: Row) => Owner | undefined;
 
-export function writeRecord(
+function writeRecord(
   txn: Transaction,
-  row: Row,
-  record: WorldRecord,
-  oldIndexKeys: string[] = [],
+  slot: number,
+  id: string,
+  { text, indexKeys, oldIndexKeys }: RecordWrite,
 ): void {
-  const indexKeys = indexKeysOf(record);
-  for (const key of oldIndexKeys) txn.remove([INDEX, key, record.id]);
-  for (const key of indexKeys) txn.put([INDEX, key, record.id], 1);
-  txn.put([row.slot, 'record'], record);
+  for (const key of oldIndexKeys) txn.remove([INDEX, key, id]);
+  for (const key of indexKeys) txn.put([INDEX, key, id], 1);
+  txn.putBytes([slot, 'record'], Buffer.from(text));
 }
 
-export function createWorld(
-  txn: Transaction,
-  { record, revisions, journal, tasks = [] }: WorldContents,
-): boolean {
-  const head = requireHead(revisions);
-  if (hasWorld(txn, record.id)) return false;
+export function createWorld(txn: Transaction, id: string, world: NewWorld): boolean {
+  const { record, revisions, head, journal, tasks } = world;
+  if (hasWorld(txn, id)) return false;
   const slot = takeSlot(txn);
-  const row: Row = {
+  writeRecord(txn, slot, id, record);
+  for (const revision of revisions) writeRevision(txn, slot, revision);
+  writeRow(txn, {
     slot,
     head: head.revision,
     headPosition: head.position,
-    revisions: revisions.map(({ info }) => info.revision).sort((a, b) => a - b),
+    revisions: revisions.map(({ revision }) => revision).sort((a, b) => a - b),
     trimmedTo: journal.trimmedTo,
     settledTo: journal.position,
     segments: writeSegment(txn, slot, journal.chunks),
-  };
-  writeRecord(txn, row, record);
-  for (const revision of revisions) writeRevision(txn, row, revision);
-  writeRow(txn, row);
-  txn.put(['world', record.id], slot);
+  });
+  txn.put(['world', id], slot);
   for (const change of tasks) changeTask(txn, change);
   return true;
 }
@@ -77,65 +70,87 @@ export function deleteWorld(txn: Transaction, id: string, fence?: string): boole
   return true;
 }
 
-export function setOwner(txn: Transaction, row: Row, owner: Owner | undefined): void {
-  writeRow(txn, { ...row, owner });
-  txn.fencesChanged = true;
-}
-
 /** Info and bytes are one value, which LMDB puts in pages of its own, away from the keys that it rewrites. */
-function writeRevision(txn: Transaction, row: Row, { info, bytes }: Revision): void {
-  const line = Buffer.from(`${JSON.stringify(info)}\n`);
-  txn.putBytes([row.slot, 'revision', info.revision], Buffer.concat([line, bytes]));
+function writeRevision(txn: Transaction, slot: number, { revision, info, bytes }: RevisionWrite): void {
+  txn.putBytes([slot, 'revision', revision], Buffer.concat([Buffer.from(`${info}\n`), bytes]));
 }
 
-function infoLine(txn: Transaction, row: Row, revision: number): Buffer | undefined {
-  const value = txn.peek([row.slot, 'revision', revision]);
-  return value && Buffer.from(value.subarray(0, value.indexOf('\n') + 1));
+function readRevision(txn: Transaction, slot: number, revision: number, part: 'info' | 'bytes') {
+  const value = txn.peek([slot, 'revision', revision]);
+  if (!value) return undefined;
+  const split = value.indexOf('\n') + 1;
+  return Buffer.from(part === 'info' ? value.subarray(0, split) : value.subarray(split));
 }
 
-export const readHead = (txn: Transaction, row: Row, id: string): RevisionInfo =>
-  decodeHead(id, row.head, infoLine(txn, row, row.head));
+export function readWorld(
+  txn: Transaction,
+  id: string,
+  parts: WorldParts,
+  liveOwner: LiveOwner,
+): WorldReading | undefined {
+  const row = readRow(txn, id);
+  if (!row) return undefined;
+  const { slot, head } = row;
+  const { infos, bytes, chunksAfter } = parts;
+  const world: WorldReading = { head, position: txn.positionOf(row), trimmedTo: row.trimmedTo };
+  if (parts.record) world.record = txn.copy([slot, 'record']);
+  const owner = parts.owner && liveOwner(txn, row);
+  if (owner) world.owner = JSON.stringify(owner);
+  if (infos) {
+    const numbers = infos === 'head' ? [head] : row.revisions;
+    world.infos = numbers.map((revision) => [revision, readRevision(txn, slot, revision, 'info')]);
+  }
+  if (bytes !== undefined) world.bytes = readRevision(txn, slot, bytes === 'head' ? head : bytes, 'bytes');
+  if (chunksAfter === undefined) return world;
+  return { ...world, ...readJournal(txn, row, id, chunksAfter === 'head' ? row.headPosition : chunksAfter) };
+}
 
-export const readInfos = (txn: Transaction, row: Row, id: string, onDamage?: OnDamage): RevisionInfo[] =>
-  decodeInfos(
-    id,
-    row.revisions.map((revision) => [revision, infoLine(txn, row, revision)]),
-    onDamage,
+function meetsConditions(txn: Transaction, row: Row, write: WorldWrite, liveOwner: LiveOwner): boolean {
+  const { ifFence, ifFreeFor, ifRecord, ifHead, revision } = write;
+  return (
+    (ifFence === undefined || row.owner?.fence === ifFence) &&
+    (ifFreeFor === undefined || row.owner?.fence === ifFreeFor || !liveOwner(txn, row)) &&
+    (ifRecord === undefined || txn.peek([row.slot, 'record'])?.toString() === ifRecord) &&
+    (ifHead === undefined || row.head === ifHead) &&
+    (!revision ||
+      (revision.revision > (row.revisions.at(-1) ?? -1) && revision.position <= txn.positionOf(row)))
   );
-
-export function readRevisionBytes(txn: Transaction, row: Row, revision: number): Buffer | undefined {
-  const value = txn.peek([row.slot, 'revision', revision]);
-  return value && Buffer.from(value.subarray(value.indexOf('\n') + 1));
 }
 
-export function putRevision(txn: Transaction, row: Row, revision: Revision, pruning?: Pruning): Verdict {
-  const { info } = revision;
-  const position = txn.positionOf(row);
-  if (row.revisions.includes(info.revision)) return 'duplicate';
-  if (info.revision < (row.revisions.at(-1) ?? 0) || info.position > position) return 'gap';
-  writeRevision(txn, row, revision);
-  const head = canBeHead(info) && {
-    head: info.revision,
-    headPosition: info.position,
+export function writeWorld(txn: Transaction, id: string, write: WorldWrite, liveOwner: LiveOwner): boolean {
+  const before = readRow(txn, id);
+  if (!before || !meetsConditions(txn, before, write, liveOwner)) return false;
+  const { record, owner, revision, head, dropRevisions = [], trimTo = 0 } = write;
+  const row = { ...before, trimmedTo: Math.max(before.trimmedTo, trimTo) };
+  if (record) writeRecord(txn, row.slot, id, record);
+  if (owner !== undefined) {
+    row.owner = owner ?? undefined;
+    txn.fencesChanged = true;
+  }
+  if (revision) {
+    writeRevision(txn, row.slot, revision);
+    row.revisions = [...row.revisions, revision.revision];
+  }
+  if (head) {
+    row.head = head.revision;
+    row.headPosition = head.position;
     // A head at the journal's end, as a rollback makes, needs nothing that was lost.
-    lostTo: row.lostTo && Math.min(row.lostTo, position),
-  };
-  const after = { ...row, ...head, revisions: [...row.revisions, info.revision] };
-  writeRow(txn, after);
-  if (pruning) prune(txn, after, pruning);
-  return 'stored';
+    row.lostTo &&= Math.min(row.lostTo, txn.positionOf(row));
+  }
+  row.revisions = dropParts(txn, row, 'revision', (number) => dropRevisions.includes(number));
+  row.segments = dropParts(txn, row, 'segment', (to) => to <= row.trimmedTo);
+  if (!isDeepStrictEqual(row, before)) writeRow(txn, row);
+  return true;
 }
 
-export function prune(txn: Transaction, row: Row, { revisions, journalTo = 0 }: Pruning): void {
-  const dropped = row.revisions.filter((revision) => revision !== row.head && revisions.includes(revision));
-  const trimmedTo = Math.max(row.trimmedTo, Math.min(journalTo, row.headPosition));
-  if (dropped.length === 0 && trimmedTo === row.trimmedTo) return;
-  for (const revision of dropped) txn.remove([row.slot, 'revision', revision]);
-  for (const to of row.segments) if (to <= trimmedTo) txn.remove([row.slot, 'segment', to]);
-  writeRow(txn, {
-    ...row,
-    trimmedTo,
-    revisions: row.revisions.filter((revision) => !dropped.includes(revision)),
-    segments: row.segments.filter((to) => to > trimmedTo),
-  });
+/** Returns the numbers of those that are left. */
+function dropParts(
+  txn: Transaction,
+  row: Row,
+  part: 'revision' | 'segment',
+  isDropped: (n: number) => boolean,
+) {
+  const numbers = row[`${part}s`];
+  for (const number of numbers.filter(isDropped)) txn.remove([row.slot, part, number]);
+  return numbers.filter((number) => !isDropped(number));
 }

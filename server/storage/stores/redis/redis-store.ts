@@ -15,7 +15,6 @@ import type {
   Pruning,
   Revision,
   RevisionInfo,
-  Store,
   StoredWorld,
   Task,
   TaskChange,
@@ -85,7 +84,7 @@ async function readLayout(connection: Connection, mustExist: boolean): Promise<n
   return Number(await connection.run('layout', []));
 }
 
-export class RedisStore implements Store {
+export class RedisStore {
   private constructor(
     readonly redisUrl: string,
     private readonly connection: Connection,
