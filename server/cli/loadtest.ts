@@ -1,5 +1,5 @@
-import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
+import { accessSync, constants, existsSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { Api } from '../../shared/net/api.ts';
@@ -46,6 +46,16 @@ const STEADY_SCENARIOS = ['siege', 'horde'];
 function amount(text: string): number {
   if (/^\d+(\.\d+)?$/.test(text.trim())) return Number(text);
   throw new InvalidArgumentError('Give a number, such as 19.5.');
+}
+
+/** Checked before the test, whose report would otherwise be lost at its end. */
+function requireWritableFile(path: string): void {
+  const found = statSync(resolve(path), { throwIfNoEntry: false });
+  if (found?.isDirectory() || path.endsWith('/') || path.endsWith(sep))
+    throw new Error(
+      `--html needs the name of a file, such as ${join(path, 'report.html')}, and not a folder`,
+    );
+  accessSync(found ? path : dirname(resolve(path)), constants.W_OK);
 }
 
 async function gameSubject(games: readonly Game[], options: LoadtestOptions): Promise<Subject> {
@@ -111,7 +121,7 @@ async function loadtest(games: readonly Game[], options: LoadtestOptions): Promi
   } = options;
   if (rampTo && rampTo < rooms)
     throw new Error(`The ramp starts at ${rooms} --rooms, so it cannot end at ${rampTo}`);
-  if (html) accessSync(dirname(resolve(html)), constants.W_OK);
+  if (html !== undefined) requireWritableFile(html);
   const { plan, probe } =
     options.room || options.bot ? roomSubject(options) : await gameSubject(games, options);
   const [{ runLoadTest }, { printReport, progressPrinter }, { htmlReport }] = await Promise.all([

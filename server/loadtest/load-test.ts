@@ -11,7 +11,9 @@ export type Phase = 'opening' | 'warming up' | 'measuring' | 'saving';
 export interface Moment extends Figures {
   second: number;
   phase: Phase;
+  /** How many have been opened, and how many of those sent a patch in this second. */
   rooms: number;
+  playingRooms: number;
 }
 
 export interface Measured extends Figures {
@@ -112,7 +114,8 @@ export class LoadTest {
     const alone = new Stretch(this.plan.players);
     alone.add(readings, sample);
     const second = Math.round((performance.now() - this.#startedAt) / 100) / 10;
-    this.options.onSecond?.({ second, phase, rooms: this.rooms, ...alone.figures() });
+    const playingRooms = readings.flatMap(({ rooms }) => rooms).filter(({ patches }) => patches > 0).length;
+    this.options.onSecond?.({ second, phase, rooms: this.rooms, playingRooms, ...alone.figures() });
   }
 
   /** Not awaited: a server that is too busy to answer must not stretch the test. The bots report its faults. */

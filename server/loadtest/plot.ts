@@ -40,21 +40,25 @@ function marksUpTo(values: number[]): number[] {
   return Array.from({ length: Math.ceil(largest / step) + 1 }, (_, index) => index * step);
 }
 
-/** An SVG with both axes from 0. Nothing, if there is no point to draw. */
+/** An SVG with both axes from 0. A line has a gap where nothing was seen. Nothing, if there is no point to draw. */
 export function linePlot({ title, xLabel, lines: given }: Plot): string {
-  const lines = given
-    .map(({ label, points }) => ({
-      label,
-      points: points.filter((each): each is [number, number] => each[1] !== undefined),
-    }))
-    .filter(({ points }) => points.length > 0);
+  const lines = given.filter(({ points }) => points.some(([, y]) => y !== undefined));
   if (lines.length === 0) return '';
   const { left, right, top, bottom } = AREA;
   const points = lines.flatMap((line) => line.points);
-  const xMarks = marksUpTo(given.flatMap((line) => line.points.map(([x]) => x)));
-  const yMarks = marksUpTo(points.map(([, y]) => y));
+  const xMarks = marksUpTo(points.map(([x]) => x));
+  const yMarks = marksUpTo(points.map(([, y = 0]) => y));
   const across = (x: number) => left + ((right - left) * x) / (xMarks.at(-1) as number);
   const up = (y: number) => bottom - ((bottom - top) * y) / (yMarks.at(-1) as number);
+  const pathOf = (line: Line) =>
+    line.points
+      .map(([x, y], index) => {
+        if (y === undefined) return '';
+        const place = `${across(x).toFixed(1)} ${up(y).toFixed(1)}`;
+        // A stroke of no length shows a lone point as a dot.
+        return line.points[index - 1]?.[1] === undefined ? `M${place}h0` : `L${place}`;
+      })
+      .join('');
   const legend = lines.map(
     ({ label }, index) =>
       `<tspan dx="${index && 14}" fill="${COLOURS[index]}">● ${escapeMarkup(label)}</tspan>`,
@@ -65,9 +69,12 @@ export function linePlot({ title, xLabel, lines: given }: Plot): string {
     ...yMarks.map((y) => svgText(left - 8, up(y) + 4, figure(y), 'text-anchor="end"')),
     ...xMarks.map((x) => svgText(across(x), bottom + 17, figure(x), 'text-anchor="middle"')),
     svgText((left + right) / 2, HEIGHT - 9, xLabel, 'text-anchor="middle"'),
-    ...lines.map((line, index) => {
-      const path = line.points.map(([x, y]) => `${across(x).toFixed(1)} ${up(y).toFixed(1)}`).join('L');
-      return `<path d="M${path}h0" fill="none" stroke="${COLOURS[index]}" stroke-width="2" stroke-linejoin="round" stroke-linecap="round"/>`;
-    }),
+    // The first line is drawn last, so that it shows where another runs along it.
+    ...lines
+      .map(
+        (line, index) =>
+          `<path d="${pathOf(line)}" fill="none" stroke="${COLOURS[index]}" stroke-width="2" stroke-linejoin="round" stroke-linecap="round"/>`,
+      )
+      .reverse(),
   ]);
 }

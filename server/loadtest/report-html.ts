@@ -1,9 +1,10 @@
 import type { Figures } from './figures.ts';
+import type { Moment } from './load-test.ts';
 import { escapeMarkup, linePlot } from './plot.ts';
 import type { Report } from './run.ts';
 import { delayOf, megabytes, type Table, tablesOf, titleOf, verdictOf } from './wording.ts';
 
-type Lines = Record<string, (figures: Figures & { rooms: number }) => number | undefined>;
+type Lines<Row = Figures> = Record<string, (row: Row) => number | undefined>;
 
 const delay: Lines = { median: (at) => delayOf(at)?.median, p99: (at) => delayOf(at)?.p99 };
 const load: Lines = {
@@ -12,8 +13,8 @@ const load: Lines = {
   "bots' load": (at) => at.botsLoadPercent,
 };
 const bySize: Record<string, Lines> = { 'Delay by size, ms': delay, 'Load by size, %': load };
-const byTime: Record<string, Lines> = {
-  Rooms: { playing: (at) => at.rooms },
+const byTime: Record<string, Lines<Moment>> = {
+  Rooms: { playing: (at) => at.playingRooms, opened: (at) => at.rooms },
   'Ticks and patches a second': {
     ticks: (at) => at.ticksPerSecond?.mean,
     patches: (at) => at.patchesPerSecond?.mean,
@@ -54,8 +55,8 @@ function tableOf({ heads, rows }: Table): string {
   return `<section><table>${lines.map((cells) => `<tr>${cells.join('')}</tr>`).join('\n')}</table></section>`;
 }
 
-function plotsOf<Row extends Figures & { rooms: number }>(
-  plots: Record<string, Lines>,
+function plotsOf<Row>(
+  plots: Record<string, Lines<NoInfer<Row>>>,
   rows: Row[],
   xLabel: string,
   x: (row: Row) => number,

@@ -14,12 +14,16 @@ export interface Schedule extends Thresholds {
 }
 
 export interface Step extends Measured {
+  /** What it was held to. */
+  thresholds: Thresholds;
   misses: string[];
   ok: boolean;
 }
 
 export interface Report extends Step {
   subject: string;
+  /** In ISO 8601. */
+  startedAt: string;
   url: string;
   players: number;
   seed: number;
@@ -67,10 +71,11 @@ async function takeSteps(test: LoadTest, plan: Plan, schedule: Schedule, signal?
     if (!signal?.aborted) await test.saveAll();
     const measured = await test.result();
     usualPatches ??= measured.patchesPerSecond?.mean;
-    const misses = missesOf(measured, { minTicks, maxDelayMs }, usualPatches);
+    const thresholds = { minTicks, maxDelayMs };
+    const misses = missesOf(measured, thresholds, usualPatches);
     // Another server's tick rate is not known, so the first step of a ramp sets the pace for the rest.
     minTicks ??= Math.floor((measured.ticksPerSecond?.mean ?? 0) * ON_TIME * 10) / 10;
-    return { ...measured, misses, ok: misses.length === 0 && measured.errors.length === 0 };
+    return { ...measured, thresholds, misses, ok: misses.length === 0 && measured.errors.length === 0 };
   }
 
   const steps: Step[] = [];
@@ -99,6 +104,7 @@ export async function runLoadTest(
   schedule: Schedule,
   options: LoadTestOptions = {},
 ): Promise<Report> {
+  const startedAt = new Date().toISOString();
   const timeline = timelineKeeper();
   const onSecond = (moment: Moment) => {
     timeline.keep(moment);
@@ -125,6 +131,7 @@ export async function runLoadTest(
   const { url, players, seed } = plan;
   return {
     subject: 'game' in plan ? [plan.game, plan.scenario].filter(Boolean).join(', ') : plan.room,
+    startedAt,
     url: new URL(url).origin,
     players,
     seed,

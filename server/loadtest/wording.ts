@@ -90,10 +90,23 @@ function ramp(steps: Step[]): Table {
   };
 }
 
+function conditions({ startedAt, seed, thresholds: { minTicks, maxDelayMs } }: Report): Table {
+  return {
+    heads: ['Condition', 'Value'],
+    rows: [
+      ['Started', `${startedAt.slice(0, 19).replace('T', ' ')} UTC`],
+      ['Seed', String(seed)],
+      ['Ticks a second to pass', minTicks ? `at least ${figure(minTicks)} in the slowest room` : 'any'],
+      ['Delay to pass', `at most ${figure(maxDelayMs)} ms at p99`],
+    ],
+  };
+}
+
 export const tablesOf = (report: Report): Table[] => [
   ...(report.mostRooms === undefined ? [] : [ramp(report.steps)]),
   rates(report),
   timings(report),
+  conditions(report),
 ];
 
 const limitWords = {

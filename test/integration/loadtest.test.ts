@@ -39,6 +39,8 @@ describe('a game', () => {
     expect(await worldIds(server)).toEqual([mine.id]);
     const page = readFileSync(html, 'utf8');
     expect(page).toContain('<svg');
+    expect(page).toContain(report.startedAt.slice(0, 10));
+    expect(page).toContain('at most 60,000 ms at p99');
     expect(page).not.toMatch(/<script|src=|href=|NaN|undefined|admin-token-for-tests/);
   });
 
@@ -90,11 +92,16 @@ describe('a game', () => {
 
   test('a server that dies fails the test, which says what it could not remove', async () => {
     const server = await serve();
-    const run = launch(process.execPath, [CLI, ...against(server), '--scenario', 'siege', '--seconds', '5']);
+    const args = ['--scenario', 'siege', '--seconds', '5', '--json'];
+    const run = launch(process.execPath, [CLI, ...against(server), ...args]);
     await expect.poll(() => run.stderr).toContain('measuring');
     await server.stop('SIGKILL');
     expect(await run.exited).toBe(1);
-    expect(run.stdout).toContain('Worlds named "Load test" may be left on the server');
+    const { errors, timeline } = JSON.parse(run.stdout);
+    expect(errors.at(-1).message).toContain('Worlds named "Load test" may be left on the server');
+    const measured = timeline.filter(({ phase }) => phase === 'measuring');
+    expect(measured[0]).toMatchObject({ rooms: 2, playingRooms: 2 });
+    expect(measured.at(-1)).toMatchObject({ rooms: 2, playingRooms: 0 });
   });
 
   test('a game is played at its own tick rate, and one that does not tick is refused', async () => {
@@ -120,6 +127,7 @@ describe('a game', () => {
       [['--game', 'island', '--players', '9'], 'at most 8'],
       [['--room', 'table'], '--room and --bot go together'],
       [['--html', join(scratchFolder(), 'missing', 'report.html')], 'missing'],
+      [['--html', scratchFolder()], 'not a folder'],
     ];
     for (const [args, cause] of refusals) {
       expect(await loadtest(server, ...args)).toEqual({

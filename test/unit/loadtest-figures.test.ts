@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Stretch } from '../../server/loadtest/figures.ts';
+import { linePlot } from '../../server/loadtest/plot.ts';
 import { htmlReport } from '../../server/loadtest/report-html.ts';
 import { botsWereTheLimit, missesOf } from '../../server/loadtest/verdict.ts';
 import { faultsOf } from '../bench/cost.ts';
@@ -99,10 +100,11 @@ test("a server's words stay text in the HTML report", () => {
   const figures = figuresOf(
     reading({ errors: [[markup, 1]], rooms: [room(0, { counts: { [markup]: 1 } })] }),
   );
-  const step = { ...figures, rooms: 1, seconds: 1, misses: [], ok: false };
+  const step = { ...figures, rooms: 1, seconds: 1, thresholds: {}, misses: [], ok: false };
   const page = htmlReport({
     ...step,
     subject: markup,
+    startedAt: '',
     url: markup,
     players: 4,
     steps: [step],
@@ -110,4 +112,10 @@ test("a server's words stay text in the HTML report", () => {
   });
   expect(page).toContain('&#60;img');
   expect(page).not.toContain('<img');
+});
+
+test('a plot leaves a gap where nothing was seen', () => {
+  const points = [5, 5, undefined, undefined, 5].map((y, x) => [x, y]);
+  const plot = linePlot({ title: 'Load', xLabel: 'seconds', lines: [{ label: 'server', points }] });
+  expect(/<path d="([^"]+)" fill="none"/.exec(plot)[1].match(/[ML]/g)).toEqual(['M', 'L', 'M']);
 });
