@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, resolve } from 'node:path';
 
 const TOOLS = resolve('.tools');
@@ -10,12 +10,24 @@ const PROGRAMS = [
   { name: 'chromium', checks: ['chromium --version'], debianOnly: true },
   { name: 'firefox-esr', checks: ['firefox-esr --version'], debianOnly: true },
   { name: 'iproute2', checks: ['ip -Version'], debianOnly: true },
+  { name: 'postgresql', checks: ['postgres --version'] },
   { name: 'caddy', checks: ['caddy version'] },
   { name: 'openssl', checks: ['openssl version'] },
   { name: 'docker-compose', checks: ['docker compose version', 'docker-compose version'] },
 ];
 
-const works = (command) => spawnSync(command, { shell: true, stdio: 'ignore' }).status === 0;
+/** The folders of Debian's Postgres programs, which are on no PATH. The newest version comes first. */
+export function debianPostgres() {
+  const root = '/usr/lib/postgresql';
+  const versions = existsSync(root) ? readdirSync(root) : [];
+  return versions.sort((a, b) => b - a).map((version) => resolve(root, version, 'bin'));
+}
+
+function works(command) {
+  const env = { ...process.env, PATH: [process.env.PATH, ...debianPostgres()].join(delimiter) };
+  return spawnSync(command, { shell: true, stdio: 'ignore', env }).status === 0;
+}
+
 const missingPrograms = () => PROGRAMS.filter(({ checks }) => !checks.some(works));
 const run = (command, ...args) =>
   spawnSync(command, args, { stdio: 'inherit', env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' } });

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { TidekeepClient } from '../../client/net/index.ts';
+import { startPostgres } from './postgres.ts';
 import { launch, scratchFolder } from './processes.ts';
 import { startRedis } from './redis.ts';
 
@@ -8,7 +9,10 @@ export const ADMIN_TOKEN = 'admin-token-for-tests';
 export const STORE_KINDS = ['lmdb', 'redis'];
 
 /** A value for `--store` that names an empty store. */
-export const emptyStore = async (kind) => (kind === 'redis' ? (await startRedis()).url : scratchFolder());
+export async function emptyStore(kind) {
+  const start = { redis: startRedis, postgres: startPostgres }[kind];
+  return start ? (await start()).url : scratchFolder();
+}
 
 /** Runs a command of the built CLI to its end. */
 export async function tidekeep(...args) {

@@ -1,27 +1,36 @@
 import { resolve } from 'node:path';
 import { TidekeepError } from '../../../shared/protocol/errors.ts';
+import type { Engine } from '../engine.ts';
 import { Store } from '../store.ts';
+import { withDriver } from './drivers.ts';
 
 export interface StoreOptions {
   /** Serves from a Redis that is set up to lose data, or that will not say how it is set up. */
   allowUnsafeRedis?: boolean;
-  /** Refuses a folder or a Redis that holds no store, rather than making one in it. */
+  /** How many replicas must have each commit. Without it, a commit waits for a replica if the store has one. */
+  replicas?: number;
+  /** Refuses a folder or a database that holds no store, rather than making one in it. */
   mustExist?: boolean;
-  /** Waits longer for a slow Redis, as suits a tool. A server gives up on a link soon, to open a new one. */
+  /** Waits longer for a slow database, as suits a tool. A server gives up on a link soon, to open a new one. */
   patient?: boolean;
 }
 
-/** Opens a folder, or a `redis://` or `rediss://` URL. Only the driver that is needed is loaded. */
-export async function openStore(location: string, options: StoreOptions = {}): Promise<Store> {
+/** Opens a folder, a Redis or Postgres URL, or an engine of one's own. Only the driver that is needed is loaded. */
+export async function openStore(location: string | Engine, options: StoreOptions = {}): Promise<Store> {
+  if (typeof location === 'object') return new Store(location);
+  if (/^postgres(ql)?:\/\//i.test(location)) {
+    const { PostgresEngine } = await withDriver('pg', () => import('./postgres/postgres-engine.ts'));
+    return new Store(await PostgresEngine.open(location, options), location);
+  }
   if (/^rediss?:\/\//i.test(location)) {
-    const { openOldRedis } = await import('./old-redis.ts');
+    const { openOldRedis } = await withDriver('ioredis', () => import('./old-redis.ts'));
     return openOldRedis(location, options);
   }
   // A mistyped URL must not become a folder, nor be repeated: it may hold a password.
-  if (location.trim() === '' || /:\/\/|^\s*rediss?:/i.test(location)) {
+  if (location.trim() === '' || /:\/\/|^\s*(rediss?(\+\w+)?|postgres(ql)?):/i.test(location)) {
     throw new TidekeepError(
       'bad_request',
-      'A store is a folder, or a URL that starts with redis:// or rediss://',
+      'A store is a folder, or a URL that starts with redis:// or rediss://, or with postgres://',
     );
   }
   const { LmdbEngine } = await import('./lmdb/lmdb-engine.ts');
