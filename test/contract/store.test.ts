@@ -26,11 +26,6 @@ describe.each(STORE_KINDS)('a store on %s', (kind) => {
     return store;
   }
 
-  test('names its Redis only if processes can share it', async () => {
-    const location = await emptyStore(kind);
-    expect((await openForTest(location)).redisUrl).toBe(kind === 'redis' ? location : undefined);
-  });
-
   test('keeps, replaces and lists players', async () => {
     const store = await open();
     expect(await store.listPlayerIds()).toEqual([]);

@@ -77,7 +77,7 @@ const HARMS = {
     'older info': inRedis('hset', 'tk:i:bad', '1', 'null'),
     journal: inRedis('set', 'tk:j:bad', 'text'),
     player: inRedis('hset', 'tk:players', 'bob', '{'),
-    position: inRedis('hset', 'tk:positions', 'bad', 'x'),
+    position: inRedis('hset', 'tk:ends', 'bad', 'x'),
     'key, which is gone': inRedis('del', 'tk:w:bad'),
   },
 };

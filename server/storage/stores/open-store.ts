@@ -22,15 +22,15 @@ export async function openStore(location: string | Engine, options: StoreOptions
     const { PostgresEngine } = await withDriver('pg', () => import('./postgres/postgres-engine.ts'));
     return new Store(await PostgresEngine.open(location, options), location);
   }
-  if (/^rediss?:\/\//i.test(location)) {
-    const { openOldRedis } = await withDriver('ioredis', () => import('./old-redis.ts'));
-    return openOldRedis(location, options);
+  if (/^rediss?(\+sentinel|\+cluster)?:\/\//i.test(location)) {
+    const { RedisEngine } = await withDriver('ioredis', () => import('./redis/redis-engine.ts'));
+    return new Store(await RedisEngine.open(location, options), location);
   }
   // A mistyped URL must not become a folder, nor be repeated: it may hold a password.
   if (location.trim() === '' || /:\/\/|^\s*(rediss?(\+\w+)?|postgres(ql)?):/i.test(location)) {
     throw new TidekeepError(
       'bad_request',
-      'A store is a folder, or a URL that starts with redis:// or rediss://, or with postgres://',
+      'A store is a folder, or a URL that starts with redis:// or rediss://, with redis+sentinel:// or redis+cluster://, or with postgres://',
     );
   }
   const { LmdbEngine } = await import('./lmdb/lmdb-engine.ts');

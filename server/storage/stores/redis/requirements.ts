@@ -1,62 +1,67 @@
-import { messageOf, TidekeepError } from '../../../../shared/protocol/errors.ts';
-import type { Connection } from './connection.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { ReplyError } from 'ioredis';
+import { messageOf } from '../../../../shared/protocol/errors.ts';
+import { unavailable } from './errors.ts';
+import { type Info, onlineReplicas, parsePairs } from './info.ts';
+import type { Primary } from './primary.ts';
+import { REPLICA_PATIENCE_MS } from './replication.ts';
 
-/** Script flags came with this release. */
-const OLDEST_MAJOR_VERSION = 7;
+const FLUSHING = { appendonly: 'yes', appendfsync: 'always', 'no-appendfsync-on-rewrite': 'no' };
+const SYNC_POLL_MS = 100;
+const ACCEPT =
+  'To accept the risk, set the option allowUnsafeRedis or, on the command line, pass --allow-unsafe-redis';
 
-const DURABLE_SETTINGS = {
-  appendonly: 'yes',
-  appendfsync: 'always',
-  'no-appendfsync-on-rewrite': 'no',
-  'maxmemory-policy': 'noeviction',
-};
-
-export async function readInfo(
-  connection: Connection,
-  ...sections: string[]
-): Promise<Record<string, string>> {
-  const text = await connection.call((redis) => redis.info(...sections));
-  return Object.fromEntries(text.split('\r\n').map((line) => line.split(':')));
+/** Those that Redis will tell. Managed services rename `CONFIG`, deny it, or answer it in part or in their own words. */
+export async function readSettings({ link }: Primary, names: string[]): Promise<Info> {
+  const unlessRefused = (error: unknown) => {
+    if (!(error instanceof ReplyError) || /^(BUSY|LOADING) /.test(messageOf(error))) throw error;
+  };
+  const read = (name: string) =>
+    link.call((redis) => redis.config('GET', name).then(parsePairs, unlessRefused));
+  return Object.assign({}, ...(await Promise.all(names.map(read))));
 }
 
-/** Scripts reach across hash slots, and a replica takes no writes, so no option lifts these. */
-export async function checkTopology(connection: Connection): Promise<void> {
-  const info = await readInfo(connection);
-  const refuse = (what: string) => {
-    const need = `one standalone primary, version ${OLDEST_MAJOR_VERSION} or later`;
-    throw new TidekeepError(
-      'store_unavailable',
-      `Redis at ${connection.place} ${what}. Tidekeep needs ${need}`,
-    );
-  };
-  if (info.cluster_enabled === '1') refuse('is part of a Cluster');
-  if (info.sentinel_masters !== undefined) refuse('is a Sentinel');
-  if (info.role !== 'master') refuse('is a replica');
-  if (Number.parseInt(info.redis_version ?? '', 10) < OLDEST_MAJOR_VERSION) {
-    refuse(`is version ${info.redis_version}`);
+/** Gives replicas that are still taking their first copy a moment to finish. */
+async function hasReplicas(primary: Primary, count: number): Promise<boolean> {
+  for (const deadline = performance.now() + REPLICA_PATIENCE_MS; ; await sleep(SYNC_POLL_MS)) {
+    const info = await primary.info('replication');
+    if (onlineReplicas(info).size >= count) return true;
+    if (Number(info.connected_slaves) < count || performance.now() > deadline) return false;
   }
 }
 
-export async function checkDurability(connection: Connection): Promise<void> {
-  const settings = await connection.call((redis) =>
-    redis.config('GET', ...Object.keys(DURABLE_SETTINGS)).then(
-      (reply) => reply as string[],
-      (error) => {
-        // Managed services rename CONFIG or deny it. Any other failure is the link's.
-        if (/^(NOPERM|ERR unknown command)/.test(messageOf(error))) return undefined;
-        throw error;
-      },
-    ),
-  );
-  const found = (name: string) => settings?.[settings.indexOf(name) + 1];
-  const wrong = Object.entries(DURABLE_SETTINGS).filter(([name, value]) => found(name) !== value);
-  if (wrong.length === 0) return;
-  const cause = settings
-    ? `could lose saves: it has ${wrong.map(([name]) => `${name} ${found(name)}`).join(', ')}`
-    : 'blocks CONFIG, so it cannot show that it keeps saves';
-  const remedy = `It needs ${wrong.map((setting) => setting.join(' ')).join(', ')}`;
-  throw new TidekeepError(
-    'store_unavailable',
-    `Redis at ${connection.place} ${cause}. ${remedy}. To accept the risk, set the option allowUnsafeRedis or, on the command line, pass --allow-unsafe-redis`,
+/** Why a primary might acknowledge a write that is not on its disk. */
+async function whyNotFlushing(primary: Primary): Promise<string | undefined> {
+  const names = Object.keys(FLUSHING);
+  const found = await readSettings(primary, names);
+  const wrong = Object.entries(FLUSHING).filter(([name, value]) => (found[name] ?? value) !== value);
+  if (wrong.length > 0)
+    return `could lose saves: it has ${wrong.map(([name]) => `${name} ${found[name]}`).join(', ')}`;
+  const hidden = names.filter((name) => found[name] === undefined);
+  if (hidden.length === 0) return undefined;
+  const what = hidden.length === names.length ? 'blocks CONFIG' : `hides ${hidden.join(' and ')} from CONFIG`;
+  return `${what}, so it cannot show that it keeps saves`;
+}
+
+/** Why a primary is not safe to serve from, if it is not. It must evict nothing, and flush each write or replicate it. */
+export async function whyUnsafe(
+  primary: Primary,
+  options: { replicas?: number; allowUnsafeRedis?: boolean },
+) {
+  const { replicas, allowUnsafeRedis } = options;
+  const refusal = (cause: string) => unavailable(primary.link.place, cause);
+  if (replicas && !(await hasReplicas(primary, replicas)))
+    return refusal(`has fewer replicas than the ${replicas} that must confirm each write`);
+  if (allowUnsafeRedis) return undefined;
+  const { maxmemory_policy: policy } = await primary.info('memory');
+  if (policy !== 'noeviction') {
+    const cause = policy ? `it has maxmemory-policy ${policy}` : 'it hides its maxmemory-policy';
+    return refusal(`could lose saves: ${cause}. It needs maxmemory-policy noeviction. ${ACCEPT}`);
+  }
+  const cause = await whyNotFlushing(primary);
+  if (!cause || (replicas !== 0 && (await hasReplicas(primary, 1)))) return undefined;
+  const settings = Object.entries(FLUSHING).map((setting) => setting.join(' '));
+  return refusal(
+    `${cause}. It needs ${settings.join(', ')}, or else a replica that confirms each write. ${ACCEPT}`,
   );
 }
