@@ -253,7 +253,9 @@ async function twoServers(...redisArgs) {
 
 test('a lease ends early once its connection has closed, and never because its process is busy', async () => {
   const { link, operator, first, second, isOwnerAfter, age } = await twoServers();
-  await expect.poll(() => first.heartbeat({ id: 'first' }).then(() => operator.sismember('tk:connected', 'first'))).toBe(1);
+  await expect
+    .poll(() => first.heartbeat({ id: 'first' }).then(() => operator.sismember('tk:connected', 'first')))
+    .toBe(1);
   expect(await isOwnerAfter(DISCONNECTED_LEASE_MS)).toBe(true);
   link.cut();
   await expect.poll(() => isOwnerAfter(DISCONNECTED_LEASE_MS)).toBe(false);

@@ -1,41 +1,43 @@
 import type { StoreAlert } from '../../engine.ts';
+import type { Primary } from './primary.ts';
 import type { Topology } from './topology.ts';
 
-const MESSAGES = {
-  no_replica: {
-    active:
-      'has no replica that confirms its writes. Play goes on alone, and a failover now could lose ticks',
-    over: 'no longer goes on without a replica',
-  },
-  replica_behind: {
-    active: 'has a replica that is too far behind to wait for. Promoting that one would lose ticks',
-    over: 'no longer has a replica that is far behind',
-  },
+const ALONE =
+  'has no replica that confirms its writes. Play goes on alone, and a failover now could lose ticks';
+const BEHIND = 'has a replica that is too far behind to wait for. Promoting that one would lose ticks';
+
+const WHEN_OVER = {
+  no_primary: 'is no longer waited for',
+  no_replica: 'no longer goes on without a replica',
+  replica_behind: 'no longer has a replica that is far behind',
 };
 
-/** Says when a primary goes on without a replica. A store that never had one is left in peace. */
-export function watchReplicas(topology: Topology, tell: (alert: StoreAlert) => void): void {
+type Trouble = [name: keyof typeof WHEN_OVER, message: string];
+
+/** A store that never had a replica misses none. */
+function troubleOf({ link, replication }: Primary, hadReplica: boolean): Trouble | undefined {
+  const failure = link.dialFailure ?? replication?.refusal;
+  if (failure) return ['no_primary', failure.message];
+  if (!replication || !hadReplica) return undefined;
+  if (replication.inStep.size === 0) return ['no_replica', `Redis at ${link.place} ${ALONE}`];
+  return replication.leftBehind.size > 0 ? ['replica_behind', `Redis at ${link.place} ${BEHIND}`] : undefined;
+}
+
+/** Says which primary takes no writes and why, and which goes on without a replica. */
+export function watchPrimaries(topology: Topology, tell: (alert: StoreAlert) => void): void {
   let hadReplica = false;
-  let active: StoreAlert[] = [];
-  const alert = (name: keyof typeof MESSAGES, shard: string, isActive: boolean): StoreAlert => {
-    const message = `Redis at ${shard} ${MESSAGES[name][isActive ? 'active' : 'over']}`;
-    return { name, shard, isActive, message };
-  };
+  let troubles = new Map<string, Trouble | undefined>();
   const look = () => {
-    const { primaries } = topology;
-    hadReplica ||= primaries.some(({ replication }) => replication?.inStep.size);
-    const before = active;
-    active = primaries.flatMap(({ link, replication }) => {
-      if (!replication || !hadReplica) return [];
-      if (replication.inStep.size === 0) return alert('no_replica', link.place, true);
-      return replication.leftBehind.size > 0 ? alert('replica_behind', link.place, true) : [];
-    });
-    for (const { name, shard = '' } of before)
-      if (!active.some((each) => each.name === name && each.shard === shard))
-        tell(alert(name as keyof typeof MESSAGES, shard, false));
-    for (const each of active) tell(each);
+    const [{ primaries, settings }, before] = [topology, troubles];
+    hadReplica ||= settings.replicas !== 0 && primaries.some(({ replication }) => replication?.inStep.size);
+    troubles = new Map(primaries.map((primary) => [primary.link.place, troubleOf(primary, hadReplica)]));
+    for (const [shard, [name] = []] of before) {
+      if (name && troubles.get(shard)?.[0] !== name)
+        tell({ name, shard, isActive: false, message: `Redis at ${shard} ${WHEN_OVER[name]}` });
+    }
+    for (const [shard, trouble] of troubles)
+      if (trouble) tell({ name: trouble[0], shard, isActive: true, message: trouble[1] });
   };
-  if (topology.settings.replicas === 0) return;
-  topology.on('connected', look).on('replicas', look);
+  topology.on('connected', look).on('health', look);
   look();
 }

@@ -24,6 +24,7 @@ export interface LinkHooks {
   /** Runs on each new connection before any call may use it. If it rejects, the link dials again. */
   prepare?(redis: Redis): Promise<unknown>;
   onReady?(): void;
+  onDialFailed?(): void;
 }
 
 /** Sentinels and Clusters often give bare addresses, and their certificates then carry the name that is in the URL. */
@@ -39,6 +40,8 @@ export class Link {
   readonly opened: Promise<void>;
   /** How often ioredis has sent a script again, out of order, because Redis had forgotten it. */
   scriptsResent = 0;
+  /** Why the last attempt to connect failed, until one succeeds. */
+  dialFailure: TidekeepError | undefined;
   #isPrepared = false;
   #isCalling = false;
   /** The calls that Redis has yet to answer, oldest first. */
@@ -114,15 +117,18 @@ export class Link {
     this.drop(unavailable(this.place, 'is no longer connected'));
   }
 
-  #follow({ prepare = async () => {}, onReady }: LinkHooks): Promise<void> {
+  #follow({ prepare = async () => {}, onReady, onDialFailed }: LinkHooks): Promise<void> {
     return new Promise((resolve, reject) => {
+      let hasConnected = false;
       const lost = unavailable(this.place, 'is unavailable: the connection closed');
       this.redis.on('error', (error) => {
         this.#failure = storeError(this.place, messageOf(error));
       });
       this.redis.on('close', () => {
-        this.#isPrepared = false;
+        if (!hasConnected) this.dialFailure = this.#failure;
+        [this.#isPrepared, hasConnected] = [false, false];
         reject(this.#failure);
+        if (this.dialFailure) onDialFailed?.();
       });
       this.redis.on('ready', async () => {
         const { stream } = this.redis;
@@ -133,7 +139,8 @@ export class Link {
             this.drop(error instanceof TidekeepError ? error : storeError(this.place, messageOf(error)));
         }
         if (stream.destroyed) return;
-        this.#isPrepared = true;
+        [this.#isPrepared, hasConnected] = [true, true];
+        this.dialFailure = undefined;
         this.#failure = lost;
         onReady?.();
         resolve();

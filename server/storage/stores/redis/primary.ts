@@ -19,7 +19,7 @@ export interface PrimaryHooks {
   vouch(primary: Primary, withinMs: number): Promise<boolean>;
   /** It has connected, or has connected again. */
   onReady(): void;
-  onReplicasChanged(): void;
+  onHealth(): void;
 }
 
 /** Why this server cannot be used with this kind of URL, whatever the options. */
@@ -47,6 +47,7 @@ export class Primary {
     this.link = new Link(address, settings, {
       prepare: (redis) => this.#prepare(redis),
       onReady: hooks.onReady,
+      onDialFailed: hooks.onHealth,
     });
     defineScripts(this.link.redis);
   }
@@ -98,7 +99,7 @@ export class Primary {
       {
         replicas,
         vouch: (withinMs) => this.hooks.vouch(this, withinMs),
-        onChange: this.hooks.onReplicasChanged,
+        onChange: this.hooks.onHealth,
       },
       info,
     );

@@ -10,7 +10,7 @@ import type {
 } from '../../engine.ts';
 import type { JournalWrite, ProcessInfo, TaskChange, TaskClaim, TaskKind, Usage } from '../../store-types.ts';
 import type { StoreOptions } from '../open-store.ts';
-import { watchReplicas } from './alerts.ts';
+import { watchPrimaries } from './alerts.ts';
 import { RedisBus } from './bus.ts';
 import { Cluster } from './cluster.ts';
 import { gather } from './gather.ts';
@@ -71,7 +71,7 @@ export class RedisEngine implements Engine {
 
   watch(alert: (alert: StoreAlert) => void): void {
     this.#alert = alert;
-    watchReplicas(this.router.topology, alert);
+    watchPrimaries(this.router.topology, alert);
   }
 
   get(table: Table, key: string) {

@@ -134,7 +134,7 @@ export class Replication {
       const isSafe = this.#late(batch).length === 0 && this.inStep.size >= (this.hooks.replicas ?? 0);
       if (!isSafe || !this.#isTrusted) return;
       this.#unconfirmed.shift();
-      this.refusal = undefined;
+      this.#refuse(undefined);
       batch.resolve();
     }
   }
@@ -171,7 +171,7 @@ export class Replication {
         count < needed
           ? `has ${count} of the ${needed} replicas that must confirm each write`
           : 'has lost touch with a replica, which may be taking its place';
-      this.refusal = unavailable(this.link.place, cause);
+      this.#refuse(unavailable(this.link.place, cause));
       this.#rejectAll(this.refusal);
     }
     await sleep(VOUCH_AGAIN_MS);
@@ -185,6 +185,12 @@ export class Replication {
     this.#isTrusted = true;
     this.hooks.onChange();
     this.#release();
+  }
+
+  #refuse(refusal: TidekeepError | undefined): void {
+    if (refusal === this.refusal) return;
+    this.refusal = refusal;
+    this.hooks.onChange();
   }
 
   #rejectAll(error: unknown): void {

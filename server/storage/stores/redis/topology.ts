@@ -12,7 +12,8 @@ const LOOKUP_GAP_MS = 20;
 interface TopologyEvents {
   /** A primary has connected, or another has taken its place. */
   connected: [];
-  replicas: [];
+  /** A primary cannot be dialled, refuses writes, or has gained or lost a replica. */
+  health: [];
 }
 
 /**
@@ -106,7 +107,7 @@ export abstract class Topology extends EventEmitter<TopologyEvents> {
     return new Primary(address, this.settings, {
       vouch: (primary, withinMs) => this.vouch(primary, withinMs).catch(() => false),
       onReady: () => this.emit('connected'),
-      onReplicasChanged: () => this.emit('replicas'),
+      onHealth: () => this.emit('health'),
     });
   }
 }
