@@ -117,7 +117,7 @@ test("a server's log shows no password, also when Redis stops taking it in mid-g
   await operator.client('KILL', 'TYPE', 'normal');
   await expect.poll(() => server.stderr).toMatch(/the store is away/);
   session.leave();
-  await expect.poll(() => server.stderr).toMatch(/WRONGPASS/);
+  await expect.poll(async () => (await operator.acl('LOG'))[0]?.[1]).toBeGreaterThan(8);
   await operator.config('SET', 'requirepass', PASSWORD);
   await expect.poll(() => server.stderr).toMatch(/the store is back/);
   expect(server.stderr).not.toContain(PASSWORD);
