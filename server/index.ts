@@ -4,6 +4,7 @@ import { checkGames } from './define-game/check-definition.ts';
 import { withSaveChecks } from './define-game/plain-data.ts';
 
 export type { Saved } from '../shared/protocol/room.ts';
+export { LEASE_MS } from '../shared/protocol/time.ts';
 export type { EffectHandlers, EffectInfo } from './core/effects.ts';
 export * from './define-game/game-api.ts';
 export type { NewServerWorld, WorldReading, Worlds } from './define-game/server-worlds.ts';
@@ -13,7 +14,22 @@ export { SavedRoom } from './saved-room/saved-room.ts';
 export { deleteSave, listSaves, type RoomSaveInfo } from './saved-room/saves.ts';
 export type { SavingOptions } from './saved-room/saving-options.ts';
 export type { SavedClock } from './saved-room/time/saved-clock.ts';
-export type { Store } from './storage/store.ts';
+export { type Bus, LocalBus } from './storage/bus.ts';
+export type * from './storage/engine.ts';
+export type {
+  Journal,
+  JournalChunk,
+  JournalWrite,
+  Owner,
+  ProcessInfo,
+  Store,
+  Task,
+  TaskChange,
+  TaskClaim,
+  TaskKind,
+  Usage,
+  Verdict,
+} from './storage/store.ts';
 export { openStore, type StoreOptions } from './storage/stores/open-store.ts';
 export type { TidekeepServer };
 
