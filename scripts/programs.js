@@ -7,7 +7,7 @@ const TOOLS = resolve('.tools');
 /** What the tests run, by the name of its package in Debian and, unless `debianOnly`, in conda-forge. */
 const PROGRAMS = [
   { name: 'redis-server', checks: ['redis-server --version'] },
-  { name: 'chromium', checks: ['chromium --version'], debianOnly: true },
+  { name: 'chromium-headless-shell', checks: ['chromium-headless-shell --version'], debianOnly: true },
   { name: 'firefox-esr', checks: ['firefox-esr --version'], debianOnly: true },
   { name: 'iproute2', checks: ['ip -Version'], debianOnly: true },
   { name: 'postgresql', checks: ['postgres --version'] },

@@ -1,9 +1,7 @@
-import { execFileSync } from 'node:child_process';
-import { chromium } from 'playwright-core';
 import { afterEach, expect } from 'vitest';
+import { launchChromium } from './chromium.ts';
 
-/** A name that is not localhost, so not a secure context, and that leads to this machine. */
-export const LAN_NAME = 'tidekeep.test';
+export * from './chromium.ts';
 
 /** What Chromium logs of a server that is stopped, killed or draining under a page. */
 export const SERVER_AWAY = /ERR_CONNECTION|ERR_EMPTY_RESPONSE|WebSocket|status of 503/;
@@ -16,26 +14,6 @@ afterEach(async () => {
   for (const { browser } of pages) await browser.close();
   expect(pages.flatMap(({ problems }) => problems)).toEqual([]);
 });
-
-export const programPath = (name) =>
-  execFileSync('sh', ['-c', `command -v ${name}`], { encoding: 'utf8' }).trim();
-
-/** No name leads anywhere but to this machine, and the only address that can be reached is `address`. */
-export function launchChromium({ executablePath = programPath('chromium'), address = '127.0.0.1' } = {}) {
-  return chromium.launch({
-    executablePath,
-    args: [
-      '--use-angle=swiftshader',
-      '--enable-unsafe-swiftshader',
-      // Only WebGL goes through the software GPU, which is twenty times dearer for the rest.
-      '--disable-gpu-compositing',
-      '--disable-gpu-rasterization',
-      '--disable-accelerated-2d-canvas',
-      '--disable-quic',
-      `--host-resolver-rules=MAP ${LAN_NAME} 127.0.0.1, MAP localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE ${address}`,
-    ],
-  });
-}
 
 /** Runs in the page. With no GPU, a game that draws as often as it can takes every core from the other tests. */
 function spaceFrames(gapMs) {
@@ -52,6 +30,26 @@ function spaceFrames(gapMs) {
   nextFrame(runWaiting);
   window.requestAnimationFrame = (callback) => waiting.set(++lastId, callback) && lastId;
   window.cancelAnimationFrame = (id) => void waiting.delete(id);
+}
+
+/**
+ * Runs in the page. Filling the island's pixels in software takes half a core, so only one frame in four is painted
+ * unless a test sets `window.paintEveryFrame`. The game's own code still runs in every frame.
+ */
+function paintFewFrames() {
+  let frame = 0;
+  requestAnimationFrame(function count() {
+    frame++;
+    requestAnimationFrame(count);
+  });
+  const gl = WebGL2RenderingContext.prototype;
+  for (const name of Object.keys(gl).filter((name) => /^(clear$|draw(Arrays|Elements))/.test(name))) {
+    const paint = gl[name];
+    gl[name] = function (...values) {
+      const isSkipped = this.canvas.className === 'island-canvas' && frame % 4 !== 0;
+      if (!isSkipped || window.paintEveryFrame) paint.apply(this, values);
+    };
+  }
 }
 
 /**
@@ -81,7 +79,7 @@ export async function openPage(url, options = {}) {
     },
     { quality: 'low', muted: true, ...settings },
   );
-  if (frameGapMs > 0) await context.addInitScript(spaceFrames, frameGapMs);
+  if (frameGapMs > 0) await context.addInitScript(`(${spaceFrames})(${frameGapMs}); (${paintFewFrames})()`);
   const page = await context.newPage();
   page.setDefaultTimeout(60_000);
   page.on('pageerror', (error) => problems.push(error.stack));

@@ -128,7 +128,9 @@ export async function clickTile(page, tile) {
 export const lookAtCanvas = (page) =>
   page.evaluate(async () => {
     // The game draws earlier in the same frame, and its drawing is readable only until the frame ends.
+    window.paintEveryFrame = true;
     await new Promise(requestAnimationFrame);
+    window.paintEveryFrame = false;
     const copy = new OffscreenCanvas(96, 64).getContext('2d');
     copy.drawImage(document.querySelector('.island-canvas'), 0, 0, 96, 64);
     const { data } = copy.getImageData(0, 0, 96, 64);

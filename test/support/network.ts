@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { launchChromium, programPath } from './browser.ts';
+import { CHROMIUM, launchChromium, programPath } from './chromium.ts';
 import { launch, scratchFolder } from './processes.ts';
 
 const NEEDS =
@@ -18,7 +18,7 @@ async function startMachine(address, unshare) {
   const asUser = isRoot ? [] : ['--user', '--preserve-credentials'];
   const enter = ['--target', String(holder.pid), '--net', ...asUser];
   const chromium = join(scratchFolder(), 'chromium');
-  writeFileSync(chromium, `#!/bin/sh\nexec nsenter ${enter.join(' ')} '${programPath('chromium')}' "$@"\n`, {
+  writeFileSync(chromium, `#!/bin/sh\nexec nsenter ${enter.join(' ')} '${programPath(CHROMIUM)}' "$@"\n`, {
     mode: 0o755,
   });
   return {
