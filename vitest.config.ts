@@ -1,4 +1,14 @@
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
+
+const isUnit = ({ moduleId }: TestSpecification) => Number(moduleId.includes('/test/unit/'));
+
+/** Unit tests are short, so they go last and keep every core busy while the final slow files end. */
+class UnitTestsLast extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    return (await super.sort(files)).sort((a, b) => isUnit(a) - isUnit(b));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -8,6 +18,7 @@ export default defineConfig({
     hookTimeout: 240_000,
     expect: { poll: { timeout: 30_000, interval: 25 } },
     // Many tests spend their time waiting for a lease, a night or a restart.
-    maxWorkers: 3,
+    maxWorkers: 4,
+    sequence: { sequencer: UnitTestsLast },
   },
 });

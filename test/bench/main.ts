@@ -7,6 +7,7 @@ import { failover } from './failover.ts';
 import { loading } from './loading.ts';
 import { ramp } from './ramp.ts';
 import { routes } from './routes.ts';
+import { series } from './series.ts';
 import { ALL_SCENARIOS, SIDES } from './sides.ts';
 import { snapshot } from './snapshot.ts';
 import { soak } from './soak.ts';
@@ -125,5 +126,11 @@ add('failover', 'how long players wait when their process is killed, frozen or s
   repeats: 3,
   seed: 1,
 });
+program
+  .command('series')
+  .description("the suite's series of kills, at their full length")
+  .addOption(count('--kills <number>', 'in each series').default(20))
+  .addOption(OPTIONS.seed().default(1))
+  .action(series);
 
 await program.parseAsync();

@@ -6,11 +6,10 @@ import { firstDifference } from '../../server/storage/canonical.ts';
 import { random, randomInt } from '../../shared/math/random.ts';
 import { enter, lookInto, ticksPass } from '../support/ledger.ts';
 import { scratchFolder } from '../support/processes.ts';
+import { KILLS, SEED, SERIES_TIMEOUT_MS } from '../support/series.ts';
 import { ADMIN_TOKEN, emptyStore, guest, STORE_KINDS, serve } from '../support/serve.ts';
 import { WITNESSED_SERVER, witness } from '../support/witness.ts';
 
-const KILLS = Number(process.env.TIDEKEEP_CHAOS_KILLS ?? 4);
-const SEED = Number(process.env.TIDEKEEP_CHAOS_SEED ?? 1);
 const CHECKPOINT_TICKS = 20;
 
 const setups = {
@@ -55,7 +54,7 @@ const cases = STORE_KINDS.flatMap((kind) => games.map((game) => [game.id, kind, 
 
 test.each(cases)(
   `${KILLS} SIGKILLs of a server playing %s on %s lose nothing that a player saw (seed ${SEED})`,
-  { timeout: 60_000 + KILLS * 20_000 },
+  { timeout: SERIES_TIMEOUT_MS },
   async (_id, kind, game) => {
     const { world: setup, purchases, extra } = setups[game.id];
     const dice = { rng: SEED };

@@ -6,6 +6,7 @@ import { TidekeepClient } from '../../client/net/index.ts';
 import { enter, lookInto, next, serveLedger, startPlaying, ticksPass, unloaded } from '../support/ledger.ts';
 import { startLink } from '../support/link.ts';
 import { startRedis } from '../support/redis.ts';
+import { KILLS, SERIES_TIMEOUT_MS } from '../support/series.ts';
 import { ADMIN_TOKEN, guest, tidekeep } from '../support/serve.ts';
 import { contentsOf } from '../support/tamper.ts';
 
@@ -61,12 +62,14 @@ test('joins reach the same room during a stall of a second, and after it', async
   expect(session.room).toBe(room);
 });
 
-test('over 20 rounds of SIGKILL and restart, dead leases do not pile up', async () => {
+test(`over ${KILLS} rounds of SIGKILL and restart, dead leases do not pile up`, {
+  timeout: SERIES_TIMEOUT_MS,
+}, async () => {
   const { redis, store, first, second } = await twoServers();
   const owner = await guest(second.url, 'Owner', { adminToken: ADMIN_TOKEN });
   let server = first;
   const worlds = [];
-  for (let round = 0; round < 20; round++) {
+  for (let round = 0; round < KILLS; round++) {
     const client = through(server.url, owner);
     worlds.push(await client.createWorld({ game: 'ledger' }));
     // One request, with no retry: the dead hold nothing up.
