@@ -1,33 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
-import { createServer } from 'vite';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { openPage, SERVER_AWAY } from '../support/browser.ts';
-import { freePort, launch, scratchFolder } from '../support/processes.ts';
-
-const EXAMPLE = fileURLToPath(new URL('../../examples/card-table/', import.meta.url));
-/** The stock SDK reconnects only once it has been in a room for this long. */
-const SDK_MIN_UPTIME_MS = 5000;
+import { cardTable, SDK_MIN_UPTIME_MS } from '../support/card-table.ts';
 
 test("the card table's page plays on through a kill, with its hand, its turn and no reload", async () => {
-  const env = { ...process.env, PORT: String(await freePort()), STORE: scratchFolder() };
-  const serve = async () => {
-    const server = launch(process.execPath, ['--import', 'tsx', `${EXAMPLE}server.ts`], { env });
-    await server.printed(/http:/);
-    return server;
-  };
+  const { pageUrl, serverUrl, serve } = await cardTable();
   const server = await serve();
-  const port = await freePort();
-  const vite = await createServer({
-    ...{ root: EXAMPLE, configFile: false, cacheDir: scratchFolder(), logLevel: 'error' },
-    server: { host: '127.0.0.1', port, ws: false },
-  });
-  onTestFinished(() => vite.close());
-  await vite.listen();
-  const page = await openPage(`http://127.0.0.1:${port}/?port=${env.PORT}`, {
-    allowErrors: SERVER_AWAY,
-    otherOrigin: `http://127.0.0.1:${env.PORT}`,
-  });
+  const page = await openPage(pageUrl, { allowErrors: SERVER_AWAY, otherOrigin: serverUrl });
   const says = (text) => page.getByRole('status').getByText(text).waitFor();
   const layAndWait = async () => {
     await page.getByRole('button').first().click();
