@@ -6,6 +6,7 @@ import { keepLeases } from './heartbeat.ts';
 import { Lease } from './lease.ts';
 import { Loop, type Turn } from './loop.ts';
 import { type Answerer, Switchboard } from './switchboard.ts';
+import { startWatchdog } from './watchdog.ts';
 
 interface CoreEvents {
   turn: [Turn];
@@ -54,6 +55,7 @@ export class Core extends EventEmitter<CoreEvents> {
   /** Fails if the store is unsafe, or is another server's. */
   async start(): Promise<void> {
     await this.store.enlist(this.#describe());
+    startWatchdog();
     this.#endLeases = keepLeases(this.store, () => this.#describe());
     await this.switchboard.open().catch(async (error) => {
       await this.#endLeases();
@@ -75,11 +77,11 @@ export class Core extends EventEmitter<CoreEvents> {
 
   /** Takes a world that has no owner. Nothing, if another was quicker. */
   acquire({ record: { id }, owner }: StoredWorld, roomId?: string): Promise<Lease | undefined> {
-    return this.#take(id, async ({ fence }) => {
+    return this.#take(id, async (lease) => {
       const { store, processId } = this;
       // Still ours if a release failed, and our heartbeat would keep it so for ever.
       if (owner?.processId === processId) await store.release(id, owner.fence);
-      return (await store.acquire(id, { processId, fence, roomId }))?.fence === fence;
+      return lease.acquire(roomId);
     });
   }
 

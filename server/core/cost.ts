@@ -3,7 +3,7 @@
 import { performance as nodePerformance } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { clamp } from '../../shared/math/clamp.ts';
-import { TICK_MS } from '../../shared/protocol/time.ts';
+import { LEASE_MS, TICK_MS } from '../../shared/protocol/time.ts';
 
 const REVIEW_MS = 1000;
 /** What all worlds together may take of the thread. The remainder is for sockets, joins and the store. */
@@ -22,6 +22,7 @@ const BURST_MS = 1000;
 const LONGEST_REST_MS = 20_000;
 /** A world counts as slowed until it has needed no rest for this many reviews. */
 const CALM_REVIEWS = 2;
+const JUST_NOW_MS = 2 * TICK_MS;
 const UNLIMITED = Number.POSITIVE_INFINITY;
 
 /** The largest share that every world can be allowed, if those that want less leave the rest to the others. */
@@ -40,6 +41,7 @@ export class Cost {
   /** The share of the last second, 0 to 1, for which the main thread was busy with anything at all. */
   static processLoad = 0;
   static readonly #all = new Set<Cost>();
+  static #block = { ms: 0, endedAt: Number.NEGATIVE_INFINITY };
   static #reviews: NodeJS.Timeout | undefined;
 
   /** Milliseconds of the main thread that it took in the last second. */
@@ -49,9 +51,12 @@ export class Cost {
   onSlowedChange = () => {};
   /** Loading takes all the time that there is, and so does not count as overload. */
   isLoading = true;
+  /** All the time that it has taken. */
+  totalMs = 0;
+  /** When the time that is being measured began, on the monotonic clock. */
+  startedAt = 0;
   #depth = 0;
-  #startedAt = 0;
-  #spentMs = 0;
+  #reviewedMs = 0;
   #score = 0;
   #share = UNLIMITED;
   #restsUntil = 0;
@@ -60,6 +65,11 @@ export class Cost {
   constructor() {
     Cost.#all.add(this);
     Cost.#reviews ??= Cost.#startReviews();
+  }
+
+  /** For how long worlds that are held to a share have just kept every other from running. */
+  static get justBlockedMs(): number {
+    return performance.now() - Cost.#block.endedAt < JUST_NOW_MS ? Cost.#block.ms : 0;
   }
 
   get hasShare(): boolean {
@@ -73,11 +83,11 @@ export class Cost {
 
   /** The time from here to `end` is the world's. Pairs may nest. */
   begin(): void {
-    if (this.#depth++ === 0) this.#startedAt = performance.now();
+    if (this.#depth++ === 0) this.startedAt = performance.now();
   }
 
   end(): void {
-    if (--this.#depth === 0) this.#charge(performance.now() - this.#startedAt);
+    if (--this.#depth === 0) this.#charge(performance.now() - this.startedAt);
   }
 
   /** Ask before the world's code runs, and put that off while this is true. */
@@ -108,12 +118,16 @@ export class Cost {
   }
 
   #charge(ms: number): void {
-    this.#spentMs += ms;
+    this.totalMs += ms;
     if (ms <= TICK_MS && this.#score === 0 && this.#share === UNLIMITED) return;
     const wasBlocking = this.#isBlocking;
     this.#score = clamp(this.#score + (ms > TICK_MS ? Math.min(ms, SCORE.mostPerRun) : -ms), 0, SCORE.most);
     if (this.#isBlocking && !wasBlocking) Cost.#allot();
     const now = performance.now();
+    if (ms > TICK_MS && this.hasShare) {
+      const followsAnother = now - ms - Cost.#block.endedAt < JUST_NOW_MS;
+      Cost.#block = { ms: Math.min(LEASE_MS, ms + (followsAnother ? Cost.#block.ms : 0)), endedAt: now };
+    }
     const earnedAt = Math.max(this.#restsUntil, now - BURST_MS) + ms / this.#share;
     this.#restsUntil = Math.min(earnedAt, now + LONGEST_REST_MS);
   }
@@ -125,8 +139,8 @@ export class Cost {
   }
 
   #review(elapsedMs: number): void {
-    this.msPerSecond = Math.round((this.#spentMs / elapsedMs) * 1e6) / 1000;
-    this.#spentMs = 0;
+    this.msPerSecond = Math.round(((this.totalMs - this.#reviewedMs) / elapsedMs) * 1e6) / 1000;
+    this.#reviewedMs = this.totalMs;
     if (!this.isSlowed) this.#score = Math.max(0, this.#score - SCORE.lostPerReview);
     else if (this.#calmReviews++ >= CALM_REVIEWS) this.#setSlowed(false);
   }

@@ -1,17 +1,12 @@
-import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
-import { HistoryWriter, requireWorld } from '../storage/history.ts';
+import { TidekeepError, withCode } from '../../shared/protocol/errors.ts';
+import { HistoryWriter, missingWorld } from '../storage/history.ts';
 import { newId } from '../storage/ids.ts';
-import type {
-  Revision,
-  RevisionInfo,
-  Store,
-  StoredWorld,
-  TaskChange,
-  WorldRecord,
-} from '../storage/store.ts';
+import type { Revision, RevisionInfo, Store, TaskChange, WholeWorld, WorldRecord } from '../storage/store.ts';
 import { Cost } from './cost.ts';
 import { clearLoadCount, countLoad, queueLastTry } from './load-attempts.ts';
 import type { Loop } from './loop.ts';
+import { type Identity, rememberPosition, takeLostFrames } from './positions-seen.ts';
+import { Watch } from './watchdog.ts';
 
 /** What a lease needs of its process. */
 export interface LeaseHolder {
@@ -36,6 +31,9 @@ export interface LeasedWorld {
 export class Lease {
   readonly fence = newId();
   readonly cost = new Cost();
+  readonly watch: Watch;
+  /** How far the world had gone back, when it was loaded, from where this process last had it. */
+  lostFrames = 0;
   readonly released: Promise<void>;
   world: LeasedWorld | undefined;
   #onReleased = () => {};
@@ -45,31 +43,43 @@ export class Lease {
   });
   #releasing: Promise<void> | undefined;
   #endTry = () => {};
+  /** As it was read when the lease was taken, until it is loaded. */
+  #asAcquired: WholeWorld | undefined;
+  #identity: Identity | undefined;
 
   constructor(
     readonly core: LeaseHolder,
     readonly id: string,
     private readonly forget: () => void,
   ) {
+    this.watch = new Watch({ id, location: core.store.location }, this.cost);
     this.released = new Promise((resolve) => {
       this.#onReleased = resolve;
     });
   }
 
+  /** False if another owns the world, or it is missing. */
+  async acquire(roomId?: string, options?: { force?: boolean }): Promise<boolean> {
+    const { store, processId } = this.core;
+    const found = await store.acquireAndRead(this.id, { processId, fence: this.fence, roomId }, options);
+    this.#asAcquired = found?.world;
+    return found?.owner.fence === this.fence;
+  }
+
   /** Counts a load and runs it. If it fails, the lease is released. */
-  async load<Loaded>(load: (stored: StoredWorld) => Promise<Loaded>): Promise<Loaded> {
+  async load<Loaded>(load: (stored: WholeWorld) => Promise<Loaded>): Promise<Loaded> {
     const { store } = this.core;
     try {
-      // Read only now: until it was acquired, its last owner could still save.
-      const stored = await requireWorld(store, this.id);
+      const stored = this.#asAcquired ?? (await store.readWhole(this.id));
+      this.#asAcquired = undefined;
+      if (!stored) throw missingWorld();
+      this.#identity = { id: this.id, createdAt: stored.record.createdAt };
+      this.lostFrames = takeLostFrames(store, this.#identity, stored.position);
       this.#endTry = await queueLastTry(stored);
       await countLoad(store, stored);
       return await load(stored);
     } catch (cause) {
-      const error =
-        cause instanceof TidekeepError
-          ? cause
-          : new TidekeepError('internal', `The world failed to load: ${messageOf(cause)}`, { cause });
+      const error = withCode(cause, 'internal', 'The world failed to load');
       if (error.code !== 'internal' && error.code !== 'parked') await clearLoadCount(store, this.id);
       await this.release();
       throw error;
@@ -101,6 +111,7 @@ export class Lease {
     if (!isOurs || (await store.acquire(id, { processId, fence, roomId }))?.fence !== fence)
       throw new TidekeepError('moving', 'Another process has made this world');
     this.core.unreserve(id);
+    this.#identity = { id, createdAt: record.createdAt };
     return this.history(first.info);
   }
 
@@ -108,6 +119,11 @@ export class Lease {
     this.world = world;
     this.cost.isLoading = false;
     this.#onRunning(world);
+  }
+
+  /** Notes how far the world was stored when it stopped here. */
+  stoppedAt(position: number): void {
+    if (this.#identity) rememberPosition(this.core.store, this.#identity, position);
   }
 
   /** Waits for a load that is under way, and then has the world saved and released. */
@@ -122,6 +138,7 @@ export class Lease {
     this.#releasing ??= (async () => {
       this.#endTry();
       this.cost.close();
+      this.watch.close();
       await this.core.store.release(this.id, this.fence).catch(() => {});
       this.forget();
       this.#onReleased();

@@ -3,12 +3,18 @@ import { limits } from '../../shared/protocol/limits.ts';
 import { missingWorld } from '../storage/history.ts';
 import type { Store, StoredWorld, WorldRecord } from '../storage/store.ts';
 
-// Rules that hang or exhaust memory take the process with them and can record nothing. So a load is counted
-// in the store before it begins, and the count starts again whenever the journal has moved on.
+// Rules that exhaust memory take the process with them and can record nothing. So a load is counted in the store
+// before it begins, and the count starts again whenever the journal has moved on.
+
+const WAY_OUT = 'Its owner or the operator can roll it back or try again';
 
 export function refuseParked({ parked }: WorldRecord): void {
   if (parked !== undefined) throw new TidekeepError('parked', parked);
 }
+
+/** A world that is parked already keeps its reason. */
+export const withFaultParking = (record: WorldRecord, reason: string): WorldRecord =>
+  record.parked === undefined ? { ...record, parked: `${reason}. ${WAY_OUT}` } : record;
 
 const fruitlessLoads = ({ id, loads }: WorldRecord, position: number) =>
   loads?.position === position && !uncleared.has(id) ? loads.count : 0;
@@ -36,13 +42,14 @@ export async function queueLastTry({ record, position }: StoredWorld): Promise<(
 }
 
 /** Counts a load, or parks a world whose last loads all stored nothing. */
-export async function countLoad(store: Store, { record: { id }, position }: StoredWorld): Promise<void> {
-  const record = await store.updateWorld(id, (current) => {
+export async function countLoad(store: Store, { record: known, position }: StoredWorld): Promise<void> {
+  const { id } = known;
+  const withLoad = (current: WorldRecord) => {
     const count = fruitlessLoads(current, position);
     if (count < limits.fruitlessLoads) return { ...current, loads: { position, count: count + 1 } };
-    const parked = `The world is parked: it failed ${count} times in a row. Its owner or the operator can roll it back or try again`;
-    return { ...current, parked };
-  });
+    return withFaultParking(current, `The world is parked: it failed ${count} times in a row`);
+  };
+  const record = await store.updateWorld(id, withLoad, known);
   uncleared.delete(id);
   if (!record) throw missingWorld();
   refuseParked(record);

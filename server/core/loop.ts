@@ -1,27 +1,36 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { limits } from '../../shared/protocol/limits.ts';
 import { TICK_MS } from '../../shared/protocol/time.ts';
 import type { JournalWrite, Store, Verdict } from '../storage/store.ts';
+import { CommitPipeline } from './commit-pipeline.ts';
 import { Cost } from './cost.ts';
 
 export interface Looped {
+  readonly id: string;
+  readonly cost: Cost;
+  /** False once it is closing, which is never put off. */
+  readonly isOpen: boolean;
+  /** False while it must have the verdict on its last write before it goes on. */
+  readonly canAdvance: boolean;
   /** Runs up to this many ticks, and returns what must be stored before anyone sees it. */
   advance(ticks: number): JournalWrite | undefined;
   /** Its next `advance` should ask the store whether it is still ours, even if there is nothing to store. */
-  checkSoon?(): void;
+  checkSoon(): void;
+  /** Called once for each write, in order. */
   committed(verdict: Verdict): void;
-  /** The write may or may not have landed, and will be made again. */
+  /** Its writes may or may not have landed, and will be made again. */
   commitFailed(error: unknown): void;
 }
 
-/** One pass over every world. */
+/** All that the loop did from one of its ticks to the next, for worlds of any tick rate. */
 export interface Turn {
+  /** How many writes were answered. */
   worlds: number;
   ticks: number;
-  /** Ticks given up because the loop was further behind than it catches up. */
+  /** Ticks given up because the loop or the store was further behind than worlds catch up. */
   droppedTicks: number;
   lateMs: number;
   stepMs: number;
+  /** How long the slowest commit waited for its answer. */
   commitMs: number;
   publishMs: number;
 }
@@ -32,37 +41,70 @@ export interface LoopListener {
   storeBack(): void;
 }
 
-const RETRY_MS = 100;
+/** The part of the store that fails as one, and the worlds in it. */
+interface Shard {
+  commits: CommitPipeline<Looped>;
+  members: Set<Member>;
+  /** Those that were passed over for want of a verdict, and go on as soon as one comes. */
+  passedOver: Set<Member>;
+}
+
+interface Member {
+  world: Looped;
+  shard: Shard;
+  sleeps: boolean;
+  /** Ticks that came while it was passed over. */
+  owedTicks: number;
+}
+
 /** Sleeping worlds must find out whether they are still ours. So many of them ask this often, one lot after another. */
 const SLEEPERS_PER_CHECK = 100;
 export const TICKS_PER_CHECK = 5;
 /** Each commit costs the same CPU and disk flush however little it holds, so worlds in a hurry share one this often. */
 const HURRIED_GAP_MS = 10;
+/** Worlds that are held to a share stop taking turns after this long, so that the next tick is not late. */
+const SHARED_SLICE_MS = 0.8 * TICK_MS;
 
-/** Drives every world of a process: take what has happened in each, store it all in one write, and then show it. */
+const newTurn = (ticks: number, droppedTicks: number, lateMs: number): Turn => ({
+  worlds: 0,
+  ticks,
+  droppedTicks,
+  lateMs,
+  stepMs: 0,
+  commitMs: 0,
+  publishMs: 0,
+});
+
+/** Drives every world of a process: take what has happened in each, store it in one write for each shard, and then show it. */
 export class Loop {
-  readonly #worlds = new Set<Looped>();
+  readonly #members = new Map<Looped, Member>();
+  readonly #shards = new Map<ReturnType<Store['shardOf']>, Shard>();
+  readonly #ticking = new Set<Member>();
   /** The one that has waited longest for its check comes first. */
-  readonly #sleepers = new Set<Looped>();
+  readonly #sleepers = new Set<Member>();
+  #hurried = new Set<Member>();
+  /** Sleepers that were in a hurry but had to rest. They are asked again at the next tick. */
+  readonly #resting = new Set<Member>();
+  #turn = newTurn(0, 0, 0);
   #ticksRun = 0;
-  #hurried = new Set<Looped>();
   #running = false;
   #abandoned = false;
-  #commitStarted: number | undefined;
   #lastCommitAt = Number.NEGATIVE_INFINITY;
-  #failing = false;
+  #isStoreLost = false;
   /** Set while the loop waits for a tick. */
   #wakeEarly: (() => void) | undefined;
 
   constructor(
-    private readonly store: Pick<Store, 'commit'>,
+    private readonly store: Pick<Store, 'commit' | 'shardOf'>,
     private readonly listener: LoopListener,
   ) {}
 
-  /** True from a commit's first failure, or once it has taken long enough for players to notice. */
+  /** True while no world of this process can play, because each one's shard fails or is slow to answer. */
   get waitingForStore(): boolean {
-    const slow = this.#commitStarted !== undefined && performance.now() - this.#commitStarted > 20 * TICK_MS;
-    return this.#failing || slow;
+    const used = [...this.#shards.values()].filter(
+      ({ members, commits }) => members.size > 0 || commits.isWaiting,
+    );
+    return used.length > 0 && used.every(({ commits }) => commits.isWaiting);
   }
 
   /** The share of the last second, 0 to 1, for which the process's main thread was busy. */
@@ -70,64 +112,99 @@ export class Loop {
     return Cost.processLoad;
   }
 
+  /** The most ticks that a world makes up at once. Time that a slowed world took from the others is made up in full. */
+  get catchUpTicks(): number {
+    return limits.catchUpTicks + Math.ceil(Cost.justBlockedMs / TICK_MS);
+  }
+
+  /** The commits among which this world's go. */
+  commitsOf(worldId: string): Pick<CommitPipeline<Looped>, 'isWaiting'> {
+    return this.#shardOf(worldId).commits;
+  }
+
   /** A world that `sleeps` is not ticked, and so costs nothing until it hurries. */
   add(world: Looped, { sleeps = false } = {}): void {
-    (sleeps ? this.#sleepers : this.#worlds).add(world);
+    const member = { world, shard: this.#shardOf(world.id), sleeps, owedTicks: 0 };
+    this.#members.set(world, member);
+    member.shard.members.add(member);
+    (sleeps ? this.#sleepers : this.#ticking).add(member);
     if (!this.#running) void this.#run();
   }
 
   remove(world: Looped): void {
-    this.#worlds.delete(world);
-    this.#sleepers.delete(world);
-    this.#hurried.delete(world);
+    const member = this.#members.get(world);
+    if (!member) return;
+    this.#members.delete(world);
+    const { members, passedOver } = member.shard;
+    for (const set of [members, passedOver, this.#ticking, this.#sleepers, this.#hurried, this.#resting])
+      set.delete(member);
   }
 
-  /** Gives a world that keeps its own time a turn of no ticks, without waiting for the next tick. */
+  /** Advances a world by no ticks, without waiting for the next one. */
   hurry(world: Looped): void {
-    if (!this.#worlds.has(world) && !this.#sleepers.has(world)) return;
-    this.#hurried.add(world);
+    const member = this.#members.get(world);
+    if (!member) return;
+    this.#hurried.add(member);
     this.#wakeEarly?.();
   }
 
   /** Gives up on a store that is not coming back. Nothing that it did not store was shown. */
   abandon(): void {
     this.#abandoned = true;
+    for (const { commits } of this.#shards.values()) commits.abandon();
+  }
+
+  #shardOf(worldId: string): Shard {
+    const name = this.store.shardOf(worldId);
+    const shard: Shard = this.#shards.get(name) ?? {
+      members: new Set(),
+      passedOver: new Set(),
+      commits: new CommitPipeline(this.store, {
+        answered: (worlds, verdicts, elapsedMs) => this.#answered(shard, worlds, verdicts, elapsedMs),
+        failed: (error) => this.#failed(shard, error),
+      }),
+    };
+    this.#shards.set(name, shard);
+    return shard;
   }
 
   async #run(): Promise<void> {
     this.#running = true;
     // Ticks are due at fixed times on the monotonic clock, so neither slow ticks nor the date make them drift.
     let dueAt = performance.now();
-    while (this.#worlds.size + this.#sleepers.size > 0 && !this.#abandoned) {
+    while (this.#members.size > 0) {
       const isTick = await this.#wait(dueAt);
+      if (this.#abandoned) break;
       const hurried = this.#hurried;
       this.#hurried = new Set();
       if (!isTick) {
-        await this.#turn(hurried, 0);
+        this.#advanceAll(hurried, 0);
         continue;
       }
       const lateMs = Math.max(0, performance.now() - dueAt);
       const due = 1 + Math.floor(lateMs / TICK_MS);
       dueAt += due * TICK_MS;
-      const ticks = Math.min(due, limits.catchUpTicks);
-      const timings = await this.#turn(this.#dueWorlds(hurried), ticks);
-      this.listener.turned({ ticks, droppedTicks: due - ticks, lateMs, ...timings });
+      const ticks = Math.min(due, this.catchUpTicks);
+      this.listener.turned(this.#turn);
+      this.#turn = newTurn(ticks, due - ticks, lateMs);
+      this.#advanceAll(this.#dueAtTick(hurried), ticks);
     }
     this.#running = false;
   }
 
   /** Those that tick, and the sleepers that are in a hurry or are next to be checked. */
-  #dueWorlds(hurried: Set<Looped>): Iterable<Looped> {
-    if (this.#sleepers.size === 0) return this.#worlds;
-    const due = new Set([...this.#worlds, ...hurried]);
+  #dueAtTick(hurried: Set<Member>): Iterable<Member> {
+    if (this.#sleepers.size === 0) return this.#ticking;
+    const due = new Set([...this.#ticking, ...hurried, ...this.#resting]);
+    this.#resting.clear();
     let checks =
       ++this.#ticksRun % TICKS_PER_CHECK === 0 ? Math.min(SLEEPERS_PER_CHECK, this.#sleepers.size) : 0;
-    for (const world of this.#sleepers) {
+    for (const member of this.#sleepers) {
       if (checks-- === 0) break;
-      this.#sleepers.delete(world);
-      this.#sleepers.add(world);
-      world.checkSoon?.();
-      due.add(world);
+      this.#sleepers.delete(member);
+      this.#sleepers.add(member);
+      member.world.checkSoon();
+      due.add(member);
     }
     return due;
   }
@@ -153,45 +230,67 @@ export class Loop {
     });
   }
 
-  async #turn(worlds: Iterable<Looped>, ticks: number) {
-    const started = performance.now();
-    const writers: Looped[] = [];
-    const writes: JournalWrite[] = [];
-    for (const world of worlds) {
-      const write = world.advance(ticks);
-      if (!write) continue;
-      writers.push(world);
-      writes.push(write);
+  #advanceAll(members: Iterable<Member>, ticks: number): void {
+    const startedAt = performance.now();
+    const { catchUpTicks } = this;
+    const sharers: Member[] = [];
+    let mostOwed = 0;
+    for (const member of members) {
+      const { world, shard } = member;
+      const owed = member.owedTicks + ticks;
+      if (owed > mostOwed) mostOwed = owed;
+      member.owedTicks = Math.min(owed, catchUpTicks);
+      if (!shard.commits.takesWritesAt(startedAt) || !world.canAdvance) shard.passedOver.add(member);
+      else if (world.cost.hasShare && world.isOpen) sharers.push(member);
+      else this.#advance(member);
     }
-    const stepped = performance.now();
-    const verdicts = writes.length > 0 ? await this.#commit(writes) : [];
-    const committed = performance.now();
-    for (const [index, verdict] of verdicts.entries()) writers[index]?.committed(verdict);
-    return {
-      worlds: writes.length,
-      stepMs: stepped - started,
-      commitMs: committed - stepped,
-      publishMs: performance.now() - committed,
-    };
+    if (sharers.length > 0) this.#advanceSharers(sharers);
+    const steppedAt = performance.now();
+    this.#turn.stepMs += steppedAt - startedAt;
+    this.#turn.droppedTicks += Math.max(0, mostOwed - catchUpTicks);
+    for (const { commits } of this.#shards.values()) if (commits.send()) this.#lastCommitAt = steppedAt;
   }
 
-  /** An error leaves the outcome unknown, so the same bytes go again until the store gives its verdicts. */
-  async #commit(writes: JournalWrite[]): Promise<Verdict[]> {
-    this.#commitStarted = this.#lastCommitAt = performance.now();
-    while (!this.#abandoned) {
-      try {
-        const verdicts = await this.store.commit(writes);
-        if (this.#failing) this.listener.storeBack();
-        this.#failing = false;
-        this.#commitStarted = undefined;
-        return verdicts;
-      } catch (error) {
-        if (!this.#failing) this.listener.storeLost(error);
-        this.#failing = true;
-        for (const world of [...this.#worlds, ...this.#sleepers]) world.commitFailed(error);
-        await sleep(RETRY_MS);
+  /** The one that has rested longest goes first. Those that get no turn lose its ticks, which is what slows them. */
+  #advanceSharers(sharers: Member[]): void {
+    const endsAt = performance.now() + SHARED_SLICE_MS;
+    for (const member of sharers.sort((a, b) => a.world.cost.restsUntil - b.world.cost.restsUntil)) {
+      const { cost } = member.world;
+      if (performance.now() < endsAt && !cost.mustRest()) {
+        this.#advance(member);
+        continue;
       }
+      cost.putOff();
+      member.owedTicks = 0;
+      if (member.sleeps) this.#resting.add(member);
     }
-    return [];
+  }
+
+  #advance(member: Member): void {
+    const write = member.world.advance(member.owedTicks);
+    member.owedTicks = 0;
+    if (write) member.shard.commits.add(member.world, write);
+  }
+
+  #answered({ passedOver }: Shard, worlds: Looped[], verdicts: Verdict[], elapsedMs: number): void {
+    if (this.#isStoreLost && ![...this.#shards.values()].some(({ commits }) => commits.isFailing)) {
+      this.#isStoreLost = false;
+      this.listener.storeBack();
+    }
+    const startedAt = performance.now();
+    for (let index = 0; index < worlds.length; index++) worlds[index]?.committed(verdicts[index] as Verdict);
+    const turn = this.#turn;
+    turn.worlds += worlds.length;
+    turn.commitMs = Math.max(turn.commitMs, elapsedMs);
+    turn.publishMs += performance.now() - startedAt;
+    if (passedOver.size === 0) return;
+    for (const { world } of passedOver) this.hurry(world);
+    passedOver.clear();
+  }
+
+  #failed({ members }: Shard, error: unknown): void {
+    if (!this.#isStoreLost) this.listener.storeLost(error);
+    this.#isStoreLost = true;
+    for (const { world } of members) world.commitFailed(error);
   }
 }

@@ -9,6 +9,7 @@ import { Gate } from './gate.ts';
 import type { Lease, LeasedWorld } from './lease.ts';
 import { clearLoadCount } from './load-attempts.ts';
 import { type Looped, TICKS_PER_CHECK } from './loop.ts';
+import { Stalls } from './stalls.ts';
 import { WakeUp } from './wake-up.ts';
 import type { Ending, SaveRequest, WorldSource } from './world-source.ts';
 
@@ -41,14 +42,21 @@ export class OwnedWorld implements Looped, LeasedWorld {
   #taken = 0;
   #stored = 0;
   #captured = 0;
+  /** How many writes have no verdict yet, and how many got a `gap` that a later verdict may explain. */
+  #inFlight = 0;
+  #inDoubt = 0;
+  /** The writes in flight that the world has run ahead of, the oldest first. The gate holds their output. */
+  readonly #setAside: { to: number; hasEffects: boolean }[] = [];
+  /** A fault ends the world only once the sound entries before it are stored and shown. */
+  #fault: Ending | undefined;
+  readonly #commits: { isWaiting: boolean };
   #wantedSaves: WantedSave[] = [];
-  /** How many of those came before the entry in flight, and so can be served when it is stored. */
+  /** How many of those came before the newest entry, and so can be served when it is stored. */
   #savesDue = 0;
   /** A world that writes nothing must ask whether it is still ours. */
   #idleTicks = 0;
-  #sleeps = false;
   readonly #wakeUp: WakeUp;
-  /** Effects that wait for the next entry, and whether the entry in flight has any. */
+  /** Effects that wait for the next entry, and whether the newest entry has any. */
   #effects: Task[] = [];
   #isStoringEffects = false;
   #isStoreFailing = false;
@@ -63,6 +71,7 @@ export class OwnedWorld implements Looped, LeasedWorld {
     readonly source: WorldSource,
   ) {
     this.#wakeUp = new WakeUp(lease.id, source.firstAlarmAt?.(), () => this.hurry());
+    this.#commits = lease.core.loop.commitsOf(lease.id);
     if ('history' in beginning) {
       this.#history = beginning.history;
       this.#taken = this.#stored = beginning.position;
@@ -71,6 +80,10 @@ export class OwnedWorld implements Looped, LeasedWorld {
     this.ended = new Promise<Ending>((resolve) => {
       this.#onEnded = resolve;
     }).then((ending) => this.#windUp(ending));
+  }
+
+  get id(): string {
+    return this.lease.id;
   }
 
   get isOpen(): boolean {
@@ -87,7 +100,29 @@ export class OwnedWorld implements Looped, LeasedWorld {
   }
 
   get isWaitingForStore(): boolean {
-    return this.#isStoreFailing || this.lease.core.loop.waitingForStore;
+    return this.#isStoreFailing || this.#commits.isWaiting;
+  }
+
+  /** The journal's end, as far as the store has confirmed it. */
+  get storedPosition(): number {
+    return this.#stored;
+  }
+
+  get canAdvance(): boolean {
+    if (this.#inFlight === 0) return true;
+    if (this.#inDoubt > 0 || this.#fault || this.#phase === 'finishing') return false;
+    if (this.#isAllSetAside) return true;
+    // A snapshot is taken when its entry is stored, and until then the world must stay as it is.
+    if (this.#savesDue > 0 || this.#dueSave()) return false;
+    return !this.#hasUnshownFrames || this.source.canShowAhead?.() === true;
+  }
+
+  get #isAllSetAside(): boolean {
+    return this.#setAside.length === this.#inFlight + this.#inDoubt;
+  }
+
+  get #hasUnshownFrames(): boolean {
+    return this.#taken > (this.#setAside.at(-1)?.to ?? this.#stored);
   }
 
   /** While this holds, the next entry must move the journal on, because effects are stored only with one that does. */
@@ -97,7 +132,11 @@ export class OwnedWorld implements Looped, LeasedWorld {
 
   /** A world that `sleeps` gets no ticks, and calls `hurry` whenever it has something to store. */
   start({ sleeps = false } = {}): void {
-    this.#sleeps = sleeps;
+    const stalls = new Stalls(this.lease, (error) => this.#fail(error));
+    this.lease.watch.onStall = (stall) => {
+      this.source.stalled?.(stall.ms);
+      void stalls.judge(stall);
+    };
     this.lease.core.loop.add(this, { sleeps });
     this.lease.run(this);
     this.#wakeUp.stored();
@@ -130,7 +169,7 @@ export class OwnedWorld implements Looped, LeasedWorld {
   /** The save holds all that happened before it was asked for. */
   save(name?: string): Promise<Saved> {
     if (this.#phase !== 'playing' && this.#phase !== 'closing') return Promise.reject(worldGone());
-    if (this.#sleeps) this.hurry();
+    this.hurry();
     return new Promise((resolve, reject) => this.#wantedSaves.push({ name, resolve, reject }));
   }
 
@@ -138,7 +177,7 @@ export class OwnedWorld implements Looped, LeasedWorld {
   close({ deletes = false } = {}): void {
     if (this.#phase === 'playing') this.#phase = 'closing';
     this.#deletes ||= deletes;
-    if (this.#sleeps) this.hurry();
+    this.hurry();
   }
 
   async handOver(): Promise<boolean> {
@@ -153,26 +192,29 @@ export class OwnedWorld implements Looped, LeasedWorld {
 
   advance(ticks: number): JournalWrite | undefined {
     if (this.#phase === 'finishing' || this.#phase === 'ended' || this.#isCreating) return undefined;
-    const isComplete = this.#phase === 'closing' || this.#wantedSaves.length > 0;
+    const from = this.#taken;
+    const wantsAll = this.#phase === 'closing' || this.#wantedSaves.length > 0;
     let bytes: Uint8Array | undefined;
     this.cost.begin();
     try {
-      const entry = this.source.nextEntry(this.#stored, { ticks, isComplete: isComplete || this.hasTasks });
+      if (!this.#isAllSetAside) this.#runAhead();
+      const entry = this.source.nextEntry(from, { ticks, isComplete: wantsAll || this.hasTasks });
       this.#taken += entry?.frames ?? 0;
       bytes = entry?.bytes;
     } catch (error) {
-      this.#end({ reason: 'fault', error });
+      this.#fail(error);
       return undefined;
     } finally {
       this.cost.end();
     }
     this.gate.cover();
-    this.#savesDue = this.#wantedSaves.length;
-    if (this.#phase === 'closing') this.#phase = 'finishing';
-    const hasMoved = this.#taken > this.#stored;
+    const isComplete = (wantsAll || this.#phase === 'closing') && !this.source.isBehind;
+    this.#savesDue = isComplete ? this.#wantedSaves.length : 0;
+    if (isComplete && this.#phase === 'closing') this.#phase = 'finishing';
+    const hasMoved = this.#taken > from;
     if (!this.#history) {
       if (hasMoved || this.#savesDue > 0) void this.#create();
-      else this.committed('stored');
+      else this.#storedNext();
       return undefined;
     }
     if (!hasMoved && !isComplete) {
@@ -181,39 +223,22 @@ export class OwnedWorld implements Looped, LeasedWorld {
       if (this.#idleTicks < TICKS_PER_CHECK) return undefined;
     }
     this.#idleTicks = 0;
+    this.#inFlight++;
     const { id: worldId, fence } = this.lease;
-    return {
-      worldId,
-      fence,
-      from: this.#stored,
-      to: this.#taken,
-      bytes,
-      tasks: hasMoved ? this.#takeTasks() : undefined,
-    };
+    return { worldId, fence, from, to: this.#taken, bytes, tasks: hasMoved ? this.#takeTasks() : undefined };
   }
 
   committed(verdict: Verdict): void {
     if (this.#phase === 'ended') return;
-    if (verdict === 'fenced' || verdict === 'gap') {
+    this.#inFlight--;
+    // A write that is made again finds a gap also if a later one had landed, which that one's verdict will show.
+    if (verdict === 'gap' && this.#inFlight > 0) this.#inDoubt++;
+    else if (verdict === 'fenced' || verdict === 'gap')
       this.#end({ reason: 'fenced', afterOutage: this.#isStoreFailing });
-      return;
-    }
-    this.#isStoreFailing = false;
-    const hasMoved = this.#taken > this.#stored;
-    this.#stored = this.#taken;
-    this.cost.begin();
-    try {
-      if (hasMoved) this.lease.loadSurvived();
-      this.#wakeUp.stored();
-      if (this.#isStoringEffects) this.lease.core.effects.poll();
-      this.#isStoringEffects = false;
-      if (hasMoved) this.source.stored?.();
-      this.gate.release();
-      this.#saveIfDue();
-    } catch (error) {
-      this.#end({ reason: 'fault', error });
-    } finally {
-      this.cost.end();
+    else {
+      for (; this.#inDoubt > 0; this.#inDoubt--) this.#storedNext();
+      this.#storedNext();
+      if (this.#fault && this.#inFlight === 0) this.#end(this.#fault);
     }
   }
 
@@ -221,6 +246,49 @@ export class OwnedWorld implements Looped, LeasedWorld {
     this.#isStoreFailing = true;
     for (const wanted of this.#wantedSaves.splice(0)) wanted.reject(error);
     this.#savesDue = 0;
+  }
+
+  /** Makes the output of the newest entry before it is stored, so that the world can go on. */
+  #runAhead(): void {
+    const hasFrames = this.#hasUnshownFrames;
+    this.#setAside.push({ to: this.#taken, hasEffects: this.#isStoringEffects });
+    this.#isStoringEffects = false;
+    this.#wakeUp.setAside();
+    this.gate.setAside(() => hasFrames && this.source.show?.());
+  }
+
+  /** The oldest entry in flight is stored. */
+  #storedNext(): void {
+    if (this.#phase === 'ended') return;
+    this.#isStoreFailing = false;
+    const setAside = this.#setAside.shift();
+    const to = setAside?.to ?? this.#taken;
+    const hasMoved = to > this.#stored;
+    this.#stored = to;
+    this.cost.begin();
+    try {
+      if (hasMoved) this.lease.loadSurvived();
+      this.#wakeUp.stored();
+      if (setAside?.hasEffects ?? this.#isStoringEffects) this.lease.core.effects.poll();
+      if (setAside) this.gate.releaseOldest();
+      else this.#showNewest(hasMoved);
+    } catch (error) {
+      this.#end({ reason: 'fault', error });
+    } finally {
+      this.cost.end();
+    }
+  }
+
+  #showNewest(hasMoved: boolean): void {
+    this.#isStoringEffects = false;
+    if (hasMoved) this.source.show?.();
+    this.gate.release();
+    this.#saveIfDue();
+  }
+
+  #fail(error: unknown): void {
+    this.#fault ??= { reason: 'fault', error };
+    if (this.#inFlight === 0) this.#end(this.#fault);
   }
 
   #takeTasks(): TaskChange[] | undefined {
@@ -240,7 +308,7 @@ export class OwnedWorld implements Looped, LeasedWorld {
       const first = toRevision({ ...draft, kind: 'checkpoint', name: 'Start', position: 0 }, 1);
       const { record, roomId } = this.beginning as NewWorld;
       this.#history = await this.#untilStored(() => this.lease.create(record, first, roomId, tasks));
-      this.committed('stored');
+      this.#storedNext();
     } catch (error) {
       this.#end(
         hasCode(error, 'moving') ? { reason: 'fenced', afterOutage: false } : { reason: 'fault', error },
@@ -262,9 +330,12 @@ export class OwnedWorld implements Looped, LeasedWorld {
     }
   }
 
+  #dueSave(): SaveRequest | undefined {
+    return this.#taken > this.#captured ? this.source.dueSave(this.#taken - this.#captured) : undefined;
+  }
+
   #saveIfDue(): void {
-    const due =
-      this.#stored > this.#captured ? this.source.dueSave(this.#stored - this.#captured) : undefined;
+    const due = this.#dueSave();
     const isAnyOther = this.#savesDue > 0 || this.#phase === 'finishing';
     if (due && (due.kind !== 'automatic' || !isAnyOther))
       this.#snapshot(due).catch((error) => this.#reportAutosave(error));
@@ -339,11 +410,21 @@ export class OwnedWorld implements Looped, LeasedWorld {
     this.#onEnded(ending);
   }
 
+  /** A store that has gone back refuses a write just as it does when another process has the world. */
+  async #lostFrames(): Promise<number | undefined> {
+    const stored = await this.lease.core.store.getWorld(this.id).catch(() => undefined);
+    return stored && stored.position < this.#stored ? this.#stored - stored.position : undefined;
+  }
+
   async #windUp(ending: Ending): Promise<Ending> {
     const { lease } = this;
     try {
+      if (ending.reason === 'fenced') ending.lostFrames = await this.#lostFrames();
+      if (ending.reason !== 'fenced' || !ending.lostFrames) lease.stoppedAt(this.#stored);
       await this.source.windUp(ending);
-      const isBlameless = ending.reason === 'closed' || (ending.reason === 'fenced' && ending.afterOutage);
+      const isBlameless =
+        ending.reason === 'closed' ||
+        (ending.reason === 'fenced' && (ending.afterOutage || !!ending.lostFrames));
       if (isBlameless && this.#history) await clearLoadCount(lease.core.store, lease.id);
     } finally {
       await lease.release();

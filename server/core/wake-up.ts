@@ -16,6 +16,8 @@ export class WakeUp {
   /** The first alarm as of the last entry that was taken, and as of the last that was stored. */
   #taken: number;
   #stored: number;
+  /** The same for each entry that the world has run ahead of, the oldest first. */
+  readonly #setAside: number[] = [];
   /** When the task in the store is due, if that is known. */
   #taskDueAt: number | undefined;
   #timer: NodeJS.Timeout | undefined;
@@ -46,16 +48,21 @@ export class WakeUp {
     return wakeTask(this.worldId, firstAlarmAt);
   }
 
-  /** The last entry is stored. */
+  /** The world goes on before its last entry is stored. */
+  setAside(): void {
+    this.#setAside.push(this.#taken);
+  }
+
+  /** The oldest entry in flight is stored. */
   stored(): void {
-    this.#stored = this.#taken;
+    this.#stored = this.#setAside.shift() ?? this.#taken;
     if (this.#stored !== this.#timerAt) this.#setTimer();
   }
 
-  /** For whoever has claimed the task: when it should be due next, whether or not the entry in flight is stored. */
+  /** For whoever has claimed the task: when it should be due next, whether or not the entries in flight are stored. */
   handToClaimant(): number | undefined {
     this.#taskDueAt = undefined;
-    const dueAt = Math.min(this.#stored, this.#taken);
+    const dueAt = Math.min(this.#stored, ...this.#setAside, this.#taken);
     return dueAt === NEVER ? undefined : dueAt;
   }
 

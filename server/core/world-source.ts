@@ -4,7 +4,7 @@ import type { Saved } from '../../shared/protocol/room.ts';
 import type { Draft } from '../storage/history.ts';
 
 export interface EntryRequest {
-  /** How many ticks of the loop have passed. It is 0 in a turn that the world asked for. */
+  /** How many ticks of the loop have passed. It can be 0 when the world has hurried. */
   ticks: number;
   /** A snapshot follows, so nothing may be kept back for a later entry. */
   isComplete: boolean;
@@ -28,17 +28,22 @@ export interface SaveRequest {
 export type Ending =
   | { reason: 'closed'; saved: boolean }
   | { reason: 'deleted' }
-  | { reason: 'fenced'; afterOutage: boolean }
+  /** With `lostFrames`, the store has gone back by so many frames that had been shown. */
+  | { reason: 'fenced'; afterOutage: boolean; lostFrames?: number }
   | { reason: 'fault'; error: unknown };
 
 export interface WorldSource {
   /** The entry follows this position of the journal. If this throws, the world ends with a fault. */
   nextEntry(after: number, request: EntryRequest): NextEntry | undefined;
+  /** While this holds, a save or the end waits for more entries, because what came before it has not all run. */
+  readonly isBehind?: boolean;
   /** When its first alarm is due, as of its last entry. The world is then given a turn, and loaded if it must be. */
   firstAlarmAt?(): number | undefined;
-  /** The last entry is stored, and may be shown. */
-  stored?(): void;
-  /** Asked after each commit while there are frames that no snapshot holds. */
+  /** Makes the output of the last entry. That is stored, unless the gate `isAhead`, where it must then be held. */
+  show?(): void;
+  /** Whether `show` may come before the last entry is stored. If not, the world has one entry in flight at most. */
+  canShowAhead?(): boolean;
+  /** Asked for each entry, maybe more than once, while there are frames that no snapshot holds. */
   dueSave(unsavedFrames: number): SaveRequest | undefined;
   /**
    * Freezes the world as of its last entry. Play goes on while what this returns checks and compresses that. If it
@@ -47,6 +52,8 @@ export interface WorldSource {
   capture(): () => Promise<Snapshot>;
   saved?(saved: Saved): void;
   autosaveFailed(error: unknown): void;
+  /** One call of its code held up the whole process for about this long. */
+  stalled?(ms: number): void;
   /** The process is stopping. This must lead to the world's `close`. */
   handOver(): void;
   /** Runs after the world has ended, while its lease is still held. */

@@ -1,6 +1,6 @@
 import { limits } from '../../shared/protocol/limits.ts';
 import type { Saved } from '../../shared/protocol/room.ts';
-import { TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
+import { TICK_MS, TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
 import { effectTask } from '../core/effects.ts';
 import type { Lease } from '../core/lease.ts';
 import { OwnedWorld, worldGone } from '../core/owned-world.ts';
@@ -25,15 +25,20 @@ import { estimateSize, shareOfSave, type WorldSize } from './world-size.ts';
 /** How many frames lie between automatic saves and between hashes. In a game of turns, a frame is a move. */
 const framesBetween = (tickRate: number) =>
   tickRate === 0 ? { saves: 100, hashes: 5 } : { saves: 30 * tickRate, hashes: 5 * tickRate };
+/** A world is saved early once it has taken this much time, because a replay would take as much again. */
+const SPENT_MS_PER_SAVE = 3000;
+/** After this long an entry begins no further command or frame, so that other worlds get their tick. */
+const SLICE_MS = TICK_MS;
 /** A large world is saved early when it has grown by this share of what a save may hold. */
 const GROWTH_PER_SAVE = 0.05;
 
 /** Frames that failed before the journal got them. */
 export type Unstored = Omit<JournalSpan, 'from'>;
 
-export interface WorldListener extends Pick<WorldSource, 'autosaveFailed'> {
-  /** The simulation is at a stored frame, which may now be shown. */
-  stored(): void;
+export interface WorldListener
+  extends Required<Pick<WorldSource, 'autosaveFailed' | 'canShowAhead' | 'stalled'>> {
+  /** The simulation is at this position, which is to be shown as `WorldSource.show` says. */
+  show(position: number): void;
   saved(saved: Saved): void;
   /** A snapshot came near what a save may hold. */
   nearlyTooLarge(size: WorldSize): void;
@@ -61,9 +66,18 @@ const NO_COMMANDS: readonly Command[] = [];
 export class LiveWorld implements WorldSource {
   readonly owned: OwnedWorld;
   #queue: Command[] = [];
-  /** By index in the queue. Most commands want no answer. */
+  /** How many commands have left the queue. A command's number is this plus its index there. */
+  #commandsRun = 0;
+  /** By the number of their command. Most commands want no answer. */
   readonly #waiters = new Map<number, Waiter>();
-  readonly #wantsAnswer = (index: number) => this.#waiters.has(index);
+  readonly #wantsAnswer = (index: number) => this.#waiters.has(this.#commandsRun + index);
+  /** How many commands must have run before the saves that are asked for. */
+  #commandsBeforeSave = 0;
+  #sliceEndsAt = 0;
+  readonly #isOutOfTime = () => performance.now() > this.#sliceEndsAt;
+  #position: number;
+  /** When the last snapshot was taken, by the total of the world's cost. */
+  #capturedAtMs = 0;
   #unstored: Unstored | undefined;
   readonly #between: ReturnType<typeof framesBetween>;
   #autosaveFrames: number;
@@ -75,10 +89,10 @@ export class LiveWorld implements WorldSource {
   #lastTick = 0;
   #stopTicks = () => {};
   #isClosing = false;
-  /** Those who wait for the next frame, whichever commands it has. */
-  #frameWaiters: Waiter[] = [];
+  /** Those who wait until so many commands have run. */
+  #frameWaiters: (Waiter & { commands: number })[] = [];
   #begun = false;
-  /** Whether the last commit held a frame. */
+  /** Whether the last entry held a frame. */
   #hasMoved = false;
   /** The estimated share of a save at which the world is next saved, and so measured, without waiting. */
   #saveAtShare = limits.savePercentForWarning / 100;
@@ -90,6 +104,7 @@ export class LiveWorld implements WorldSource {
     private readonly listener: WorldListener,
   ) {
     this.#history = history;
+    this.#position = position;
     this.#createdAt = record.createdAt;
     this.#between = framesBetween(simulation.game.tickRate);
     // Worlds that load together, as after a failover, must not all save together.
@@ -106,6 +121,12 @@ export class LiveWorld implements WorldSource {
 
   get open(): boolean {
     return this.owned.isOpen;
+  }
+
+  get isBehind(): boolean {
+    if (this.#begun && this.#commandsRun < this.#commandsBeforeSave) return true;
+    // Running all that a slowed world has queued could take minutes. Nobody has had an answer to it.
+    return this.#isClosing && this.#queue.length > 0 && !this.owned.cost.isSlowed;
   }
 
   /** The newest revision known to be sound. */
@@ -153,22 +174,21 @@ export class LiveWorld implements WorldSource {
     this.#queueDueAlarms();
     this.#hurry();
     return new Promise((resolve, reject) =>
-      this.#waiters.set(this.#queue.push(command) - 1, { resolve, reject }),
+      this.#waiters.set(this.#commandsRun + this.#queue.push(command) - 1, { resolve, reject }),
     );
   }
 
   /** The save holds every command that was sent before it. */
-  async save(name?: string): Promise<Saved> {
-    // The core asks for a save's last entry at once, which would be too early for a slow world's next tick.
-    if (this.simulation.game.tickRate !== TICKS_PER_SECOND && this.#queue.length > 0) await this.#nextFrame();
-    if (!this.open) throw worldGone();
+  save(name?: string): Promise<Saved> {
+    if (!this.open) return Promise.reject(worldGone());
+    this.#commandsBeforeSave = this.#commandsRun + this.#queue.length;
     return this.owned.save(name);
   }
 
   /** Runs the alarms that are due, and resolves to when the world must next be woken. */
   async wake(): Promise<number | undefined> {
     this.#queueDueAlarms();
-    if (this.#hasQueuedAlarms) await this.#nextFrame();
+    if (this.#hasQueuedAlarms) await this.#queueStored();
     return this.owned.nextWakeUp();
   }
 
@@ -192,8 +212,11 @@ export class LiveWorld implements WorldSource {
     const ticks = this.#ticksDue(request);
     const entries: JournalEntry[] = [];
     let frames = 0;
+    const { watch } = this.owned.lease;
+    watch.enter();
+    this.#sliceEndsAt = this.owned.cost.startedAt + SLICE_MS;
     try {
-      while (frames < ticks && this.#hasFrame()) {
+      while (frames < ticks && this.#hasFrame() && !(frames > 0 && this.#isOutOfTime())) {
         this.#runFrame(after + ++frames, entries);
         // A checkpoint is a snapshot of this very tick, and only a stored tick can be one.
         if (this.simulation.checkpoint !== undefined) break;
@@ -201,7 +224,12 @@ export class LiveWorld implements WorldSource {
     } catch (error) {
       this.#unstored = { to: after + frames, entries };
       throw error;
+    } finally {
+      watch.leave();
     }
+    this.#position = after + frames;
+    this.#hasMoved = frames > 0;
+    if (this.#queue.length > 0) this.#hurry();
     return { frames, bytes: entries.length > 0 ? encodeChunk(wellFormed(entries)) : undefined };
   }
 
@@ -209,22 +237,34 @@ export class LiveWorld implements WorldSource {
     return this.simulation.state.alarms?.[0]?.at;
   }
 
-  stored(): void {
-    this.#hasMoved = true;
-    this.listener.stored();
+  show(): void {
+    const { watch } = this.owned.lease;
+    watch.enter();
+    try {
+      this.listener.show(this.#position);
+    } finally {
+      watch.leave();
+    }
+  }
+
+  canShowAhead(): boolean {
+    return this.listener.canShowAhead();
   }
 
   dueSave(unsavedFrames: number): SaveRequest | undefined {
     const { checkpoint, state } = this.simulation;
     if (!this.#hasMoved) return undefined;
     if (checkpoint !== undefined) return { kind: 'checkpoint', name: checkpoint };
-    const isDue = unsavedFrames >= this.#autosaveFrames || !state.characters.some(({ present }) => present);
+    const isCostly = this.owned.cost.totalMs - this.#capturedAtMs > SPENT_MS_PER_SAVE;
+    const isDue =
+      unsavedFrames >= this.#autosaveFrames || isCostly || !state.characters.some(({ present }) => present);
     return isDue ? { kind: 'automatic' } : undefined;
   }
 
   capture() {
     const { game, state } = this.simulation;
-    const captured = capture(game, state);
+    const captured = this.owned.lease.watch.run(() => capture(game, state));
+    this.#capturedAtMs = this.owned.cost.totalMs;
     this.#autosaveFrames = this.#between.saves;
     const measured = (size: WorldSize) => {
       if (shareOfSave(size) >= limits.savePercentForWarning / 100) this.listener.nearlyTooLarge(size);
@@ -238,6 +278,10 @@ export class LiveWorld implements WorldSource {
 
   autosaveFailed(error: unknown): void {
     this.listener.autosaveFailed(error);
+  }
+
+  stalled(ms: number): void {
+    this.listener.stalled(ms);
   }
 
   windUp(ending: Ending): Promise<void> {
@@ -255,21 +299,23 @@ export class LiveWorld implements WorldSource {
     if (this.simulation.game.tickRate === 0) this.owned.hurry();
   }
 
-  /** Resolves once the next frame is stored. */
-  #nextFrame(): Promise<unknown> {
+  /** Resolves once all that is now queued has run and is stored. */
+  #queueStored(): Promise<unknown> {
     if (!this.open) return Promise.reject(worldGone());
     this.#begun = true;
     this.#hurry();
-    return new Promise((resolve, reject) => this.#frameWaiters.push({ resolve, reject }));
+    const commands = this.#commandsRun + this.#queue.length;
+    return new Promise((resolve, reject) => this.#frameWaiters.push({ resolve, reject, commands }));
   }
 
   #ticksDue({ ticks }: EntryRequest): number {
     const { tickRate } = this.simulation.game;
-    if (tickRate === TICKS_PER_SECOND) return ticks;
     if (tickRate === 0 || this.#isClosing) return 1;
+    if (tickRate === TICKS_PER_SECOND) return ticks;
     const last = this.#lastTick;
     this.#lastTick = ticksSoFar(tickRate);
-    return Math.min(this.#lastTick - last, Math.ceil((limits.catchUpTicks * tickRate) / TICKS_PER_SECOND));
+    const { catchUpTicks } = this.owned.lease.core.loop;
+    return Math.min(this.#lastTick - last, Math.ceil((catchUpTicks * tickRate) / TICKS_PER_SECOND));
   }
 
   /** Called before a command is queued, so that a move that comes after its deadline also runs after it. */
@@ -292,17 +338,13 @@ export class LiveWorld implements WorldSource {
 
   #runFrame(position: number, entries: JournalEntry[]): void {
     const { simulation } = this;
-    let commands = NO_COMMANDS;
-    if (this.#queue.length > 0) {
-      commands = this.#queue;
-      this.#queue = [];
-      this.#hasQueuedAlarms = false;
-    }
+    let commands = this.#queue.length > 0 ? this.#queue.slice() : NO_COMMANDS;
     simulation.outside.now = Date.now();
     let hash: string | undefined;
     try {
       const given = commands === NO_COMMANDS ? commands : asJournalled(commands);
-      this.#holdAnswers(simulation.runFrame(given, this.#wantsAnswer));
+      const answers = simulation.runFrame(given, this.#wantsAnswer, this.#isOutOfTime);
+      if (answers.length > 0) commands = this.#takeFromQueue(answers);
       if (position % this.#between.hashes === 0) hash = canonicalHash(simulation.state.world);
     } finally {
       // A frame that throws is journalled too, for its fault report.
@@ -315,16 +357,29 @@ export class LiveWorld implements WorldSource {
       this.owned.addEffect(effectTask(this.owned.lease.id, effect, cause && `${this.#createdAt} ${cause}`));
   }
 
-  #holdAnswers(answers: unknown[]): void {
-    if (this.#waiters.size + this.#frameWaiters.length === 0) return;
+  /** Takes the commands that have run, and holds their answers at the gate. */
+  #takeFromQueue(answers: unknown[]): Command[] {
+    const first = this.#commandsRun;
+    const commands = this.#queue.splice(0, answers.length);
+    this.#commandsRun += commands.length;
+    this.#hasQueuedAlarms &&= this.#queue.some(([, type]) => type === '@alarm' || type === '@restartAlarms');
+    if (this.#waiters.size + this.#frameWaiters.length > 0) this.#holdAnswers(answers, first);
+    return commands;
+  }
+
+  #holdAnswers(answers: unknown[], first: number): void {
     const hold = ({ resolve, reject }: Waiter, answer?: unknown) =>
       this.owned.gate.hold(
         () => resolve(answer),
         () => reject(worldGone()),
       );
-    for (const [index, waiter] of this.#waiters) hold(waiter, answers[index]);
-    for (const waiter of this.#frameWaiters.splice(0)) hold(waiter);
-    this.#waiters.clear();
+    for (const [number, waiter] of this.#waiters) {
+      if (number >= this.#commandsRun) break;
+      this.#waiters.delete(number);
+      hold(waiter, answers[number - first]);
+    }
+    while (this.#frameWaiters[0] && this.#frameWaiters[0].commands <= this.#commandsRun)
+      hold(this.#frameWaiters.shift() as Waiter);
   }
 
   /** A world that grows fast could pass from no warning to no save between two automatic ones. */

@@ -1,9 +1,10 @@
 import type { Notice } from '../../shared/protocol/room.ts';
+import type { Watch } from '../core/watchdog.ts';
 import { type HistoryWriter, type Opened, openNewest } from '../storage/history.ts';
 import { type JournalSpan, readSpan } from '../storage/journal.ts';
 import { keepJournal } from '../storage/kept-journal.ts';
 import { refuseTooNew } from '../storage/migrations.ts';
-import type { Store, StoredWorld } from '../storage/store.ts';
+import type { Store, StoredWorld, WholeWorld } from '../storage/store.ts';
 import type { Game } from './define-game.ts';
 import { hasSameRules, type Replayed, replay } from './replay.ts';
 import { Simulation, type State } from './simulation.ts';
@@ -19,15 +20,29 @@ export interface LoadedWorld extends Replayed {
   unfaithful: boolean;
 }
 
-/** The world at its latest stored tick. Writes nothing, so it needs no ownership. */
-export async function loadWorld(store: Store, game: Game, stored: StoredWorld): Promise<LoadedWorld> {
+/** The world at its latest stored tick. Writes nothing, so it needs no ownership. An owner gives its `watch`. */
+export async function loadWorld(
+  store: Store,
+  game: Game,
+  stored: StoredWorld & Partial<WholeWorld>,
+  watch?: Watch,
+): Promise<LoadedWorld> {
   const { head, record } = stored;
   refuseTooNew(game, head.gameVersion);
-  const opened = await openNewest(store, stored, async (bytes) => (await openSnapshot(game, bytes)).state);
-  const journal = await readSpan(store, record.id, opened.base.position);
+  const opened = await openNewest(
+    store,
+    stored,
+    async (bytes) => (await openSnapshot(game, bytes, watch)).state,
+  );
+  const journal = await readSpan(
+    store,
+    record.id,
+    opened.base.position,
+    opened.base === head ? stored.journal : undefined,
+  );
   const simulation = new Simulation(game, opened.snapshot);
   const upgraded = !hasSameRules(game, head);
-  const replayed = await replay(simulation, journal, !upgraded);
+  const replayed = await replay(simulation, journal, !upgraded, watch);
   const unfaithful = replayed.divergedAt !== undefined || (upgraded && journal.to > journal.from);
   return { ...replayed, simulation, opened, journal, upgraded, unfaithful };
 }

@@ -1,5 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
+import pLimit from 'p-limit';
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
+import { Cost } from '../core/cost.ts';
+import type { Watch } from '../core/watchdog.ts';
 import { canonicalHash } from '../storage/canonical.ts';
 import type { Command, JournalSpan } from '../storage/journal.ts';
 import { versionOf } from '../storage/migrations.ts';
@@ -15,7 +18,9 @@ export interface Replayed {
   checkpoint?: { name: string; position: number; captured: Capture };
 }
 
+/** Ticks and sockets get their turn after each slice, and the replays of other worlds after each round of slices. */
 const SLICE_MS = 4;
+const ROUND_MS = 50;
 
 export const hasSameRules = (game: Game, saved: { gameVersion: number; rulesVersion: number }): boolean =>
   saved.gameVersion === versionOf(game) && saved.rulesVersion === game.rulesVersion;
@@ -28,16 +33,11 @@ function stillFits(game: Game, [, type, input]: Command): boolean {
   return type.startsWith('@') || fits(game.commands, type, input);
 }
 
-async function run(simulation: Simulation, journal: JournalSpan, sameRules: boolean): Promise<Replayed> {
+/** Runs one frame for each step, and notes what it finds in `replayed`. */
+function* framesOf(simulation: Simulation, journal: JournalSpan, sameRules: boolean, replayed: Replayed) {
   const { game, state } = simulation;
   const entries = new Map(journal.entries.map((entry) => [entry[0], entry]));
-  const replayed: Replayed = { hashesChecked: 0 };
-  let sliceEnd = 0;
   for (let position = journal.from + 1; position <= journal.to; position++) {
-    if (performance.now() > sliceEnd) {
-      await setImmediate();
-      sliceEnd = performance.now() + SLICE_MS;
-    }
     const [, commands = [], hash] = entries.get(position) ?? [];
     const fitting = sameRules ? commands : commands.filter((command) => stillFits(game, command));
     try {
@@ -56,15 +56,44 @@ async function run(simulation: Simulation, journal: JournalSpan, sameRules: bool
     if (simulation.checkpoint !== undefined) {
       replayed.checkpoint = { name: simulation.checkpoint, position, captured: capture(game, state) };
     }
+    yield;
   }
-  return replayed;
 }
 
-let turn: Promise<unknown> = Promise.resolve();
+/** Replays that ran side by side would each add a slice to the delay of every tick. */
+const oneAtATime = pLimit(1);
 
-/** Replays take turns and run in short slices, so that a hundred loads at once do not stall live rooms. */
-export function replay(simulation: Simulation, journal: JournalSpan, sameRules: boolean): Promise<Replayed> {
-  const replayed = turn.then(() => run(simulation, journal, sameRules));
-  turn = replayed.catch(() => {});
-  return replayed;
+/** A world whose frames are too slow rests between them, as it would in play. */
+export async function replay(
+  simulation: Simulation,
+  journal: JournalSpan,
+  sameRules: boolean,
+  watch?: Watch,
+): Promise<Replayed> {
+  const replayed: Replayed = { hashesChecked: 0 };
+  const frames = framesOf(simulation, journal, sameRules, replayed);
+  const cost = watch?.cost ?? new Cost();
+  let isDone = journal.to === journal.from;
+  const runSlice = () => {
+    cost.begin();
+    try {
+      do isDone = frames.next().done === true;
+      while (!isDone && performance.now() < cost.startedAt + SLICE_MS);
+    } finally {
+      cost.end();
+    }
+  };
+  const runRound = async () => {
+    const endsAt = performance.now() + ROUND_MS;
+    do {
+      await setImmediate();
+      watch ? watch.run(runSlice) : runSlice();
+    } while (!isDone && performance.now() < endsAt && !cost.mustRest());
+  };
+  try {
+    while (!isDone) await cost.rested().then(() => oneAtATime(runRound));
+    return replayed;
+  } finally {
+    if (!watch) cost.close();
+  }
 }

@@ -140,16 +140,24 @@ export class Simulation<World extends Ticking = Ticking> {
     return this.state.seating?.ended === true;
   }
 
-  /** One journal position: the commands, then a tick if the world is ticking. Returns the wanted answers. */
-  runFrame(commands: readonly Command[], wantsAnswer = (_index: number) => true): unknown[] {
+  /**
+   * One journal position: the commands, then a tick if the world is ticking. Returns the wanted answers, with a place
+   * for each command that ran. Once `isOutOfTime`, no further one does.
+   */
+  runFrame(
+    commands: readonly Command[],
+    wantsAnswer = (_index: number) => true,
+    isOutOfTime = () => false,
+  ): unknown[] {
     this.checkpoint = undefined;
     if (this.effects.length > 0) this.effects = [];
     this.outside.beginFrame();
     if (this.#alarmsJustSet.size > 0) this.#alarmsJustSet.clear();
-    const answers = commands.map((command, index) => {
-      const answer = this.#run(command);
-      return wantsAnswer(index) ? keepAnswer(answer) : undefined;
-    });
+    const answers: unknown[] = [];
+    while (answers.length < commands.length && !(answers.length > 0 && isOutOfTime())) {
+      const answer = this.#run(commands[answers.length] as Command);
+      answers.push(wantsAnswer(answers.length) ? keepAnswer(answer) : undefined);
+    }
     const { state } = this;
     if (this.ticking) {
       state.world.tick++;

@@ -4,6 +4,7 @@ import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { typedText } from '../../shared/protocol/text.ts';
 import { TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
+import type { Watch } from '../core/watchdog.ts';
 import { firstDifference } from '../storage/canonical.ts';
 import type { Draft } from '../storage/history.ts';
 import { migrate, versionOf } from '../storage/migrations.ts';
@@ -181,10 +182,12 @@ export async function draftOf<const Facts extends Partial<Draft>>(
 export async function openSnapshot(
   game: Game,
   bytes: Uint8Array,
+  watch?: Watch,
 ): Promise<{ header: TideHeader; state: State }> {
   const { header, body } = await readTide(bytes);
   if (header.game !== game.id) {
     throw new TidekeepError('save_foreign', `The save is of another game than ${game.id}`);
   }
-  return { header, state: openState(game, header.gameVersion, body) };
+  const open = () => openState(game, header.gameVersion, body);
+  return { header, state: watch ? watch.run(open) : open() };
 }

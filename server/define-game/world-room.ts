@@ -8,6 +8,7 @@ import {
   type Rollback,
   type RoomMessages,
   type RoomStatus,
+  SEEN_MESSAGE,
 } from '../../shared/protocol/room.ts';
 import { DAY_MS } from '../../shared/protocol/time.ts';
 import { memberOf } from '../accounts/members.ts';
@@ -16,6 +17,7 @@ import { actionsOf, may, requirePermission } from '../accounts/permissions.ts';
 import { ClientLink } from '../colyseus/client-link.ts';
 import type { WorldRecord } from '../storage/store.ts';
 import { Refused } from './define-game.ts';
+import { holdStateAhead } from './held-state.ts';
 import type { LiveWorld } from './live-world.ts';
 import { RoomPulse } from './pulse.ts';
 import type { Quotas } from './quotas.ts';
@@ -26,11 +28,14 @@ import { withoutSecrets } from './secrets.ts';
 import { type Emitted, eventsFor, hostCommand, pausingCharacters } from './simulation.ts';
 import { RoomView } from './view/room-view.ts';
 import { WatchedLoad } from './watched-load.ts';
+import { wentBackNotice } from './went-back.ts';
 
 export const ROOM_NAME = 'tidekeep';
 /** In case word of a removal is lost on its way from another process. */
 const MEMBER_CHECK_MS = 10_000;
 const IDLE_MEMBER_CHECK_MS = 60_000;
+/** How often clients are told the journal's position. In between they count patches, of which a frame makes one at most. */
+const FRAMES_PER_POSITION = 100;
 
 /** What a room needs from its host. */
 export interface RoomSetup {
@@ -45,6 +50,8 @@ export interface RoomSetup {
   waitingForStore(): boolean;
   quotas: Quotas;
   report(error: unknown): void;
+  /** A client says that it had seen so many frames more than this room loaded. */
+  clientSawMore(frames: number): void;
 }
 
 interface Occupant extends Sender, NumberedTicket {
@@ -73,6 +80,8 @@ export class WorldRoom extends Room {
   #pulse: RoomPulse | undefined;
   #status: RoomStatus = { characters: [], paused: false, pausedBy: [], waitingForStore: false };
   #rosterShown = -1;
+  #loadedPosition = 0;
+  #toldPosition = 0;
   #patchedSincePulse = false;
   #msSinceMemberCheck = 0;
 
@@ -101,6 +110,8 @@ export class WorldRoom extends Room {
       pulse: (elapsedMs) => this.#pulseClients(elapsedMs),
       checkStore: () => this.#checkStore(),
     });
+    this.#loadedPosition = this.#toldPosition = setup.world.owned.storedPosition;
+    this.onMessage(SEEN_MESSAGE, (client, position) => this.#hearSeen(client, position));
     routeMessages(this, setup.world, {
       senderOf: (client) => this.#occupants.get(client),
       requirePermission: ({ playerId }, action) =>
@@ -152,6 +163,7 @@ export class WorldRoom extends Room {
     const { world, release, notices, rollback } = this.#setup;
     const { game } = world.simulation;
     const link = new ClientLink(client, () => this.kickClient(client.sessionId, CloseCode.WITH_ERROR));
+    holdStateAhead(client, world.owned.gate);
     const arrival = { ...ticket, client, link };
     try {
       await (ticket.watching ? this.#admitSpectator(arrival) : this.#admitPlayer(arrival));
@@ -168,6 +180,10 @@ export class WorldRoom extends Room {
           release,
           status: this.#status,
           rollback,
+          positions:
+            this.#tickRate > 0
+              ? { loaded: this.#loadedPosition, now: world.owned.storedPosition }
+              : undefined,
         }),
       );
       for (const notice of notices) client.send('notice', notice);
@@ -195,16 +211,28 @@ export class WorldRoom extends Room {
     if (method !== 'onJoin' && method !== 'onCreate') this.#setup.report(error);
   }
 
-  /** Shows the stored tick. */
-  publish(): void {
+  /** A change of the roster is written to the record and puts players out, neither of which can be held back. */
+  canPublishAhead(): boolean {
+    return this.#rosterShown === this.world.simulation.rosterVersion && !this.#status.waitingForStore;
+  }
+
+  /** Shows the world's last frame, or holds that at the gate if the frame is not yet stored. */
+  publish(position: number): void {
     const { simulation } = this.#setup.world;
     const isRosterNew = this.#rosterShown !== simulation.rosterVersion;
     const unseated = isRosterNew ? this.#followSeating() : [];
     if (this.#view.publish()) this.#patchedSincePulse = true;
-    this.#tellEvents(simulation.takeEvents(), unseated);
+    const emitted = simulation.takeEvents();
+    if (emitted.length > 0) this.#tellEvents(emitted, unseated);
+    if (position - this.#toldPosition >= FRAMES_PER_POSITION && this.#tickRate > 0)
+      this.#tellPosition(position);
     if (!isRosterNew && !this.#status.waitingForStore) return;
     this.#rosterShown = simulation.rosterVersion;
     this.#changeStatus({ ...this.#rosterStatus(), waitingForStore: false });
+  }
+
+  showSlowed(isSlowed: boolean): void {
+    this.#changeStatus({ slowed: isSlowed || undefined });
   }
 
   tell<Name extends keyof RoomMessages>(name: Name, message: RoomMessages[Name]): void {
@@ -289,15 +317,26 @@ export class WorldRoom extends Room {
   }
 
   #tellEvents(emitted: Emitted[], unseated: Occupant[]): void {
-    if (emitted.length === 0) return;
-    if (emitted.every(({ to }) => !to)) {
-      this.tell('events', eventsFor(emitted));
-      return;
-    }
-    for (const { client, character } of [...this.#occupants.values(), ...unseated]) {
-      const events = eventsFor(emitted, character);
-      if (events.length > 0) client.send('events', events);
-    }
+    this.world.owned.gate.holdWhileAhead(() => {
+      if (emitted.every(({ to }) => !to)) return this.tell('events', eventsFor(emitted));
+      for (const { client, character } of [...this.#occupants.values(), ...unseated]) {
+        const events = eventsFor(emitted, character);
+        if (events.length > 0) client.send('events', events);
+      }
+    });
+  }
+
+  #tellPosition(position: number): void {
+    this.#toldPosition = position;
+    this.world.owned.gate.holdWhileAhead(() => this.tell('pulse', position));
+  }
+
+  /** A client's word cannot be checked, so nobody else is told of it. */
+  #hearSeen(client: Client, position: unknown): void {
+    const frames = Number.isSafeInteger(position) ? (position as number) - this.#loadedPosition : 0;
+    if (frames <= 0 || this.#setup.notices.some(({ code }) => code === 'went_back')) return;
+    this.#setup.clientSawMore(frames);
+    client.send('notice', wentBackNotice(frames, this.#tickRate));
   }
 
   #admitSocket(arrival: Occupant): void {

@@ -40,12 +40,10 @@ export class Seconds {
     const now = readClocks();
     this.#clocks = now;
     const elapsedMs = now.nowMs - before.nowMs;
-    // The loop does not step while it commits, so a slow store uses it up although the process is idle.
-    const loopMs = turns.reduce((sum, turn) => sum + turn.stepMs + turn.commitMs + turn.publishMs, 0);
     const { rss, heapUsed } = process.memoryUsage();
     return {
       number: this.#count++,
-      load: thousandths(Math.min(1, Math.max(loopMs, now.activeMs - before.activeMs) / elapsedMs)),
+      load: thousandths(Math.min(1, (now.activeMs - before.activeMs) / elapsedMs)),
       cpu: thousandths((now.cpuMs - before.cpuMs) / elapsedMs),
       memoryBytes: rss,
       heapBytes: heapUsed,

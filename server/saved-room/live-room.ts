@@ -26,6 +26,7 @@ import type { Players } from './players/players.ts';
 import { inDevelopment } from './problems.ts';
 import { Recorder, type RecorderOptions } from './recorder.ts';
 import { loadRoomSave, tokenHashesIn } from './room-save.ts';
+import { holdToShare } from './slow-room.ts';
 
 /** How long a stopping process lets a room's hooks and handlers finish. */
 const FINISH_MS = 5000;
@@ -79,7 +80,9 @@ export class LiveRoom implements WorldSource {
           throw new TidekeepError('bad_request', "Pass this room's saveId as an option");
       },
     });
-    time.isRunning = () => this.#isRunning();
+    time.isRunning = () => this.#isRunning() && !lease.cost.mustRest();
+    options.code.timing = lease.watch;
+    holdToShare(room, lease);
     wrap(room, 'broadcastPatch', (broadcast) => {
       const hasPatched = broadcast();
       // The room's own code may have called this, and be halfway through a change.
@@ -126,14 +129,13 @@ export class LiveRoom implements WorldSource {
 
   start(): void {
     this.recorder.mustWrite = 'record' in this.options.beginning && this.#isRunning();
+    this.#reportLoss(this.options.lease.lostFrames);
     this.world.start();
     this.#lookSoon();
   }
 
   save(name?: string) {
-    const saved = this.world.save(name);
-    this.world.hurry();
-    return saved;
+    return this.world.save(name);
   }
 
   effect(name: string, payload: unknown): void {
@@ -162,7 +164,6 @@ export class LiveRoom implements WorldSource {
     // A room with a saveId is meant to be opened again, however it was closed.
     if (!deletes) contents.isEnding = false;
     this.world.close({ deletes });
-    this.world.hurry();
     return this.world.ended;
   }
 
@@ -209,10 +210,15 @@ export class LiveRoom implements WorldSource {
     this.options.code.guard('onSaveFailed', () => room.onSaveFailed?.(error))();
   }
 
+  stalled(ms: number): void {
+    logger.warn(`${this.room.constructor.name} (world ${this.world.id}) stalled the process for ${ms} ms`);
+  }
+
   async windUp(ending: Ending): Promise<void> {
     const { room, lease, save } = this.options;
     if (ending.reason === 'fault')
       logger.error(`${room.constructor.name} is stopped: ${messageOf(ending.error)}`);
+    if (ending.reason === 'fenced') this.#reportLoss(ending.lostFrames);
     if (this.#phase !== 'ending') return this.#unload(ending);
     if (ending.reason === 'closed' && save.saveId !== undefined)
       await lease.core.store.updateWorld(lease.id, ({ tags, ...record }) => record).catch(() => {});
@@ -223,6 +229,12 @@ export class LiveRoom implements WorldSource {
     const { room, save } = this.options;
     this.#hasBegun ||= this.roster.seats.length === 0 && (save.saveId === undefined || !room.autoDispose);
     return this.#hasBegun && this.#phase === 'live' && !this.isHeld && !this.world.isWaitingForStore;
+  }
+
+  #reportLoss(lostFrames = 0): void {
+    if (lostFrames === 0) return;
+    const name = `${this.room.constructor.name} (world ${this.world.id})`;
+    logger.error(`${name}: the store has gone back, and lost ${lostFrames} changes that players had seen`);
   }
 
   #lookSoon(look?: Look): void {
@@ -252,7 +264,6 @@ export class LiveRoom implements WorldSource {
     this.#phase = 'unloading';
     time.freeze();
     this.world.close();
-    this.world.hurry();
   }
 
   async #unload(ending: Ending): Promise<void> {

@@ -2,6 +2,7 @@
 import { logger, type Room } from '@colyseus/core';
 import { handlesMessage } from '../colyseus/room.ts';
 import { wrap } from '../colyseus/wrap.ts';
+import type { Watch } from '../core/watchdog.ts';
 import type { Loose } from './graph/graph.ts';
 import { Closures } from './time/closures.ts';
 
@@ -15,6 +16,8 @@ export class RoomCode {
   readonly unfinished = new Set<Promise<unknown>>();
   /** Hears of a handler or a timestep that is set up where a resumed room would not set it up again. */
   setUpLate = (_what: string): void => {};
+  /** Set once the room is live. Its calls then count towards its cost, and may not hang. */
+  timing: Watch | undefined;
 
   // Defining onUncaughtException would do much of this, but it also breaks plugins and makes a failed request resolve.
   constructor(private readonly room: Room) {
@@ -43,8 +46,16 @@ export class RoomCode {
   watch(callback: Callback): Callback {
     const { closures, unfinished } = this;
     const waits = isAsync(callback);
+    const code = this;
     return function (this: unknown, ...args) {
-      const result = closures.watch(() => callback.apply(this, args), waits);
+      const { timing } = code;
+      let result: unknown;
+      timing?.enter();
+      try {
+        result = closures.watch(() => callback.apply(this, args), waits);
+      } finally {
+        timing?.leave();
+      }
       if (!(result instanceof Promise)) return result;
       const finish = () => unfinished.delete(result);
       unfinished.add(result);

@@ -8,7 +8,7 @@ import { TICK_MS } from '../../shared/protocol/time.ts';
 import { openNewest, toRevision } from '../storage/history.ts';
 import { newSecret } from '../storage/ids.ts';
 import { readSpan } from '../storage/journal.ts';
-import type { Store, StoredWorld, WorldRecord } from '../storage/store.ts';
+import type { Store, StoredWorld, WholeWorld, WorldRecord } from '../storage/store.ts';
 import { packBody, readStoredTide, type TideHeader, writeTide } from '../storage/tide-file.ts';
 import { validate } from '../storage/validate.ts';
 import { applyEdits } from './graph/edits.ts';
@@ -100,14 +100,19 @@ const seatsIn = (graph: Graph) =>
   (rowAt(graph, 'seats') ?? []).slice(1).map((cell) => graph.rows[rowIn(cell) as number] as Row);
 
 /** The room as it was last stored. It writes nothing, so it needs no lease. */
-export async function loadRoomSave(store: Store, stored: StoredWorld) {
+export async function loadRoomSave(store: Store, stored: StoredWorld & Partial<WholeWorld>) {
   const { id, game } = stored.record;
   const {
     snapshot: save,
     base,
     damage,
   } = await openNewest(store, stored, (bytes) => openRoomSave(game, bytes));
-  const journal = await readSpan<[position: number, edits: unknown[]]>(store, id, base.position);
+  const journal = await readSpan<[position: number, edits: unknown[]]>(
+    store,
+    id,
+    base.position,
+    base === stored.head ? stored.journal : undefined,
+  );
   for (const [position, edits] of journal.entries) {
     try {
       applyEdits(save, edits);

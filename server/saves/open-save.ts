@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
-import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
+import { TidekeepError, withCode } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { typedText } from '../../shared/protocol/text.ts';
 import type { Game } from '../define-game/define-game.ts';
@@ -87,10 +87,7 @@ function attempt<Read>(read: () => Read | undefined, open: (read: Read) => Opene
     const result = read();
     return result === undefined ? undefined : async () => open(result);
   } catch (cause) {
-    const error =
-      cause instanceof TidekeepError
-        ? cause
-        : new TidekeepError('save_invalid', `The save cannot be read: ${messageOf(cause)}`, { cause });
+    const error = withCode(cause, 'save_invalid', 'The save cannot be read');
     return () => Promise.reject(error);
   }
 }

@@ -76,13 +76,14 @@ export interface Opened<Snapshot> {
 /** Opens a world's head or, if that is damaged, its fallback. One that is too new or invalid is refused. */
 export async function openNewest<Snapshot>(
   store: Store,
-  { record, head }: StoredWorld,
+  { record, head, headBytes }: StoredWorld & { headBytes?: Uint8Array },
   open: (bytes: Uint8Array) => Promise<Snapshot>,
 ): Promise<Opened<Snapshot>> {
   let damage: TidekeepError | undefined;
   const attempt = async (revision: number, base: RevisionInfo) => {
     try {
-      const bytes = (await store.readRevision(record.id, revision)) ?? new Uint8Array();
+      const known = revision === head.revision ? headBytes : undefined;
+      const bytes = known ?? (await store.readRevision(record.id, revision)) ?? new Uint8Array();
       return { snapshot: await open(bytes), base, damage };
     } catch (error) {
       if (!hasCode(error, 'save_empty', 'save_cut', 'save_damaged', 'save_foreign')) throw error;

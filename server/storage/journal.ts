@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { Packr, RESET_BUFFER_MODE } from 'msgpackr';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import type { JournalChunk, Store } from './store.ts';
+import type { Journal, JournalChunk, Store } from './store.ts';
 import { wellFormed } from './well-formed.ts';
 
 export type Command = readonly [character: string, type: string, input: unknown];
@@ -48,8 +48,9 @@ export async function readSpan<Entry extends AnyEntry = JournalEntry>(
   store: Store,
   worldId: string,
   from: number,
+  alreadyRead?: Journal,
 ): Promise<JournalSpan<Entry>> {
-  const journal = await store.readJournal(worldId, from);
+  const journal = alreadyRead ?? (await store.readJournal(worldId, from));
   if (!journal || journal.trimmedTo > from) {
     throw new TidekeepError('moving', 'The world changed while it was being read');
   }

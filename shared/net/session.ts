@@ -9,6 +9,7 @@ import {
   type RoomMessages,
   type RoomStatus,
   type Saved,
+  SEEN_MESSAGE,
   type Welcome,
 } from '../protocol/room.ts';
 import { SILENCE_MS, TICKS_PER_SECOND } from '../protocol/time.ts';
@@ -66,6 +67,8 @@ export class Session<
   room!: Room;
   #worldId: string | undefined;
   #welcome: Welcome | undefined;
+  /** The world's journal had reached at least this position in what the room has shown. */
+  #seenPosition = 0;
   #motion!: Motion;
   #watchdog: Watchdog | undefined;
   readonly #listeners = new Listeners<SessionEvents<View, Event>>();
@@ -175,6 +178,11 @@ export class Session<
     this.#worldId = worldId;
     const previous = this.#welcome;
     this.#welcome = welcome;
+    const { loaded, now } = welcome.positions ?? { loaded: Number.POSITIVE_INFINITY, now: 0 };
+    // The room answers with a notice of how much play the store has lost.
+    if (previous && room.roomId !== this.room.roomId && this.#seenPosition > loaded)
+      room.send(SEEN_MESSAGE, this.#seenPosition);
+    this.#seenPosition = now;
     this.room = room;
     this.view = room.state;
     this.#motion = new Motion(room.state, 1000 / (welcome.tickRate || TICKS_PER_SECOND));
@@ -205,8 +213,15 @@ export class Session<
       this.status = status;
       this.#listeners.emit('status', status);
     });
-    receive('notice', (notice) => this.#notify(notice));
+    receive('notice', (notice) => {
+      if (notice.code === 'went_back') this.#seenPosition = Number.NEGATIVE_INFINITY;
+      this.#notify(notice);
+    });
+    receive('pulse', (position) => {
+      this.#seenPosition = position ?? this.#seenPosition;
+    });
     room.onStateChange(() => {
+      this.#seenPosition++;
       this.#motion.update();
       this.#listeners.emit('view', this.view);
     });

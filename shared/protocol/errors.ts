@@ -50,3 +50,7 @@ export const hasCode = (error: unknown, ...codes: ErrorCode[]): error is Tidekee
 export const isStoreError = (error: unknown): boolean => hasCode(error, 'store_unavailable', 'store_full');
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** The error itself if it has a code. Any other gets this one, and is told as `what: its message`. */
+export const withCode = (cause: unknown, code: ErrorCode, what: string): TidekeepError =>
+  cause instanceof TidekeepError ? cause : new TidekeepError(code, `${what}: ${messageOf(cause)}`, { cause });

@@ -25,6 +25,8 @@ export interface Welcome {
   status: RoomStatus;
   /** The world's newest rollback. It is news to a client whose last welcome had none, or an older one. */
   rollback?: Rollback;
+  /** In a world that ticks: the journal position at which this room loaded it, and the one at which it now is. */
+  positions?: { loaded: number; now: number };
 }
 
 export interface RoomStatus {
@@ -34,6 +36,8 @@ export interface RoomStatus {
   pausedBy: string[];
   /** Play is held because ticks cannot be stored. It goes on by itself. */
   waitingForStore: boolean;
+  /** The world takes more than its share of the server, and so runs slower than it should. */
+  slowed?: true;
   /** The rules have closed the world to newcomers, or ended it. */
   closed?: true;
   ended?: true;
@@ -49,7 +53,9 @@ export interface Notice {
     | 'save_failed'
     | 'rolled_back'
     | 'too_large'
-    | 'announcement';
+    | 'announcement'
+    | 'went_back'
+    | 'parked';
   message: string;
 }
 
@@ -65,7 +71,8 @@ export interface RoomMessages<Event = unknown> {
   notice: Notice;
   saved: Saved;
   events: Event[];
-  pulse: undefined;
+  /** Now and then it holds the journal position of the last patch. */
+  pulse: number | undefined;
 }
 
 /** The reason with which a request is rejected. */
@@ -76,6 +83,9 @@ export interface Refusal {
 
 /** Messages that the host answers itself, so no game may name a command after one. */
 export const hostMessages = ['save', 'pause', 'resume'] as const;
+
+/** What a client sends if its last room had shown a later position than this one loaded. It holds that position. */
+export const SEEN_MESSAGE = '@seen';
 
 /** After `moved` or `lagging` a client joins again. The others are final. */
 export const closeCodes = {

@@ -58,17 +58,17 @@ describe('playing', () => {
   });
 
   test('nothing is patched, answered or saved before its tick is stored', async () => {
-    const { client, room } = await newRoom();
+    const { client, world } = await newRoom();
     const release = holdCommits();
-    await expect.poll(() => release.spy.mock.calls.length).toBe(1);
-    const { tick } = room.state;
+    await expect.poll(() => release.spy.mock.calls.length).toBeGreaterThan(0);
     const settled = vi.fn();
     const answers = [client.request('buy', 'hat'), client.request('save')].map((answer) =>
       answer.finally(settled),
     );
     expect(await client.waitForMessage('status', 30_000)).toMatchObject({ waitingForStore: true });
-    expect([room.state.tick, client.state.tick, settled.mock.calls.length]).toEqual([tick, tick, 0]);
-    expect(release.spy).toHaveBeenCalledTimes(1);
+    // Every frame of this world has been a tick.
+    const { position } = await here.store.getWorld(world.id);
+    expect([client.state.tick, settled.mock.calls.length]).toEqual([position, 0]);
     release();
     const [bought, saved] = await Promise.all(answers);
     expect(saved.tick).toBeGreaterThan(bought.tick);

@@ -465,10 +465,11 @@ describe('versions', () => {
     await ann.server.save('first');
     entryOf(ann).gold = 2;
     await camp.leave(ann);
-    const { head } = await camp.world();
-    const read = camp.store.readRevision.bind(camp.store);
-    camp.store.readRevision = async (id, revision) =>
-      (await read(id, revision)).subarray(0, revision === head.revision ? 50 : 1e9);
+    const acquire = camp.store.acquireAndRead.bind(camp.store);
+    camp.store.acquireAndRead = async (...args) => {
+      const { owner, world } = await acquire(...args);
+      return { owner, world: { ...world, headBytes: world.headBytes.subarray(0, 50) } };
+    };
     expect((await camp.sit('ann')).me().gold).toBe(2);
     expect(onLoad).toHaveBeenCalledWith({ fellBack: true });
     expect(camp.said('warn')).toContain('is rebuilt from the save before its last');

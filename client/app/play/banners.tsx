@@ -46,6 +46,12 @@ export function Banners({ visit }: VisitProps) {
       {link.value === 'connected' && status.value.waitingForStore && (
         <Waiting title="The server cannot save right now." text="Play is held, and goes on by itself." />
       )}
+      {link.value === 'connected' && status.value.slowed && (
+        <Waiting
+          title="This world is slowed."
+          text="It asks more of the server than its share. No play is lost."
+        />
+      )}
       {notices.value.map((notice) => (
         <NoticeBanner key={notice.message} notice={notice} dismiss={() => visit.dropNotice(notice.code)} />
       ))}
