@@ -5,6 +5,7 @@ import {
   NEW_CHARACTER,
   type SeatRequest,
 } from '../../shared/protocol/http.ts';
+import type { Role } from '../define-game/seating.ts';
 import { hashSecret, matchesHash } from '../storage/ids.ts';
 import type { VacatedCharacter } from '../storage/records.ts';
 import type { Member, WorldRecord } from '../storage/store.ts';
@@ -22,6 +23,11 @@ export const memberFor = ({ id, account, name }: Player, character: string): Mem
   name,
   character,
 });
+
+export function roleOf({ open, ownerId }: WorldRecord, { visitor }: Member): Role {
+  if (open && !ownerId) return 'stranger';
+  return visitor ? 'visitor' : 'friend';
+}
 
 export function requireMember(record: WorldRecord, player: Player): void {
   if (!memberOf(record, player.id))
@@ -76,11 +82,15 @@ function assign(record: WorldRecord, member: Member, ids: readonly string[]): Wo
   });
 }
 
-const opens = (invite: string | undefined, hash: string | undefined) =>
+export const opens = (invite: string | undefined, hash: string | undefined) =>
   !!invite && !!hash && matchesHash(invite, hash);
 
 export const isHandover = ({ members }: WorldRecord, invite: string | undefined): boolean =>
   members.some(({ handoverHash }) => opens(invite, handoverHash));
+
+/** Whether a newcomer asks for a stranger's seat. In an owner's world, one who brings an invite asks for a friend's. */
+export const comesUninvited = ({ open, ownerId }: WorldRecord, invite: string | undefined): boolean =>
+  open !== undefined && !(ownerId && invite);
 
 /**
  * How a caller gets in: as the `member` that they are, by a handover of the `place` of another, or with neither, as a
@@ -99,7 +109,7 @@ function wayIn(
     throw new TidekeepError('conflict', message);
   }
   if (member || place) return { member, place };
-  if (!record.open && !opens(invite, hashSecret(record.invite)))
+  if (!comesUninvited(record, invite) && !opens(invite, hashSecret(record.invite)))
     throw new TidekeepError(
       'forbidden',
       invite ? 'That invite is wrong, or no longer works' : 'You need an invite',
@@ -190,7 +200,7 @@ export function enterSession(
 export function removeMember(
   record: WorldRecord,
   playerId: string,
-  marks: Pick<VacatedCharacter, 'reserved' | 'removed'> = {},
+  marks: Pick<VacatedCharacter, 'reserved'> = {},
 ): WorldRecord {
   const member = requireListed(record, playerId);
   if (playerId === record.ownerId)

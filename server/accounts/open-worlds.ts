@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
+import type { Character } from '../../shared/protocol/room.ts';
 import { type AccessOptions, offerEmptyMsOf } from '../define-game/access-options.ts';
 import type { Seating } from '../storage/records.ts';
 import type { StoredWorld, WorldRecord } from '../storage/store.ts';
@@ -11,6 +12,8 @@ import { memberFor, memberOf, refuseClosed } from './members.ts';
 import type { Player } from './players.ts';
 
 const TAG = 'seat:';
+/** Past this many, the oldest ban of a world is forgotten, so that its record stays small. */
+const MOST_BANS = 200;
 
 /** The tags by which the store finds open worlds. An ended world has none. */
 export const seatTags = {
@@ -21,8 +24,20 @@ export const seatTags = {
   player: (playerId: string) => `${TAG}player ${playerId}`,
 };
 
+const isUnattended = ({ ownerId, attended }: WorldRecord) => ownerId !== '' && !attended;
+
+export const isBanned = ({ banned = [], vacated = [] }: WorldRecord, id: string): boolean =>
+  banned.includes(id) || vacated.some(({ playerId, removed }) => removed && playerId === id);
+
+export const withBanned = (record: WorldRecord, playerIds: string[]): WorldRecord =>
+  playerIds.length === 0
+    ? record
+    : { ...record, banned: [...new Set([...(record.banned ?? []), ...playerIds])].slice(-MOST_BANS) };
+
 /** A seat that is only held counts as free here, since its hold can lapse with no write to the record. */
-function mayHaveRoom({ open, seating, members, vacated = [] }: WorldRecord): boolean {
+function mayHaveRoom(record: WorldRecord): boolean {
+  const { open, seating, members, vacated = [] } = record;
+  if (isUnattended(record)) return false;
   const taken = members.filter(({ heldUntil }) => heldUntil === undefined).length + vacated.length;
   const isGivenUp = members.length === 0 && vacated.length > 0;
   return !!open && !seating?.closed && !seating?.ended && !isGivenUp && taken < open.seats;
@@ -30,13 +45,12 @@ function mayHaveRoom({ open, seating, members, vacated = [] }: WorldRecord): boo
 
 export function withSeatTags(record: WorldRecord): WorldRecord {
   const { open, game, members, seating } = record;
-  if (!open) return record;
   const tags = (record.tags ?? []).filter((tag) => !tag.startsWith(TAG));
-  if (!seating?.ended)
+  if (open && !seating?.ended)
     tags.push(seatTags.game(game), ...members.map(({ playerId }) => seatTags.player(playerId)));
-  if (mayHaveRoom(record) && !record.deserted)
+  if (open && mayHaveRoom(record) && !record.deserted)
     tags.push(seatTags.joinable(game), seatTags.pool(game, open.options));
-  return isDeepStrictEqual(tags, record.tags) ? record : { ...record, tags };
+  return isDeepStrictEqual(tags, record.tags ?? []) ? record : { ...record, tags };
 }
 
 export const presentMembers = ({ members }: WorldRecord, now: number) =>
@@ -71,9 +85,13 @@ export function holdSeat(
 ): WorldRecord {
   const member = memberOf(record, player.id);
   if (member && member.heldUntil === undefined) return record;
-  if (record.vacated?.some(({ playerId, removed }) => removed && playerId === player.id))
-    throw new TidekeepError('forbidden', 'You were removed from this world');
+  if (isBanned(record, player.id)) throw new TidekeepError('forbidden', 'You were removed from this world');
   refuseClosed(record);
+  if (!record.open || isUnattended(record))
+    throw new TidekeepError(
+      'closed',
+      'The world takes visitors only while it is open and its hosts are playing',
+    );
   const others = presentMembers(record, now).filter((each) => each !== member);
   const seats = ids.slice(0, record.open?.seats);
   const character =
@@ -83,11 +101,28 @@ export function holdSeat(
   if (!character) throw new TidekeepError('world_full', `The world is full: it has ${seats.length} players`);
   const isReturning = formerCharacter(record, player.id) !== undefined;
   const heldUntil = isReturning ? undefined : now + limits.seatHoldMs;
+  const visiting = record.ownerId ? ({ visitor: true } as const) : {};
   return {
     ...record,
-    members: [...others, { ...member, ...memberFor(player, character), heldUntil }],
+    members: [...others, { ...member, ...memberFor(player, character), heldUntil, ...visiting }],
     vacated: record.vacated?.filter(({ id }) => id !== character),
   };
+}
+
+/** Frees the seats that were held for newcomers who never came. */
+export function withoutLapsedHolds(record: WorldRecord, now: number): WorldRecord {
+  const members = presentMembers(record, now);
+  return members.length === record.members.length ? record : { ...record, members };
+}
+
+/** An owner's world that takes no more visitors, not even those who are on their way. */
+export const closeToVisitors = ({ open, attended, deserted, ...record }: WorldRecord): WorldRecord =>
+  withoutLapsedHolds(record, Number.POSITIVE_INFINITY);
+
+/** The same record, unless it is that of an owner's open world and says otherwise. */
+export function withAttended(record: WorldRecord, isSo: boolean): WorldRecord {
+  if (!record.open || !record.ownerId || isSo === (record.attended ?? false)) return record;
+  return { ...record, attended: isSo || undefined };
 }
 
 /** Makes a held seat its player's for good. */
@@ -107,7 +142,7 @@ export const dropSeat = (record: WorldRecord, playerId: string): WorldRecord => 
 /** What a stored tick says of a world's seats. */
 export interface Seats {
   seating: Seating | undefined;
-  characters: readonly { id: string; name: string }[];
+  characters: readonly Character[];
 }
 
 /**
@@ -136,8 +171,15 @@ export function withSeating(
   const unseated = record.members
     .filter(({ character }) => !isKept(character))
     .map(({ character, playerId }) => [character, { playerId, freed: was(character) }]);
+  const holders = [
+    ...record.members,
+    ...(record.vacated ?? []).map((each) => ({ ...each, character: each.id })),
+  ];
+  const banned = holders.flatMap(({ character, playerId }) =>
+    playerId && (seating?.banned?.[character] ?? 0) > was(character) ? [playerId] : [],
+  );
   return {
-    ...withDeserted(record, record.deserted === true && members.length > 0),
+    ...withDeserted(withBanned(record, banned), record.deserted === true && members.length > 0),
     seating,
     members,
     ownerId: members.some(({ playerId }) => playerId === record.ownerId) ? record.ownerId : '',

@@ -2,8 +2,9 @@
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Action } from '../../shared/protocol/http.ts';
 import { type AccessOptions, type Permissions, permissionsGiven } from '../define-game/access-options.ts';
+import { hashSecret } from '../storage/ids.ts';
 import type { WorldRecord } from '../storage/store.ts';
-import { memberOf } from './members.ts';
+import { memberOf, opens } from './members.ts';
 
 /** A game that this server does not have is `undefined`, and its worlds get the defaults. */
 export type GameAccess = (AccessOptions & { mine?: unknown; allow?: { export?: boolean } }) | undefined;
@@ -44,18 +45,22 @@ const deeds: Record<Action, string> = {
   watch: 'watch this world',
 };
 
-export function whoMay(game: GameAccess, { open, ownerId }: WorldRecord, action: Action) {
-  const given = game && permissionsGiven(game, open !== undefined)[action];
+/** A visitor may do what a stranger may in a world with no owner. To everyone else an owner's world is never open. */
+function whoMay(game: GameAccess, record: WorldRecord, playerId: string | undefined, action: Action) {
+  const { ownerId } = record;
+  const isVisitor = memberOf(record, playerId)?.visitor === true;
+  const open = ownerId ? isVisitor : record.open !== undefined;
+  const given = game && permissionsGiven(game, open)[action];
   if (given) return given;
   if (action === 'watch' && open) return 'anyone';
   // An owner could hand a rival's character to a second account of their own, and so read what only the rival sees.
   if (action === 'handover' && game?.mine) return 'nobody';
-  return (ownerId ? withOwner : withoutOwner)[action];
+  return (ownerId && !isVisitor ? withOwner : withoutOwner)[action];
 }
 
 /** Set if a character whose player has gone must not pass to another, who would see what was theirs alone. */
 export const reservesCharacters = (game: GameAccess, record: WorldRecord): true | undefined =>
-  record.open || whoMay(game, record, 'handover') === 'nobody' ? true : undefined;
+  record.open || whoMay(game, record, undefined, 'handover') === 'nobody' ? true : undefined;
 
 export function may(
   game: GameAccess,
@@ -63,7 +68,7 @@ export function may(
   playerId: string | undefined,
   action: Action,
 ): boolean {
-  const who = whoMay(game, record, action);
+  const who = whoMay(game, record, playerId, action);
   if (who === 'anyone') return true;
   if (!memberOf(record, playerId)) return false;
   return who === 'members' || (who === 'owner' && record.ownerId === playerId);
@@ -81,9 +86,29 @@ export function requirePermission(
   action: Action,
 ): void {
   if (may(game, record, playerId, action)) return;
-  const who = whoMay(game, record, action);
+  const who = whoMay(game, record, playerId, action);
   if (!memberOf(record, playerId)) throw new TidekeepError('forbidden', 'You are not a member of this world');
   if (who === 'owner' && record.ownerId)
     throw new TidekeepError('forbidden', "Only the world's owner may do that");
-  throw new TidekeepError('forbidden', `No player may ${deeds[action]}`);
+  const subject = memberOf(record, playerId)?.visitor ? 'visitor' : 'player';
+  throw new TidekeepError('forbidden', `No ${subject} may ${deeds[action]}`);
+}
+
+/** A game that says who may watch has the last word, so its worlds have no watch links. */
+export const hasWatchLinks = (game: GameAccess): boolean => !game || !permissionsGiven(game, false).watch;
+
+/** Who asks to watch, and the key of the watch link that they came by. */
+interface Watcher {
+  playerId?: string;
+  watchKey?: string;
+}
+
+export const mayWatch = (game: GameAccess, record: WorldRecord, { playerId, watchKey }: Watcher): boolean =>
+  may(game, record, playerId, 'watch') ||
+  (hasWatchLinks(game) && opens(watchKey, record.watchKey && hashSecret(record.watchKey)));
+
+export function requireWatcher(game: GameAccess, record: WorldRecord, watcher: Watcher): void {
+  if (mayWatch(game, record, watcher)) return;
+  if (watcher.watchKey) throw new TidekeepError('forbidden', 'That watch link is wrong, or has been ended');
+  requirePermission(game, record, watcher.playerId, 'watch');
 }

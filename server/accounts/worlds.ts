@@ -208,11 +208,12 @@ export async function listWorlds(store: Store, filter?: WorldFilter): Promise<St
 export function describeWorld({ record, head, owner }: StoredWorld): Omit<WorldInfo, 'may'> {
   const { id, game, name, invite, ownerId, createdAt, parked } = record;
   const { revision, tick, tickRate, savedAt, summary, preview } = head;
-  const members = record.members.map(({ playerId, name, character, undecided }) => ({
+  const members = record.members.map(({ playerId, name, character, undecided, visitor }) => ({
     playerId,
     name,
     character,
     undecided,
+    visitor,
   }));
   const live = owner?.roomId !== undefined;
   return {
@@ -240,7 +241,11 @@ export function describeWorld({ record, head, owner }: StoredWorld): Omit<WorldI
 /** What a member may know of a world. */
 export function describeWorldTo(playerId: string, stored: StoredWorld, game: GameAccess): WorldInfo {
   const may = actionsOf(game, stored.record, playerId);
-  return { ...describeWorld(stored), may, ...(!may.includes('invite') && { invite: '' }) };
+  return {
+    ...describeWorld(stored),
+    may,
+    ...(may.includes('invite') ? { watchKey: stored.record.watchKey } : { invite: '' }),
+  };
 }
 
 export const describeRevision = (info: RevisionInfo): HistoryEntry => {

@@ -25,18 +25,18 @@ const permissionsSchema = z
 export type Permissions = z.infer<typeof permissionsSchema>;
 
 export interface AccessOptions {
-  /** Lets `quickPlay` seat strangers together, in open worlds that have no owner. */
+  /** Lets `quickPlay` seat strangers together, in open worlds that have no owner, and owners open their worlds. */
   open?: boolean;
   /**
    * Who may do what. What is left out has a default, which in a world with no owner lets no player stop or undo
-   * play. A function can answer differently for open worlds.
+   * play. A function can answer differently for open worlds. In an owner's world, that answer is for its visitors.
    */
   permissions?: Permissions | ((world: { open: boolean }) => Permissions);
   /** How long a world is kept after its rules call `end`. A day by default. */
   keepEndedMs?: number;
   /** How long quick play still seats newcomers beside the absent players of an open world. A minute by default. */
   offerEmptyMs?: number;
-  /** How long an open world is kept with no player in it and no alarm waiting. 30 days by default. */
+  /** How long an open world that has no owner is kept with no player in it and no alarm waiting. 30 days by default. */
   keepEmptyMs?: number;
 }
 

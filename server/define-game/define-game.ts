@@ -8,7 +8,7 @@ import type { AccessOptions } from './access-options.ts';
 import { checkDefinition } from './check-definition.ts';
 import type { Mirrored } from './mirror.ts';
 import type { SaveFormat } from './save-format.ts';
-import type { SeatingContext } from './seating.ts';
+import type { Role, SeatingContext } from './seating.ts';
 import type { Mine } from './view/mine.ts';
 
 /** The host adds one to `tick` before each step. Everything else is the game's. */
@@ -138,7 +138,12 @@ export interface GameDefinition<
   cache?(world: NoInfer<World>): Cache;
 
   /** Runs each time a character's player arrives, so the character may exist already. */
-  join(world: NoInfer<World>, character: { id: string; name: string }, context: Context<Cache, Event>): void;
+  join(
+    world: NoInfer<World>,
+    character: { id: string; name: string },
+    context: Context<Cache, Event>,
+    role: Role,
+  ): void;
   /** Clears the character's held input. */
   leave?(world: NoInfer<World>, character: string, context: Context<Cache, Event>): void;
   commands?: Commands;

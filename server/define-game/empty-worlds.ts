@@ -50,7 +50,9 @@ export class EmptyWorlds {
   async #visit(id: string): Promise<number> {
     const { host, game } = this;
     const stored = await host.store.getWorld(id);
-    if (!stored || stored.owner || stored.record.parked !== undefined) return Date.now() + this.#keepMs;
+    // A world that its owner has opened is theirs to delete.
+    if (!stored || stored.owner || stored.record.ownerId || stored.record.parked !== undefined)
+      return Date.now() + this.#keepMs;
     const dueAt = stored.head.savedAt + this.#keepMs;
     if (dueAt > Date.now()) return dueAt;
     const { alarms, characters } = (await loadWorld(host.store, game, stored)).simulation.state;

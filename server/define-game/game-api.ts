@@ -18,6 +18,7 @@ export {
 } from './define-game.ts';
 export { type Mirrored, type MirrorOptions, mirror, mirrorInto, type Projection } from './mirror.ts';
 export type { ForeignWorld, SaveFile, SaveFormat } from './save-format.ts';
+export type { Role } from './seating.ts';
 export { syncMap } from './sync-map.ts';
 export { ListChanges } from './view/list-changes.ts';
 export type { Mine } from './view/mine.ts';

@@ -6,6 +6,7 @@ import { formerCharacter } from '../accounts/characters.ts';
 import { enterSession, memberOf } from '../accounts/members.ts';
 import {
   holdSeat,
+  isBanned,
   isDeserted,
   isJoinable,
   presentMembers,
@@ -35,7 +36,6 @@ export interface QuickPlayRequest {
 
 interface Pool {
   game: Game;
-  /** The options with their defaults, as JSON that is the same whenever they are. */
   options: string;
   tag: string;
 }
@@ -61,6 +61,17 @@ export function requireOpenGame(games: readonly Game[], id: string): Game {
   throw new TidekeepError(
     'forbidden',
     `The game "${id}" has no open worlds. Its definition needs \`open: true\``,
+  );
+}
+
+/** The options with their defaults, as JSON that is the same whenever they are. Players meet only if theirs are equal. */
+export function poolOptions(game: Game, given?: unknown): string {
+  const parsed = validate(game.options, given ?? {}, 'bad_request', 'options');
+  const options = JSON.stringify(parsed ?? null, canonical);
+  if (Buffer.byteLength(options) <= limits.openWorldOptionsBytes) return options;
+  throw new TidekeepError(
+    'too_large',
+    `Quick play takes up to ${limits.openWorldOptionsBytes} bytes of options`,
   );
 }
 
@@ -129,13 +140,7 @@ export class QuickPlay {
 
   #poolOf(request: QuickPlayRequest): Pool {
     const game = requireOpenGame(this.games, request.game);
-    const parsed = validate(game.options, request.options ?? {}, 'bad_request', 'options');
-    const options = JSON.stringify(parsed ?? null, canonical);
-    if (Buffer.byteLength(options) > limits.openWorldOptionsBytes)
-      throw new TidekeepError(
-        'too_large',
-        `Quick play takes up to ${limits.openWorldOptionsBytes} bytes of options`,
-      );
+    const options = poolOptions(game, request.options);
     return { game, options, tag: seatTags.pool(game.id, options) };
   }
 
@@ -163,19 +168,31 @@ export class QuickPlay {
     const isWaitedIn = ({ record }: StoredWorld) => {
       const member = memberOf(record, player.id);
       if (record.game !== game.id || record.open?.options !== options) return false;
+      if (record.ownerId && !member?.visitor) return false;
       const isSameRequest = session !== undefined && member?.session === session;
       return isSameRequest || member?.heldUntil !== undefined || isJoinable(record, now);
     };
     const own = await listWorlds(this.#store, { tag: seatTags.player(player.id) });
-    const again = await this.#holdInFirst(own.filter(isPlayable).filter(isWaitedIn), game, request);
+    const waitedIn = own.filter(isPlayable).filter(isWaitedIn);
+    // Company comes before a world of their own that everyone has left, unless they may enter no other.
+    const mayEnterMore = player.unlimited || own.length < limits.openWorldsPerPlayer;
+    const deserted = waitedIn.filter((stored) => mayEnterMore && isDeserted(stored, game, now));
+    const again = await this.#holdInFirst(
+      waitedIn.filter((stored) => !deserted.includes(stored)),
+      game,
+      request,
+    );
     if (again) return again;
     await this.requireRoomFor(player);
+    const isNewTo = ({ record }: StoredWorld) =>
+      !memberOf(record, player.id) && !formerCharacter(record, player.id) && !isBanned(record, player.id);
     const fullness = ({ record }: StoredWorld) => presentMembers(record, now).length;
     const candidates = (await listPool())
       .filter(isPlayable)
-      .filter(({ record }) => isJoinable(record, now) && !formerCharacter(record, player.id))
+      .filter(isNewTo)
+      .filter(({ record }) => isJoinable(record, now))
       .sort((a, b) => fullness(b) - fullness(a) || a.record.createdAt - b.record.createdAt);
-    return this.#holdInFirst(candidates, game, request);
+    return this.#holdInFirst([...candidates, ...deserted], game, request);
   }
 
   async #holdInFirst(
@@ -187,7 +204,7 @@ export class QuickPlay {
       try {
         return (await changeWorld(this.#store, record.id, (current) => withSeat(current, game, request))).id;
       } catch (error) {
-        if (!hasCode(error, 'world_full', 'closed', 'not_found')) throw error;
+        if (!hasCode(error, 'world_full', 'closed', 'forbidden', 'not_found')) throw error;
       }
     }
     return undefined;

@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { hasCode, isStoreError } from '../../shared/protocol/errors.ts';
-import { type Seats, withSeating } from '../accounts/open-worlds.ts';
+import { type Seats, withAttended, withSeating } from '../accounts/open-worlds.ts';
 import { type GameAccess, reservesCharacters } from '../accounts/permissions.ts';
 import { changeWorld } from '../accounts/worlds.ts';
 import type { Lease } from '../core/lease.ts';
 import { missingWorld, requireWorld } from '../storage/history.ts';
 import type { Seating } from '../storage/records.ts';
 import type { WorldRecord } from '../storage/store.ts';
+import { makesTimeRun } from './seating.ts';
+import type { State } from './simulation.ts';
 
 const RETRY_MS = 250;
 
@@ -18,6 +20,8 @@ export class RoomRecord {
   /** Called when a read shows that the world is gone, or is another lease's. */
   onFenced = () => {};
   #seating: Seating | undefined;
+  #isAttended = false;
+  #attendanceCopied: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly lease: Lease,
@@ -50,6 +54,21 @@ export class RoomRecord {
     const seats = { seating, characters: structuredClone(characters) };
     this.settled = this.settled.then(() => this.#write(seats));
     return true;
+  }
+
+  /** Takes who is playing at a stored tick. A visitor who came to a world that stands still could only wait. */
+  followAttendance({ characters, paused }: Pick<State, 'characters' | 'paused'>): void {
+    this.#isAttended = !paused && characters.some(makesTimeRun);
+    void this.copyAttendance();
+  }
+
+  /** It never fails: what the store does not take is tried again at the room's next check of its members. */
+  async copyAttendance(): Promise<void> {
+    const edit = (record: WorldRecord) => withAttended(record, this.#isAttended);
+    this.#attendanceCopied = this.#attendanceCopied
+      .then(() => (edit(this.latest) === this.latest ? this.latest : this.change(edit)))
+      .catch((error) => isStoreError(error) || hasCode(error, 'not_found') || this.report(error));
+    await this.#attendanceCopied;
   }
 
   async #write(seats: Seats): Promise<void> {

@@ -9,6 +9,8 @@ export interface Ticket extends Spender {
   /** Only a spectator can be without one. */
   playerId?: string;
   watching?: boolean;
+  /** The key of the watch link that a spectator came by. */
+  watchKey?: string;
   /** The player asked for any world, and not for this one. */
   quickPlay?: boolean;
 }

@@ -11,7 +11,14 @@ export const seatingSchema: z.ZodType<Seating> = z.strictObject({
   closed: z.literal(true).optional(),
   ended: z.literal(true).optional(),
   freed: z.record(z.string(), z.int().min(1)).optional(),
+  banned: z.record(z.string(), z.int().min(1)).optional(),
 });
+
+/**
+ * How a player came into a world. A `stranger` is in an open world that has no owner, and a `visitor` came into an
+ * owner's world with no invite. Anyone else is a `friend`.
+ */
+export type Role = 'friend' | 'visitor' | 'stranger';
 
 interface SeatedState {
   characters: Character[];
@@ -24,9 +31,9 @@ export interface SeatingContext {
   setOpen(open: boolean): void;
   /**
    * Puts this character's player out, and lets a newcomer have the character. `leave` does not run, so remove
-   * here whatever the next player must not inherit.
+   * here whatever the next player must not inherit. With `ban`, that player can come back only by an invite.
    */
-  freeSeat(character: string): void;
+  freeSeat(character: string, options?: { ban?: boolean }): void;
   /** Ends the world. No rule runs after this tick, and the world is deleted after `keepEndedMs`. */
   end(): void;
 }
@@ -37,7 +44,22 @@ export interface SeatClaim {
   freed?: number;
   /** Unless the world has their character already, they are a stranger whom a closed world turns away. */
   newcomer?: true;
+  /** Left out for a friend. */
+  role?: Role;
 }
+
+/** Nothing for a friend who has the first seat of a character, which keeps most joins short in the journal. */
+export function claimOf(freed: number, isOpen: boolean, role: Role): SeatClaim | undefined {
+  if (freed === 0 && !isOpen && role === 'friend') return undefined;
+  return { freed, ...(isOpen && { newcomer: true }), ...(role !== 'friend' && { role }) };
+}
+
+/** Visitors do not make time run, or they could lose an owner's world while the owner was away. */
+export const makesTimeRun = ({ present, visitor }: Character): boolean => present && !visitor;
+
+/** Whether someone has paused the world, or only visitors are in it. */
+export const isPaused = ({ paused, characters }: SeatedState & { paused: boolean }): boolean =>
+  paused || (!characters.some(makesTimeRun) && characters.some(({ present }) => present));
 
 export function seatingContext(state: SeatedState, changed: () => void, now: () => number): SeatingContext {
   function change(changes: Seating): void {
@@ -50,13 +72,14 @@ export function seatingContext(state: SeatedState, changed: () => void, now: () 
       const isClosed = state.seating?.closed ?? false;
       if (isClosed !== !open) change({ closed: open ? undefined : true });
     },
-    freeSeat(character) {
+    freeSeat(character, options) {
       const index = state.characters.findIndex(({ id }) => id === character);
       if (index < 0) return;
       state.characters.splice(index, 1);
-      const freed = state.seating?.freed;
+      const { freed, banned } = state.seating ?? {};
       // A count would come to the same number again after a rollback, for another player.
-      change({ freed: { ...freed, [character]: Math.max((freed?.[character] ?? 0) + 1, now()) } });
+      const time = { [character]: Math.max((freed?.[character] ?? 0) + 1, now()) };
+      change({ freed: { ...freed, ...time }, banned: options?.ban ? { ...banned, ...time } : banned });
     },
     end: () => change({ ended: true }),
   };

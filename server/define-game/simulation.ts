@@ -7,7 +7,15 @@ import { keepEndedMsOf } from './access-options.ts';
 import { type Alarm, clearAlarm, DELETION, setAlarm } from './alarms.ts';
 import { type CommandContext, type Game, Refused, type Ticking } from './define-game.ts';
 import { Outside } from './outside.ts';
-import { refuseCommand, refuseJoin, type SeatClaim, type Seating, seatingContext } from './seating.ts';
+import {
+  isPaused,
+  makesTimeRun,
+  refuseCommand,
+  refuseJoin,
+  type SeatClaim,
+  type Seating,
+  seatingContext,
+} from './seating.ts';
 
 /** All that a snapshot holds: the game's world, and the little that the host keeps beside it. */
 export interface State<World extends Ticking = Ticking> {
@@ -108,7 +116,9 @@ export class Simulation<World extends Ticking = Ticking> {
         () => this.outside.readTime(),
       ),
       cache: game.cache?.(state.world),
-      paused: state.paused,
+      get paused() {
+        return isPaused(state);
+      },
       character: '',
       // `events.forEach(emit)` passes an index and the list too, which are no address.
       emit: (event, options, list?: unknown) =>
@@ -133,7 +143,7 @@ export class Simulation<World extends Ticking = Ticking> {
 
   get ticking(): boolean {
     const { paused, characters } = this.state;
-    return this.game.tickRate > 0 && !paused && !this.#hasEnded && characters.some(({ present }) => present);
+    return this.game.tickRate > 0 && !paused && !this.#hasEnded && characters.some(makesTimeRun);
   }
 
   get #hasEnded(): boolean {
@@ -216,7 +226,7 @@ export class Simulation<World extends Ticking = Ticking> {
   #setPauses(pauses: string[]): void {
     const { state } = this;
     this.rosterVersion++;
-    state.paused = this.#context.paused = pauses.length > 0;
+    state.paused = pauses.length > 0;
     if (pauses.some((by) => by !== NOBODY)) state.pausedBy = [...new Set(pauses)];
     else delete state.pausedBy;
   }
@@ -227,13 +237,15 @@ export class Simulation<World extends Ticking = Ticking> {
     if (refusal) return refusal;
     this.rosterVersion++;
     const known = state.characters.find((character) => character.id === id);
-    if (known) Object.assign(known, { name, present: true });
-    else state.characters.push({ id, name, present: true });
+    const role = claim?.role ?? 'friend';
+    const character: Character = { id, name, present: true, ...(role === 'visitor' && { visitor: true }) };
+    if (known) state.characters[state.characters.indexOf(known)] = character;
+    else state.characters.push(character);
     // What was meant for the seat's last player must not reach its next.
     if (!known && state.seating?.freed?.[id])
       for (const emitted of this.#emitted) emitted.to &&= emitted.to.filter((each) => each !== id);
     if (!this.#hasEnded)
-      refuseNewWorld('join', state.world, game.join(state.world, { id, name }, this.#context));
+      refuseNewWorld('join', state.world, game.join(state.world, { id, name }, this.#context, role));
     return undefined;
   }
 

@@ -27,6 +27,7 @@ const envelopeSchema = z.object({
         id: z.string(),
         name: typedText(limits.playerNameLength),
         present: z.boolean(),
+        visitor: z.literal(true).optional(),
       }),
     )
     .max(limits.playersPerWorld),

@@ -11,9 +11,9 @@ import {
   SEEN_MESSAGE,
 } from '../../shared/protocol/room.ts';
 import { DAY_MS } from '../../shared/protocol/time.ts';
-import { memberOf } from '../accounts/members.ts';
+import { memberOf, roleOf } from '../accounts/members.ts';
 import { confirmSeat, dropSeat, withDeserted } from '../accounts/open-worlds.ts';
-import { actionsOf, may, requirePermission } from '../accounts/permissions.ts';
+import { actionsOf, mayWatch, requirePermission, requireWatcher } from '../accounts/permissions.ts';
 import { ClientLink } from '../colyseus/client-link.ts';
 import type { WorldRecord } from '../storage/store.ts';
 import { Refused } from './define-game.ts';
@@ -24,6 +24,7 @@ import type { Quotas } from './quotas.ts';
 import { routeMessages, type Sender } from './room-messages.ts';
 import { RoomRecord } from './room-record.ts';
 import { type NumberedTicket, Reservations, type Ticket } from './room-seats.ts';
+import { claimOf, isPaused } from './seating.ts';
 import { withoutSecrets } from './secrets.ts';
 import { type Emitted, eventsFor, hostCommand, pausingCharacters } from './simulation.ts';
 import { RoomView } from './view/room-view.ts';
@@ -253,19 +254,20 @@ export class WorldRoom extends Room {
     const occupants = [...this.#occupants.values()];
     const record = await this.#record.read();
     this.world.setMembers(record.members);
-    for (const { playerId, character, client } of occupants) {
+    for (const { playerId, watchKey, character, client } of occupants) {
       const mayStay = character
         ? memberOf(record, playerId)?.character === character
-        : may(this.world.simulation.game, record, playerId, 'watch');
+        : mayWatch(this.world.simulation.game, record, { playerId, watchKey });
       if (!mayStay) this.kickClient(client.sessionId, closeCodes.removed);
     }
+    await this.#record.copyAttendance();
     // Quick play may have marked it just as a player came back.
     if (record.deserted && occupants.some(({ character }) => character))
       await this.#record.change((current) => withDeserted(current, false));
   }
 
   async #admitSpectator(spectator: Occupant): Promise<void> {
-    requirePermission(this.world.simulation.game, await this.#record.read(), spectator.playerId, 'watch');
+    requireWatcher(this.world.simulation.game, await this.#record.read(), spectator);
     // An alarm runs rules with no player there, and may already have ended this load.
     const hasDueAlarm = (this.world.firstAlarmAt() ?? Number.POSITIVE_INFINITY) <= Date.now();
     if (this.world.open && !hasDueAlarm) await this.#load.spectatorArrived();
@@ -290,7 +292,7 @@ export class WorldRoom extends Room {
     const freed = record.seating?.freed?.[character] ?? 0;
     this.#occupants.set(arrival.client, { ...arrival, character, freed });
     this.world.setMembers(record.members);
-    const claim = record.open ? { freed, newcomer: true as const } : freed > 0 ? { freed } : undefined;
+    const claim = claimOf(freed, record.open !== undefined, roleOf(record, member));
     const answer = await this.world.request(hostCommand.join(character, member.name, claim));
     // A member who first comes after the end has no part in the world, but may look at it.
     if (!(answer instanceof Refused) || answer.code === 'ended') return;
@@ -303,7 +305,8 @@ export class WorldRoom extends Room {
 
   /** Copies the rules' seating to the record. Returns those whose seats were freed, who are no longer occupants. */
   #followSeating(): Occupant[] {
-    const { seating, characters } = this.world.simulation.state;
+    const { seating, characters, paused } = this.world.simulation.state;
+    this.#record.followAttendance({ characters, paused });
     if (!this.#record.follow({ seating, characters })) return [];
     const unseated = [...this.#occupants.values()].filter(
       ({ character, freed = 0 }) => character && freed < (seating?.freed?.[character] ?? 0),
@@ -360,7 +363,7 @@ export class WorldRoom extends Room {
     const { state } = this.world.simulation;
     return {
       characters: structuredClone(state.characters),
-      paused: state.paused,
+      paused: isPaused(state),
       pausedBy: pausingCharacters(state),
       closed: state.seating?.closed,
       ended: state.seating?.ended,

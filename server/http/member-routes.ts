@@ -1,10 +1,11 @@
-import { Router } from 'express';
+import { type Request, Router } from 'express';
 import { z } from 'zod';
-import { hasCode } from '../../shared/protocol/errors.ts';
+import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { JoinOptions } from '../../shared/protocol/http.ts';
 import { needsRoster, withRoster } from '../accounts/characters.ts';
 import {
   admit,
+  comesUninvited,
   describeInvitation,
   enterSession,
   handoverInvite,
@@ -17,10 +18,11 @@ import {
   requireOwner,
   standingHandover,
 } from '../accounts/members.ts';
-import { holdSeat } from '../accounts/open-worlds.ts';
-import { requirePermission, reservesCharacters } from '../accounts/permissions.ts';
+import { closeToVisitors, holdSeat, withBanned, withoutLapsedHolds } from '../accounts/open-worlds.ts';
+import { hasWatchLinks, may, requirePermission, reservesCharacters } from '../accounts/permissions.ts';
 import type { Host } from '../define-game/host.ts';
 import { loadWorld } from '../define-game/load-world.ts';
+import { poolOptions, requireOpenGame } from '../define-game/quick-play.ts';
 import type { Spender } from '../define-game/quotas.ts';
 import { characterIds } from '../define-game/snapshot.ts';
 import { requireWorld } from '../storage/history.ts';
@@ -30,7 +32,7 @@ import { jsonBody } from './body.ts';
 import { bearerToken, type Callers, spenderOf } from './callers.ts';
 import { worldAccess } from './world-access.ts';
 
-const LONGEST_ID = 64;
+export const LONGEST_ID = 64;
 
 const invited = z.object({
   invite: z
@@ -75,7 +77,43 @@ export function memberRoutes(host: Host, callers: Callers): Router {
     return readRoster(stored, spender);
   }
 
+  async function setOpen(request: Request<{ id: string }>, isOpen: boolean) {
+    const { id, stored, change, describe, spender } = await access(request, 'owner');
+    let edit = closeToVisitors;
+    if (isOpen) {
+      const game = requireOpenGame(host.games, host.requirePlayable(stored).id);
+      const open = { options: poolOptions(game), seats: game.maxPlayers };
+      // Otherwise a visitor could be given the character of a friend who has left.
+      const update = await readRoster(stored, spender);
+      edit = (current) => ({ ...update(current), open });
+    }
+    const record = await change(edit);
+    await host.membersChanged(id);
+    return describe(record);
+  }
+
+  async function setWatchLink(request: Request<{ id: string }>, isOn: boolean) {
+    const { id, game, change, describe } = await access(request, 'owner');
+    if (isOn && !hasWatchLinks(game))
+      throw new TidekeepError('forbidden', 'This game says who may watch, so it has no watch links');
+    const record = await change(({ watchKey = newSecret(), ...rest }) =>
+      isOn ? { ...rest, watchKey } : rest,
+    );
+    if (!isOn) await host.membersChanged(id);
+    return describe(record);
+  }
+
   return Router()
+    .put('/:id/open', async (request, response) => void response.json(await setOpen(request, true)))
+    .delete('/:id/open', async (request, response) => void response.json(await setOpen(request, false)))
+    .put(
+      '/:id/watch-link',
+      async (request, response) => void response.json(await setWatchLink(request, true)),
+    )
+    .delete(
+      '/:id/watch-link',
+      async (request, response) => void response.json(await setWatchLink(request, false)),
+    )
     .post('/:id/invitation', async (request, response) => {
       const player = bearerToken(request) ? await callers.requirePlayer(request) : undefined;
       const { invite } = await jsonBody(request, invited);
@@ -93,14 +131,19 @@ export function memberRoutes(host: Host, callers: Callers): Router {
       const ids = characterIds(host.gameOf(stored));
       const withPlayer = (record: WorldRecord) => {
         if (record.open && asked.rejoin) requireMember(record, player);
-        const isStranger = record.open && !asked.rejoin && !isHandover(record, options.invite);
-        const seated = isStranger ? holdSeat(record, player, ids, Date.now()) : record;
+        const isStranger =
+          comesUninvited(record, options.invite) && !asked.rejoin && !isHandover(record, options.invite);
+        const now = Date.now();
+        let seated = record;
+        if (isStranger) seated = holdSeat(record, player, ids, now);
+        // A visitor who never came must not keep a friend out.
+        else if (record.ownerId && !memberOf(record, player.id)) seated = withoutLapsedHolds(record, now);
         return enterSession(admit(update(seated), player, options, ids), player, asked);
       };
       // Tried first on the copy in hand: a stranger learns nothing more, and a rejoin writes nothing.
       const changed = withPlayer(stored.record) !== stored.record;
       if (!stored.owner) host.requirePlayable(stored);
-      if (stored.record.open && !memberOf(stored.record, player.id))
+      if (comesUninvited(stored.record, options.invite) && !memberOf(stored.record, player.id))
         await host.quickPlay.requireRoomFor(player);
       if (changed) {
         const staying = new Set((await change(withPlayer)).members.map(({ playerId }) => playerId));
@@ -123,11 +166,10 @@ export function memberRoutes(host: Host, callers: Callers): Router {
         const reserved = reservesCharacters(game, current);
         if (playerId === player.id) return removeMember(update(current), playerId, { reserved });
         requirePermission(game, current, player.id, 'remove');
-        // Every member knows the invite, so one who is put out would walk back in with it.
-        return {
-          ...removeMember(update(current), playerId, { reserved, removed: current.open && true }),
-          invite: newSecret(),
-        };
+        const removed = removeMember(update(current), playerId, { reserved });
+        const knowsInvite = !memberOf(current, playerId)?.visitor || may(game, current, playerId, 'invite');
+        // One who is put out would otherwise walk back in: as a stranger, if the world is ever open, or with the invite.
+        return { ...withBanned(removed, [playerId]), ...(knowsInvite && { invite: newSecret() }) };
       });
       await host.membersChanged(id);
       response.status(204).end();

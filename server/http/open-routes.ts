@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { OpenWorldInfo, QuickSeat } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { isDeserted, isJoinable, presentMembers, seatTags } from '../accounts/open-worlds.ts';
-import { may, requirePermission } from '../accounts/permissions.ts';
+import { may, requireWatcher } from '../accounts/permissions.ts';
 import type { Game } from '../define-game/define-game.ts';
 import type { Host } from '../define-game/host.ts';
 import { requireOpenGame } from '../define-game/quick-play.ts';
@@ -15,10 +15,11 @@ import { validate } from '../storage/validate.ts';
 import { jsonBody } from './body.ts';
 import { type Callers, spenderOf } from './callers.ts';
 import { concernGame } from './errors.ts';
-import { sessionId } from './member-routes.ts';
+import { LONGEST_ID, sessionId } from './member-routes.ts';
 
 const quickPlay = z.strictObject({ game: z.string(), options: z.unknown().optional(), session: sessionId });
 const watching = z.strictObject({
+  key: z.string().max(LONGEST_ID).optional(),
   tick: z.undefined('a past tick cannot be watched, only the world as it is now').optional(),
 });
 const listing = z.strictObject({
@@ -89,12 +90,10 @@ export function openRoutes(host: Host, callers: Callers, ops: Ops): Router {
     })
     .post('/worlds/:id/watch', async (request, response) => {
       const player = await callers.visitor(request);
-      await jsonBody(request, watching);
+      const watcher = { playerId: player?.id, watchKey: (await jsonBody(request, watching)).key };
       const stored = await requireWorld(store, request.params.id);
-      requirePermission(host.findGame(stored.record), stored.record, player?.id, 'watch');
+      requireWatcher(host.findGame(stored.record), stored.record, watcher);
       concernGame(request, stored.record.game);
-      response.json(
-        await host.seat(stored, { ...spenderOf(request, player), playerId: player?.id, watching: true }),
-      );
+      response.json(await host.seat(stored, { ...spenderOf(request, player), ...watcher, watching: true }));
     });
 }

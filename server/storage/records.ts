@@ -38,7 +38,7 @@ export interface VacatedCharacter {
   playerId?: string;
   /** No other player may take it over, unless the rules free it. */
   reserved?: true;
-  /** Its player was put out of an open world, and may not come back. */
+  /** Its player was put out of an open world. Only older records have it: `WorldRecord.banned` now says so. */
   removed?: true;
 }
 
@@ -49,6 +49,8 @@ export interface Seating {
   ended?: true;
   /** When each character's seat was last freed, which tells its present player from earlier ones. */
   freed?: Record<string, number>;
+  /** The last of those times at which the seat's player was also banned. */
+  banned?: Record<string, number>;
 }
 
 /** All that is known of a world outside its snapshots and journal. Plain JSON. */
@@ -64,8 +66,14 @@ export interface WorldRecord {
   imported?: { id: string; name: string }[];
   /** Missing from the records of version 0.1, which did not keep it. */
   vacated?: VacatedCharacter[];
-  /** Set in a world that quick play made. Its `options` are JSON. */
+  /** Set in a world that quick play made, or that its owner has opened. Its `options` are JSON. */
   open?: { options: string; seats: number };
+  /** An owner's open world is being played, by the owner or a friend. Only then does it take visitors. */
+  attended?: true;
+  /** The ids of players who were put out, and can come back only with an invite. */
+  banned?: string[];
+  /** Whoever has it may watch. */
+  watchKey?: string;
   /** Quick play found that this open world's players had long been gone. The next player to come ends that. */
   deserted?: true;
   /** A copy of that in the world's state, which it follows by a moment. */

@@ -6,6 +6,7 @@ import { DELETION, dueAlarms } from '../define-game/alarms.ts';
 import type { Bot, CommandSchemas, Game, Refused, Ticking } from '../define-game/define-game.ts';
 import type { Mirrored } from '../define-game/mirror.ts';
 import { loadCopy } from '../define-game/plain-data.ts';
+import { claimOf, type Role } from '../define-game/seating.ts';
 import { serverCommand } from '../define-game/server-command.ts';
 import { type Emitted, eventsFor, hostCommand, Simulation, type State } from '../define-game/simulation.ts';
 import { capture, createState, seal } from '../define-game/snapshot.ts';
@@ -103,9 +104,10 @@ export class GameRun<
   }
 
   /** Like every command, this takes effect on the next step. */
-  join(character: string, name = character, account = name): void {
+  join(character: string, name = character, account = name, role: Role = 'friend'): void {
     this.#simulation.outside.accounts.set(character, account);
-    this.#queue.push(hostCommand.join(character, name));
+    const freed = this.state.seating?.freed?.[character] ?? 0;
+    this.#queue.push(hostCommand.join(character, name, claimOf(freed, false, role)));
   }
 
   leave(character: string): void {

@@ -175,6 +175,16 @@ export class Api {
     return this.#json('POST', worldPath(id, 'invite'));
   }
 
+  /** Lets quick play bring visitors into the owner's world, or stops that. Those who are in it stay. */
+  setOpen(id: string, open: boolean): Promise<WorldInfo> {
+    return this.#json(open ? 'PUT' : 'DELETE', worldPath(id, 'open'));
+  }
+
+  /** Gives the world a `watchKey` if it has none, or ends that key and puts out those who watch with it. */
+  setWatchLink(id: string, on: boolean): Promise<WorldInfo> {
+    return this.#json(on ? 'PUT' : 'DELETE', worldPath(id, 'watch-link'));
+  }
+
   /** The owner removes anyone else, which also replaces the invite; a member removes themselves. */
   async removeMember(id: string, playerId: string): Promise<void> {
     await this.#request('DELETE', worldPath(id, 'members', playerId));

@@ -48,6 +48,8 @@ const finalReasons: Record<number, Refusal> = {
   [closeCodes.removed]: { code: 'removed', message: 'You are no longer a member of this world' },
 };
 
+const watchOver: Refusal = { code: 'removed', message: 'You may no longer watch this world' };
+
 /** One player's place in one world. It outlasts rooms: when one is lost, it joins the next by itself. */
 export class Session<
   View = unknown,
@@ -234,7 +236,8 @@ export class Session<
 
   #watch(room: Room, { tickRate }: Welcome): Watchdog {
     room.onLeave((code) => {
-      const reason = finalReasons[code];
+      const isWatchOver = code === closeCodes.removed && !this.#welcome?.character;
+      const reason = isWatchOver ? watchOver : finalReasons[code];
       if (reason) this.#close(reason);
       else this.#rejoin(rejoin);
     });

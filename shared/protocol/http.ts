@@ -54,6 +54,8 @@ export interface MemberInfo {
   character: string;
   /** They imported a world of several characters, and may still choose another when they first join. */
   undecided?: true;
+  /** They came into an owner's open world with no invite. */
+  visitor?: true;
 }
 
 /** Stands for a character that nobody has played, wherever one can be chosen. */
@@ -120,8 +122,10 @@ export interface WorldInfo {
   ownerId: string;
   /** What the caller may do. */
   may: Action[];
-  /** Quick play made it, and seats strangers in it. */
+  /** Quick play seats strangers in it: it made the world, or the owner has opened it. */
   open?: true;
+  /** What the watch link carries, if there is one. It is given to those who may invite. */
+  watchKey?: string;
   /** Its rules have closed it to newcomers, or ended it. */
   closed?: true;
   ended?: true;
@@ -168,6 +172,8 @@ export interface QuickPlayOptions {
 }
 
 export interface WatchOptions {
+  /** The world's `watchKey`, which lets anyone see its present. */
+  key?: string;
   /** Refused: only the present can be watched. */
   tick?: number;
 }

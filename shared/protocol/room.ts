@@ -5,6 +5,8 @@ export interface Character {
   id: string;
   name: string;
   present: boolean;
+  /** Its player came into an owner's world with no invite. Such a world is paused while only visitors are in it. */
+  visitor?: true;
 }
 
 export interface Rollback {
