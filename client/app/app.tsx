@@ -1,4 +1,5 @@
 import { JoinScreen } from './home/join-screen.tsx';
+import { QuickPlayScreen } from './home/quick-play.tsx';
 import { Loading, Message } from './home/scene.tsx';
 import { TitleScreen } from './home/title-screen.tsx';
 import { OpsScreen } from './ops/screen.tsx';
@@ -12,6 +13,7 @@ import { recognise } from './player/identity.ts';
 import { route } from './route.ts';
 import { SavesScreen } from './saves/saves-screen.tsx';
 import { client, serverInfo } from './server.ts';
+import { WatchScreen } from './watch/watch-screen.tsx';
 
 async function meetServer() {
   const [info] = await Promise.all([client.server(), recognise()]);
@@ -25,6 +27,9 @@ function Page() {
   if (page === 'worlds') return <SavesScreen />;
   if (page === 'play') return <PlayScreen worldId={first} />;
   if (page === 'join') return <JoinScreen worldId={first} invite={second || undefined} />;
+  if (page === 'quick') return <QuickPlayScreen gameId={first} />;
+  if (page === 'watch')
+    return <WatchScreen gameId={first} worldId={second} watchKey={parts[2] || undefined} />;
   if (page === 'identity') return <IdentityScreen token={parts.join('/')} />;
   return <TitleScreen />;
 }

@@ -15,6 +15,10 @@ export const hostedGames = computed(() =>
 
 export const findGame = (id: string) => hostedGames.value.find((game) => game.id === id);
 
+/** Whether the game has quick play, and so lets owners open their worlds. */
+export const hasQuickPlay = (id: string): boolean =>
+  serverInfo.value.games.some((game) => game.id === id && game.open);
+
 export const gameAllows = (id: string, what: Allowance): boolean =>
   serverInfo.value.games.some((game) => game.id === id && game.allow[what]);
 

@@ -48,6 +48,7 @@ export const islandClient: GameClient = {
     { keys: 'N', does: 'Call the night early, or take that back' },
     { keys: 'G', does: 'Ping' },
     { keys: 'Enter', does: 'Chat' },
+    { keys: 'T', does: 'Players: mute or vote' },
     { keys: 'M', does: 'Mute' },
     { keys: 'Wheel', does: 'Zoom' },
   ],
@@ -62,6 +63,7 @@ export const islandClient: GameClient = {
     { keys: 'Arrows by the clock', does: 'Call the night early, or take that back' },
     { keys: 'Map', does: 'Ping' },
     { keys: 'Speech bubble', does: 'Chat' },
+    { keys: 'Two heads', does: 'Players: mute or vote' },
     { keys: 'Magnifier', does: 'Zoom' },
   ],
   describe(summary) {

@@ -1,4 +1,6 @@
 import { type ClockReading, readClock } from '../../shared/island/clock.ts';
+import { isCarried, tallyCalls } from '../../shared/island/party.ts';
+import { keepersIn } from '../../shared/island/read-view.ts';
 import type { IslandView, PlayerView } from '../../shared/island/view.ts';
 import type { IslandSession } from './session.ts';
 
@@ -22,14 +24,6 @@ export const momentOf = ({ view, character }: IslandSession): Moment => ({
   me: view.players.get(character) as PlayerView,
 });
 
-/** How many of those present have called the night. */
-export function countCalls({ players }: IslandView): { calls: number; present: number } {
-  const present = [...players.values()].filter((player) => player.present);
-  return { calls: present.filter((player) => player.callsNight).length, present: present.length };
-}
-
 /** False again once those who had not called have left, since the night then needs a new call. */
-export function isWaitingForNight({ view, me }: Moment): boolean {
-  const { calls, present } = countCalls(view);
-  return me.callsNight && calls < present;
-}
+export const isWaitingForNight = ({ view, me }: Moment): boolean =>
+  me.callsNight && !isCarried(tallyCalls(keepersIn(view)));

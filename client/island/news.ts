@@ -1,11 +1,12 @@
 import { type Signal, signal } from '@preact/signals';
 import { enemyTypes, type Purse, resourceKinds } from '../../shared/island/content.ts';
-import type { IslandEvent } from '../../shared/island/events.ts';
+import type { IslandEvent, Unseating } from '../../shared/island/events.ts';
 import { compassName } from '../../shared/island/facing.ts';
 import type { IslandView, PlayerView } from '../../shared/island/view.ts';
 import { playSound, playTune } from '../ui/sound.ts';
 import { finalGoalOf, goalOf } from './goal.ts';
 import type { Moment } from './moment.ts';
+import type { Mutes } from './mutes.ts';
 import { sounds, tunes } from './sounds.ts';
 
 export interface Headline {
@@ -16,13 +17,18 @@ export interface Headline {
 
 export interface Line {
   text: string;
-  speaker?: PlayerView;
+  speaker?: { character: string; player: PlayerView };
 }
 
 type Passing<Item> = Signal<readonly (Item & { id: number })[]>;
 
 const SHOWN_MS = { headline: 4500, line: 14_000, ping: 5000, refusal: 1800 };
 const MOST_LINES = 6;
+const UNSEATINGS: Record<Unseating, string> = {
+  voted: 'was voted out',
+  idle: 'was idle for too long, and has lost their seat',
+  absent: 'has left for good',
+};
 const list = new Intl.ListFormat('en');
 
 export const directionsOf = (bearings: Iterable<number>): string =>
@@ -43,6 +49,8 @@ export class News {
   readonly refusals: Passing<{ text: string }> = signal([]);
   #nextId = 0;
 
+  constructor(readonly mutes: Mutes) {}
+
   clear(): void {
     for (const items of [this.headlines, this.lines, this.pings]) items.value = [];
   }
@@ -52,9 +60,14 @@ export class News {
   }
 
   /** Tells a player who has not yet done anything here what it is all for. */
-  welcome({ view, me }: Moment): void {
+  welcome({ view, me, clock }: Moment, isStranger: boolean): void {
     if (me.built + me.gathered > 0) return;
     this.announce({ title: 'Protect the crystal', detail: goalOf(view), tone: 'good' });
+    if (!isStranger) return;
+    if (clock.day > 1)
+      this.say({ text: `It is day ${clock.day} already, so you have been given gear to catch up` });
+    if (![...view.players.values()].some((player) => player.present && player !== me))
+      this.say({ text: 'You are the first here. Others who press Quick play will land on this island' });
   }
 
   say(line: Line): void {
@@ -67,6 +80,8 @@ export class News {
   }
 
   hear(event: IslandEvent, view: IslandView): void {
+    // A seat can be freed in the same patch as its player's last deed.
+    const nameOf = (character: string) => view.players.get(character)?.name ?? 'Someone';
     switch (event.type) {
       case 'phase':
         this.#greet(event, view);
@@ -107,23 +122,42 @@ export class News {
         break;
       case 'died':
         this.say({
-          text: `${view.players.get(event.character)?.name} fell and dropped ${event.goldLost} gold`,
+          text: `${nameOf(event.character)} fell and dropped ${event.goldLost} gold`,
         });
         break;
       case 'outcome':
         playTune(tunes[event.outcome]);
         break;
+      case 'arrived':
+        this.say({ text: `${nameOf(event.character)} has come ashore` });
+        break;
+      case 'vote':
+        if (this.mutes.has(event.character)) break;
+        this.say({
+          text: `${nameOf(event.character)} votes to put ${nameOf(event.target)} out: ${event.count} of ${event.needed} votes`,
+        });
+        break;
+      case 'unseated':
+        this.say({ text: `${event.name} ${UNSEATINGS[event.why]}` });
+        break;
       case 'ping':
+        if (this.mutes.has(event.character)) break;
         this.#post(this.pings, event, SHOWN_MS.ping, MOST_LINES);
         playSound(sounds.ping);
         break;
       case 'chat':
-        this.say({ text: event.text, speaker: view.players.get(event.character) });
-        playSound(sounds.select);
+        this.#hearChat(event, view);
         break;
       default:
         event satisfies never;
     }
+  }
+
+  #hearChat({ character, text }: IslandEvent & { type: 'chat' }, view: IslandView): void {
+    const player = view.players.get(character);
+    if (!player || this.mutes.silences(character)) return;
+    this.say({ text, speaker: { character, player } });
+    playSound(sounds.select);
   }
 
   #greet({ phase, day }: IslandEvent & { type: 'phase' }, view: IslandView): void {

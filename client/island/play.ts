@@ -2,6 +2,7 @@ import { computed, effect, type Signal, signal } from '@preact/signals';
 import type { z } from 'zod';
 import type { IslandCommands } from '../../shared/island/commands.ts';
 import { type StructureKind, structureTypes, weaponKinds } from '../../shared/island/content.ts';
+import type { IslandEvent } from '../../shared/island/events.ts';
 import { buildRefusal, structureAt } from '../../shared/island/read-view.ts';
 import { type RefusalCode, refusals } from '../../shared/island/refusals.ts';
 import { CENTRE, CRYSTAL_TILE, type Point } from '../../shared/island/terrain.ts';
@@ -14,6 +15,7 @@ import { playSound } from '../ui/sound.ts';
 import { Hints } from './hints.ts';
 import { isWaitingForNight, type Moment, momentOf } from './moment.ts';
 import { Motion } from './motion.ts';
+import { Mutes } from './mutes.ts';
 import { News } from './news.ts';
 import type { IslandSession } from './session.ts';
 import { sounds } from './sounds.ts';
@@ -23,7 +25,7 @@ import type { Viewer } from './viewer.ts';
 export class Play implements Viewer {
   readonly moment: Signal<Moment>;
   readonly paused = signal(false);
-  readonly news = new News();
+  readonly news: News;
   readonly hints: Hints;
   motion: Motion;
 
@@ -31,7 +33,7 @@ export class Play implements Viewer {
   readonly tool = signal<StructureKind>();
   /** The tile of the structure or crystal whose panel is open. */
   readonly selected = signal<number>();
-  readonly panel = signal<'shop' | 'chat'>();
+  readonly panel = signal<'shop' | 'chat' | 'players'>();
   /** A line of chat that has been typed, and not yet sent. */
   unsentLine = '';
   readonly usesTouch = signal(matchMedia('(pointer: coarse)').matches);
@@ -47,6 +49,7 @@ export class Play implements Viewer {
     readonly session: IslandSession,
     readonly shell: Shell,
   ) {
+    this.news = new News(new Mutes(session));
     this.moment = signal(momentOf(session));
     this.hints = new Hints(this.moment);
     this.motion = new Motion(session);
@@ -61,6 +64,11 @@ export class Play implements Viewer {
     return this.moment.peek().me;
   }
 
+  /** Set if the player came by quick play. */
+  get stranger() {
+    return this.view.strangers.get(this.session.character);
+  }
+
   get focus(): Point {
     const watchesCrystal = this.me.health === 0 || this.view.outcome !== 'playing';
     return watchesCrystal ? { x: CENTRE, y: CENTRE } : this.motion.own;
@@ -71,6 +79,8 @@ export class Play implements Viewer {
     const { session } = this;
     let { gathered, kills } = this.me;
     const sync = (fresh: boolean) => {
+      // The patch that frees the player's seat comes just before the link closes.
+      if (!session.view.players.has(session.character)) return;
       this.moment.value = momentOf(session);
       this.paused.value = session.status.paused;
       if (fresh) this.motion = new Motion(session);
@@ -92,7 +102,7 @@ export class Play implements Viewer {
         session.send('colour', { colour: colour.value });
       }),
       session.on('events', (events) => {
-        for (const event of events) this.news.hear(event, session.view);
+        for (const event of events) this.#hear(event);
       }),
       effect(() => void this.#wear(colour.value)),
     ];
@@ -205,6 +215,13 @@ export class Play implements Viewer {
   openShop(): void {
     this.panel.value = 'shop';
     this.hints.learn('shop');
+  }
+
+  #hear(event: IslandEvent): void {
+    const { session, shell, news } = this;
+    if (event.type === 'unseated' && event.character === session.character)
+      shell.toast(event.why === 'voted' ? 'The others voted you out' : 'You were idle for too long');
+    else news.hear(event, session.view);
   }
 
   async #wear(colour: number): Promise<void> {

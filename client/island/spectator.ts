@@ -5,6 +5,7 @@ import { clamp } from '../../shared/math/clamp.ts';
 import { chartReach } from './chart.ts';
 import { type Sight, sightOf } from './moment.ts';
 import { Playback } from './motion.ts';
+import { Mutes } from './mutes.ts';
 import { News } from './news.ts';
 import type { WatchSession } from './session.ts';
 import type { Viewer } from './viewer.ts';
@@ -12,7 +13,7 @@ import type { Viewer } from './viewer.ts';
 /** Someone who looks at an island and has no character on it. Their camera is free, or goes along with a player. */
 export class Spectator implements Viewer {
   readonly moment: Signal<Sight>;
-  readonly news = new News();
+  readonly news: News;
   /** The character with whom the camera goes along. */
   readonly followed = signal<string>();
   motion: Playback;
@@ -23,6 +24,7 @@ export class Spectator implements Viewer {
     private readonly session: WatchSession,
     private readonly speed: ReadonlySignal<number>,
   ) {
+    this.news = new News(new Mutes(session));
     this.moment = signal(sightOf(session.view));
     this.motion = this.#newPlayback();
   }

@@ -1,4 +1,4 @@
-import { signal } from '@preact/signals';
+import { computed, signal } from '@preact/signals';
 import { X } from 'lucide-static';
 import type { ComponentChildren } from 'preact';
 import { useId, useLayoutEffect, useRef } from 'preact/hooks';
@@ -7,6 +7,8 @@ import { isRepeatClick } from './taps.ts';
 
 /** How many dialogs are open. */
 export const openDialogs = signal(0);
+/** A game takes no input while a dialog covers it. */
+export const covered = computed(() => openDialogs.value > 0);
 
 interface DialogProps {
   title: string;

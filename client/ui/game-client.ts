@@ -14,8 +14,10 @@ export interface Shell {
   retry(): Promise<void>;
   /** The name of the checkpoint that `retry` would go back to. */
   retryPoint(): Promise<string | undefined>;
-  /** Offers to save, and goes back to the list of worlds. */
+  /** Offers to save, if the player may, and goes back to the list of worlds. */
   quit(): void;
+  /** For a stranger or a visitor: gives up their seat, and finds another world by quick play. */
+  findAnother(): void;
   toast(text: string): void;
 }
 

@@ -59,9 +59,11 @@ export const islandCommands = {
   }),
   ping: onTile,
   chat: z.strictObject({ text: typedText(islandLimits.chatLength) }),
-  /** By day. Dusk falls at once if everyone else who is present has called for it too. */
+  /** By day. Dusk falls at once if enough of the others have called for it too: see `tallyCalls`. */
   callNight: nothing,
   takeBackCall: nothing,
+  /** On an island with no owner, votes to put this character's player out, or takes that vote back. */
+  voteOut: z.strictObject({ character: z.string().max(2), vote: z.boolean() }),
   /** After a victory, goes on with the same island. */
   goEndless: nothing,
 };

@@ -3,4 +3,5 @@ export * from './content/enemies.ts';
 export * from './content/obstacles.ts';
 export * from './content/players.ts';
 export * from './content/resources.ts';
+export * from './content/strangers.ts';
 export * from './content/structures.ts';

@@ -13,8 +13,15 @@ export type IslandEvent =
   | { type: 'income'; gold: number; wood: number; stone: number }
   | { type: 'died'; character: string; goldLost: number }
   | { type: 'outcome'; outcome: 'won' | 'lost' }
+  /** A stranger has been given a seat. */
+  | { type: 'arrived'; character: string }
+  | { type: 'vote'; character: string; target: string; count: number; needed: number }
+  /** A stranger's seat has been freed, so the view no longer has their name. */
+  | { type: 'unseated'; character: string; name: string; why: Unseating }
   | { type: 'ping'; character: string; tile: number }
   | { type: 'chat'; character: string; text: string };
+
+export type Unseating = 'voted' | 'idle' | 'absent';
 
 export const outcomes = ['playing', 'won', 'lost'] as const;
 export type Outcome = (typeof outcomes)[number];

@@ -18,6 +18,8 @@ export const islandLimits = {
   talkBurst: 5,
   talkEveryTicks: 30,
   chatLength: 140,
+  /** Strangers whose seats were freed, and whose belongings are remembered for their return. */
+  departed: 32,
 
   /** All the files of an Atlantis Sinks folder. A real one has about 20 KiB, and the fullest island 2 MiB. */
   atlantisBytes: 3 * MIB,

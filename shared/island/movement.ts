@@ -34,12 +34,14 @@ export interface Ground {
 export function footingOf(
   size: number,
   tile: number,
-  structure?: StructureKind,
+  structure?: { kind: StructureKind; builder?: string },
   obstacle?: ObstacleKind,
 ): number {
   if (tile === CRYSTAL_TILE || !isLand(size, tile)) return footings.solid;
-  if (structure) return structureTypes[structure].role === 'trap' ? footings.open : footings.solid;
-  return obstacle ? footings[obstacleTypes[obstacle].footing] : footings.open;
+  if (!structure) return obstacle ? footings[obstacleTypes[obstacle].footing] : footings.open;
+  if (structureTypes[structure.kind].role === 'trap') return footings.open;
+  // Players climb over what a stranger has built, so that no stranger can shut anyone in or out.
+  return structure.builder ? footings.slow : footings.solid;
 }
 
 export interface Mover {

@@ -36,7 +36,7 @@ export function crystalPrice(level: number): Price | undefined {
   return next && { gold: next.gold };
 }
 
-const purseOf = (amountOf: (resource: Resource) => number): Purse => ({
+export const purseOf = (amountOf: (resource: Resource) => number): Purse => ({
   gold: amountOf('gold'),
   wood: amountOf('wood'),
   stone: amountOf('stone'),

@@ -2,6 +2,7 @@
 import { levelOf, type Purse, type StructureKind, structureTypes } from './content.ts';
 import { legPosition } from './legs.ts';
 import { footingOf, type Ground } from './movement.ts';
+import type { Keeper } from './party.ts';
 import { ENEMY_CLEARANCE, placementRefusal } from './placement.ts';
 import type { RefusalCode } from './refusals.ts';
 import { distanceToTile, type Point } from './terrain.ts';
@@ -11,9 +12,16 @@ export const structureAt = (view: IslandView, tile: number) => view.structures.g
 export const obstacleAt = (view: IslandView, tile: number) => view.obstacles.get(String(tile));
 
 export const groundOf = (view: IslandView): Ground => ({
-  footingAt: (tile) =>
-    footingOf(view.size, tile, structureAt(view, tile)?.kind, obstacleAt(view, tile)?.kind),
+  footingAt: (tile) => footingOf(view.size, tile, structureAt(view, tile), obstacleAt(view, tile)?.kind),
 });
+
+export const keepersIn = ({ players, strangers }: IslandView): Keeper[] =>
+  [...players.entries()].map(([id, { present, callsNight }]) => ({
+    id,
+    present,
+    callsNight,
+    stranger: strangers.get(id),
+  }));
 
 /** Nearest first. */
 function enemiesNear(view: IslandView, tile: number, range: number, tick: number): EnemyView[] {

@@ -24,6 +24,10 @@ export const refusals = {
   colour_taken: 'Another player has that colour',
   not_won: 'Win the campaign first',
   not_day: 'Night is already on its way',
+  not_yours: 'That is not yours alone',
+  not_host: 'That is for the owner and their friends to choose',
+  no_vote: 'Only another player of an island with no owner can be voted out',
+  too_new: 'Play here for a minute before you vote',
   too_fast: 'Wait a moment',
 } as const;
 

@@ -91,6 +91,8 @@ export const StructureView = schema(
     rotation: t.uint8(),
     /** A tower's last volley (see `towerTargets`), or when a trap was sprung. 0 for a trap that is set. */
     firedTick: t.number(),
+    /** Set only if a stranger built it: see `formerBuilders`. */
+    builder: t.string(),
   },
   'IslandStructure',
 );
@@ -103,6 +105,20 @@ export const ObstacleView = schema(
     swings: t.uint8(),
   },
   'IslandObstacle',
+);
+
+/** A player who came by quick play. */
+const StrangerView = schema(
+  {
+    /** The world has an owner, who did not invite them. */
+    visitor: t.boolean(),
+    /** When they got their seat. */
+    sinceTick: t.number(),
+    idle: t.boolean(),
+    /** The characters who vote to put them out. */
+    voters: t.array('string'),
+  },
+  'IslandStranger',
 );
 
 const CrystalView = schema({ level: t.uint8(), health: t.number() }, 'IslandCrystal');
@@ -147,6 +163,8 @@ export const IslandView = schema(
     /** By tile, as are obstacles. An entry is replaced, not changed, when another kind takes its tile. */
     structures: t.map(StructureView),
     obstacles: t.map(ObstacleView),
+    /** By character id. Empty among friends. */
+    strangers: t.map(StrangerView),
   },
   'IslandView',
 );

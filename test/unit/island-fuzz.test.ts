@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { isPaused } from '../../server/define-game/seating.ts';
 import { capture, openState, reopen } from '../../server/define-game/snapshot.ts';
 import { createWorld } from '../../server/games/island/create.ts';
 import { newEnemy, newObstacle, newPlayer, newStructure } from '../../server/games/island/entities.ts';
@@ -44,11 +45,16 @@ function inputs(dice, world) {
     chat: () => ({ text: '__proto__ 🦀' }),
     callNight: () => null,
     takeBackCall: () => null,
+    voteOut: () => ({ character: pick(dice, [...characters, 'p9', '']), vote: random(dice) < 0.3 }),
     goEndless: () => ({}),
   };
 }
 
 const characters = ['p1', 'p2', 'p3'];
+
+/** Most seeds are among friends. One is an island with no owner, and one an owner's with visitors. */
+const roleOf = (seed, character) =>
+  ({ 5: 'stranger', 6: character === 'p1' ? 'friend' : 'visitor' })[seed] ?? 'friend';
 
 function expectNoChange(world, [character, type, input], paused, refusal) {
   const tried = structuredClone(world);
@@ -58,8 +64,9 @@ function expectNoChange(world, [character, type, input], paused, refusal) {
 }
 
 function expectLawfulWalks(before, world, sentHome) {
-  before.forEach((was, index) => {
-    const { x, y, health } = world.players[index];
+  before.forEach((was) => {
+    // One who has been voted out is gone.
+    const { x, y, health } = world.players.find(({ id }) => id === was.id) ?? was;
     const moved = sentHome || (was.health === 0 && health > 0) ? 0 : Math.hypot(x - was.x, y - was.y);
     expect([moved <= TOP_SPEED * 1.01, isLand(world.size, tileAt(x, y))]).toEqual([true, true]);
   });
@@ -89,18 +96,19 @@ function fuzz(seed) {
   for (let frame = 0; frame < 1200; frame++) {
     const character = pick(dice, characters);
     if (random(dice) < 0.01) run.leave(character);
-    if (random(dice) < 0.05) run.join(character);
+    if (random(dice) < 0.05) run.join(character, character, character, roleOf(seed, character));
     if (random(dice) < 0.1) run.pause(random(dice) < 0.2);
     const type = pick(dice, [...Object.keys(island.commands), 'move', 'move', 'build']);
     const before = frame % 3 === 0 && structuredClone(world);
-    const places = world.players.map(({ x, y, health }) => ({ x, y, health }));
+    const places = world.players.map(({ id, x, y, health }) => ({ id, x, y, health }));
     run.send(character, type, make[type]());
     const { commands, answers, events } = run.step();
     const refusal = answers.at(-1);
     try {
       if (!refusal) done.add(type);
-      else if (before && commands.length === 1)
-        expectNoChange(before, commands[0], run.state.paused, refusal);
+      // The host itself refuses a player whose seat has been freed.
+      else if (before && commands.length === 1 && refusal.code !== 'removed')
+        expectNoChange(before, commands[0], isPaused(run.state), refusal);
       expectLawfulWalks(places, world, commands.length > 1 || events.some(({ change }) => change === 'sank'));
       if (frame % 3 !== 0) room.patch();
       if (frame % 12 === 1) expect(firstDifference(freshView(world), client.toJSON())).toBeUndefined();
@@ -113,7 +121,7 @@ function fuzz(seed) {
 }
 
 test('random commands keep the world valid, the view true and the speed limit, and refused ones change nothing', () => {
-  expect(new Set([1, 2, 3, 4].flatMap(fuzz))).toEqual(new Set(Object.keys(island.commands)));
+  expect(new Set([1, 2, 3, 4, 5, 6].flatMap(fuzz))).toEqual(new Set(Object.keys(island.commands)));
 });
 
 test.each([

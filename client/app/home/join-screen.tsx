@@ -40,7 +40,7 @@ function Greeting({ invitation: { game, name, owner, member, handover } }: { inv
     <>
       <h2>You are invited!</h2>
       <p>
-        Join <bdi class="name">{owner}</bdi> in {world}
+        Join {owner ? <bdi class="name">{owner}</bdi> : 'the others'} in {world}
         {findGame(game) && <span class="muted"> ({findGame(game)?.title})</span>}.
       </p>
     </>
@@ -55,6 +55,8 @@ function JoinForm({ invitation, onAccept }: { invitation: Invitation; onAccept(c
   const character =
     picked ?? choices.find(({ kind, name }) => kind === 'imported' && name?.toLowerCase() === typed)?.id;
   const accept = async () => {
+    // First, so that a browser that cannot show the game takes no seat.
+    await findGame(invitation.game)?.loadScreen();
     await ensurePlayer();
     onAccept(character);
   };

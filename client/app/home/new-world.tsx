@@ -30,6 +30,8 @@ function unusedName(game: GameClient): string {
 }
 
 export async function startWorld(game: GameClient, options = defaultOptions(game), name = ''): Promise<void> {
+  // First, so that a browser that cannot show the game makes no world.
+  await game.loadScreen();
   await ensurePlayer();
   const world = { game: game.id, name: name.trim() || unusedName(game), options };
   const { id } = await withCreateKey(() => client.createWorld(world));

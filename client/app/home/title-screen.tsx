@@ -1,11 +1,11 @@
-import { FolderOpen, Play, Plus, Settings } from 'lucide-static';
+import { FolderOpen, Play, Plus, Settings, Users } from 'lucide-static';
 import { useEffect } from 'preact/hooks';
 import type { WorldInfo } from '../../net/index.ts';
 import { Button } from '../parts/button.tsx';
 import { showDialog } from '../parts/dialogs.tsx';
 import { Form, Problem } from '../parts/fields.tsx';
 import { useLoaded, useTask } from '../parts/tasks.ts';
-import { ensurePlayer, forgotten } from '../player/identity.ts';
+import { ensurePlayer, forgotten, isVisitorIn } from '../player/identity.ts';
 import { ProfileFields } from '../player/profile-fields.tsx';
 import { SettingsDialog } from '../player/settings-dialog.tsx';
 import { navigate } from '../route.ts';
@@ -13,7 +13,7 @@ import { DropTarget } from '../saves/import.tsx';
 import { Thumbnail } from '../saves/save-card.tsx';
 import { describe, formatMoment } from '../saves/wording.ts';
 import { refreshWorlds, worlds } from '../saves/worlds.ts';
-import { canImport, findGame, hostedGames } from '../server.ts';
+import { canImport, findGame, hasQuickPlay, hostedGames } from '../server.ts';
 import { NewWorldDialog, startWorld } from './new-world.tsx';
 import { Loading, Message, Scene } from './scene.tsx';
 
@@ -32,10 +32,15 @@ function LastWorld({ world }: { world: WorldInfo }) {
   );
 }
 
+/** A visitor's world waits for its hosts, and one with no owner that has closed is over, or nearly. */
+const canContinue = (world: WorldInfo) =>
+  findGame(world.game) && !isVisitorIn(world) && !(world.open && !world.ownerId && world.closed);
+
 export function TitleScreen() {
   const listing = useLoaded(refreshWorlds);
   const { busy, error, run } = useTask();
-  const last = worlds.value.find((world) => findGame(world.game));
+  const last = worlds.value.find(canContinue);
+  const quickGame = hostedGames.value.find(({ id }) => hasQuickPlay(id));
   const game = last ? findGame(last.game) : hostedGames.value[0];
   // The game downloads while the player reads. If that fails, joining says so.
   useEffect(() => {
@@ -79,6 +84,12 @@ export function TitleScreen() {
         {last && startButton}
         <ProfileFields />
         {!last && startButton}
+        {quickGame && (
+          <div class="quick-play">
+            <Button icon={Users} label="Quick play" onClick={() => navigate(`quick/${quickGame.id}`)} />
+            <span class="muted">with whoever is here</span>
+          </div>
+        )}
         <Problem error={error} />
         <div class="title-links">
           <Button look="small" icon={Plus} label="New world" onClick={() => showDialog(<NewWorldDialog />)} />

@@ -79,7 +79,14 @@ export function Choice<Value>({ label, values, chosen, onChoose, many }: ChoiceP
   );
 }
 
-export function LinkField({ label, link }: { label: string; link: string }) {
+interface LinkFieldProps {
+  label: string;
+  link: string;
+  /** Another link above it has the focus, and has said where links work. */
+  secondary?: boolean;
+}
+
+export function LinkField({ label, link, secondary }: LinkFieldProps) {
   const input = useRef<HTMLInputElement>(null);
   const [copiedLink, setCopiedLink] = useState('');
   const copied = copiedLink === link;
@@ -100,14 +107,14 @@ export function LinkField({ label, link }: { label: string; link: string }) {
           onFocus={(event) => event.currentTarget.select()}
         />
         <Button
-          look="primary"
+          look={secondary ? '' : 'primary'}
           icon={copied ? Check : Copy}
           label={copied ? 'Copied' : 'Copy'}
           onClick={copy}
-          autofocus
+          autofocus={!secondary}
         />
       </div>
-      {linksStayOnThisComputer() && (
+      {!secondary && linksStayOnThisComputer() && (
         <p class="muted">
           This address works only on this computer. For other devices, start the server with{' '}
           <code>npm start -- --lan</code>.

@@ -18,6 +18,8 @@ function Waiting({ title, text }: { title: string; text: string }) {
   );
 }
 
+export const Reconnecting = () => <Waiting title="Reconnecting…" text="The page joins again by itself." />;
+
 /** How many of `useRepeat`'s two-second rounds the word of a rollback stays in plain sight. Every retry brings one. */
 const ROLLBACK_ROUNDS = 8;
 
@@ -42,7 +44,7 @@ export function Banners({ visit }: VisitProps) {
   const { link, status, notices } = visit;
   return (
     <div class="banners" role="alert">
-      {link.value === 'rejoining' && <Waiting title="Reconnecting…" text="The page joins again by itself." />}
+      {link.value === 'rejoining' && <Reconnecting />}
       {link.value === 'connected' && status.value.waitingForStore && (
         <Waiting title="The server cannot save right now." text="Play is held, and goes on by itself." />
       )}

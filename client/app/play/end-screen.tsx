@@ -36,7 +36,7 @@ const DAMAGED: Ending = {
 };
 const NO_ENTRY: Ending = {
   title: 'This world is not open to you',
-  text: 'It was deleted, or you are not a member. A friend in it can send you the link from their Invite button.',
+  text: 'It was deleted, you are not a member, or your seat among strangers went to another. A friend in it can send you the link from their Invite button.',
 };
 
 const ENDINGS: Record<string, Ending> = {
@@ -47,7 +47,26 @@ const ENDINGS: Record<string, Ending> = {
   },
   removed: {
     title: 'You are no longer in this world',
-    text: 'Its owner removed you, or your character was handed over.',
+    text: 'You were removed or voted out, your seat was freed while you were idle, or your character was handed over.',
+  },
+  closed: {
+    title: 'This world takes no newcomers now',
+    text: 'Quick play can find you another.',
+    detailed: true,
+  },
+  no_quick_play: {
+    title: 'Quick play found you no world',
+    text: 'You can still start one of your own.',
+    ...FAULT,
+  },
+  watch_ended: {
+    title: 'This watch link does not work any more',
+    text: "The world's owner has ended it, or the world is gone.",
+  },
+  no_webgl: {
+    title: 'This browser cannot draw the game',
+    text: 'Nothing that was saved is lost.',
+    ...FAULT,
   },
   bad_invite: {
     title: 'This invite does not work',
@@ -89,7 +108,7 @@ const ENDINGS: Record<string, Ending> = {
   save_invalid: { ...DAMAGED, title: 'This save does not fit the game' },
   crashed: {
     title: 'The game could not be shown',
-    text: 'Nothing that was saved is lost. If this happens again, check that the browser has WebGL turned on.',
+    text: 'Nothing that was saved is lost.',
     ...FAULT,
   },
 };

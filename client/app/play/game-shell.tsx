@@ -1,21 +1,21 @@
-import { computed, useSignalEffect } from '@preact/signals';
+import { useSignalEffect } from '@preact/signals';
 import { useEffect, useLayoutEffect, useMemo } from 'preact/hooks';
-import { openDialogs } from '../../ui/dialog.tsx';
+import { covered } from '../../ui/dialog.tsx';
 import type { Shell } from '../../ui/game-client.ts';
 import { stopSounds } from '../../ui/sound.ts';
 import { hasDialog, showDialog } from '../parts/dialogs.tsx';
 import { toast, toastFailure } from '../parts/toasts.tsx';
 import { owns } from '../player/identity.ts';
+import { latest } from '../saves/worlds.ts';
 import { client } from '../server.ts';
 import { Banners } from './banners.tsx';
 import { Bar } from './bar.tsx';
+import { findAnother } from './find-another.ts';
 import { MenuDialog } from './menu-dialog.tsx';
 import { PausePanel } from './pause-panel.tsx';
-import { QuitDialog } from './quit-dialog.tsx';
+import { canSaveAndQuit, QuitDialog } from './quit-dialog.tsx';
 import type { Visit, VisitProps } from './visit.ts';
 import './play.css';
-
-const covered = computed(() => openDialogs.value > 0);
 
 function listenForKeys(visit: Visit): () => void {
   const onKey = (event: KeyboardEvent) => {
@@ -25,7 +25,8 @@ function listenForKeys(visit: Visit): () => void {
     setTimeout(() => {
       if (event.defaultPrevented) return;
       if (event.key === 'Escape') showDialog(<MenuDialog visit={visit} />);
-      if (event.key.toLowerCase() === 'p') visit.setPaused(!visit.status.value.paused).catch(toastFailure);
+      if (event.key.toLowerCase() === 'p' && visit.session.may.includes('pause'))
+        visit.setPaused(!visit.status.value.paused).catch(toastFailure);
     });
   };
   addEventListener('keydown', onKey);
@@ -40,15 +41,18 @@ export function GameShell({ visit }: VisitProps) {
       covered,
       retry: () => visit.retryFromCheckpoint(),
       retryPoint: async () => (await client.history(visit.world.id)).find(({ retry }) => retry)?.name,
-      quit: () => showDialog(<QuitDialog visit={visit} />),
+      quit: () => (canSaveAndQuit(visit) ? showDialog(<QuitDialog visit={visit} />) : visit.quit()),
+      findAnother: () => void findAnother(visit),
       toast,
     };
     return <visit.Screen session={visit.session} shell={shell} />;
   }, [visit]);
   useLayoutEffect(() => listenForKeys(visit), [visit]);
   useSignalEffect(() => {
+    // Someone may land in an open world at any moment, and must not find it standing still.
+    const wantsPause = hasDialog.value && !latest(visit.world).open && visit.session.may.includes('pause');
     const isAlone = visit.company.length === 0;
-    if (visit.link.value !== 'closed') visit.dialogPause.follow(hasDialog.value, isAlone);
+    if (visit.link.value !== 'closed') visit.dialogPause.follow(wantsPause, isAlone);
   });
   useEffect(() => stopSounds, []);
   useEffect(() => {

@@ -1,5 +1,15 @@
 import { useSignal } from '@preact/signals';
-import { Bookmark, Download, Gamepad2, LogOut, Pause, Play, RotateCcwClock, Settings } from 'lucide-static';
+import {
+  Bookmark,
+  Download,
+  Gamepad2,
+  LogOut,
+  Pause,
+  Play,
+  RotateCcwClock,
+  Settings,
+  Shuffle,
+} from 'lucide-static';
 import { Fragment, type VNode } from 'preact';
 import { limits } from '../../../shared/protocol/limits.ts';
 import { Dialog } from '../../ui/dialog.tsx';
@@ -8,24 +18,21 @@ import { ActionDialog, closeDialog, showDialog } from '../parts/dialogs.tsx';
 import { TextField } from '../parts/fields.tsx';
 import { useTask } from '../parts/tasks.ts';
 import { toast, toastFailure } from '../parts/toasts.tsx';
+import { isStrangerIn } from '../player/identity.ts';
 import { SettingsDialog } from '../player/settings-dialog.tsx';
 import { ExportDialog } from '../saves/export-dialog.tsx';
 import { HistoryDialog } from '../saves/history-dialog.tsx';
-import { gameAllows } from '../server.ts';
-import { QuitDialog } from './quit-dialog.tsx';
+import { findAnother } from './find-another.ts';
+import { canSaveAndQuit, friendsIn, QuitDialog } from './quit-dialog.tsx';
 import type { VisitProps } from './visit.ts';
 
-const SHELL_CONTROLS = [
-  { keys: 'P', does: 'Pause or resume' },
-  { keys: 'Esc', does: 'Menu' },
-];
-
-function ControlsDialog({ visit: { game } }: VisitProps) {
+function ControlsDialog({ visit: { game, session } }: VisitProps) {
+  const pausing = session.may.includes('pause') ? [{ keys: 'P', does: 'Pause or resume' }] : [];
   const byTouch = matchMedia('(pointer: coarse)').matches && game.touchControls;
   return (
     <Dialog title="Controls" onClose={closeDialog}>
       <dl class="pairs">
-        {(byTouch || [...game.controls, ...SHELL_CONTROLS]).map(({ keys, does }) => (
+        {(byTouch || [...game.controls, ...pausing, { keys: 'Esc', does: 'Menu' }]).map(({ keys, does }) => (
           <Fragment key={keys}>
             <dt>{byTouch ? <b class="name">{keys}</b> : <kbd>{keys}</kbd>}</dt>
             <dd>{does}</dd>
@@ -55,6 +62,7 @@ function NamedSaveDialog({ visit }: VisitProps) {
 
 export function MenuDialog({ visit }: VisitProps) {
   const { busy, run } = useTask();
+  const { may } = visit.session;
   const item = (icon: string, label: string, dialog: VNode) => (
     <Button icon={icon} label={label} onClick={() => showDialog(dialog)} />
   );
@@ -63,7 +71,7 @@ export function MenuDialog({ visit }: VisitProps) {
     closeDialog();
   };
   const quit = () => {
-    if (visit.company.length > 0) return showDialog(<QuitDialog visit={visit} />);
+    if (friendsIn(visit).length > 0) return showDialog(<QuitDialog visit={visit} />);
     run(() =>
       visit.saveAndQuit().catch((failure) => showDialog(<QuitDialog visit={visit} failure={failure} />)),
     );
@@ -72,19 +80,31 @@ export function MenuDialog({ visit }: VisitProps) {
     <Dialog title="Menu" onClose={closeDialog}>
       <Button look="primary" icon={Play} label="Back to the game" onClick={closeDialog} />
       <div class="menu-items">
-        <Button icon={Pause} label="Pause" onClick={pause} />
-        {item(Bookmark, 'Named save', <NamedSaveDialog visit={visit} />)}
+        {may.includes('pause') && <Button icon={Pause} label="Pause" onClick={pause} />}
+        {may.includes('save') && item(Bookmark, 'Named save', <NamedSaveDialog visit={visit} />)}
         {item(
           RotateCcwClock,
           'History',
           <HistoryDialog world={visit.world} liveTick={() => visit.session.view.tick} />,
         )}
-        {gameAllows(visit.world.game, 'export') &&
-          item(Download, 'Export', <ExportDialog world={visit.world} />)}
+        {may.includes('export') && item(Download, 'Export', <ExportDialog world={visit.world} />)}
         {item(Gamepad2, 'Controls', <ControlsDialog visit={visit} />)}
         {item(Settings, 'Settings', <SettingsDialog inGame />)}
       </div>
-      <Button icon={LogOut} label="Save and quit" busy={busy} onClick={quit} />
+      {isStrangerIn(visit.world) && (
+        <Button
+          icon={Shuffle}
+          label="Find other players"
+          busy={busy}
+          onClick={() => run(() => findAnother(visit))}
+        />
+      )}
+      {canSaveAndQuit(visit) ? (
+        <Button icon={LogOut} label="Save and quit" busy={busy} onClick={quit} />
+      ) : (
+        <Button icon={LogOut} label="Quit" onClick={() => visit.quit()} />
+      )}
+      {!may.includes('pause') && <p class="muted">The game goes on while this menu is open.</p>}
     </Dialog>
   );
 }

@@ -1,5 +1,5 @@
 import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
-import type { JoinOptions } from '../../net/index.ts';
+import type { JoinOptions, Session } from '../../net/index.ts';
 import { Loading } from '../home/scene.tsx';
 import type { Failure } from '../parts/tasks.ts';
 import { navigate, rewriteAddress } from '../route.ts';
@@ -7,8 +7,15 @@ import { EndScreen, joinFailure } from './end-screen.tsx';
 import { GameShell } from './game-shell.tsx';
 import { Visit } from './visit.ts';
 
-/** `joining` is what the player settled on the join screen, if they came through it. */
-export function PlayScreen({ worldId, joining }: { worldId: string; joining?: JoinOptions }) {
+interface PlayScreenProps {
+  worldId: string;
+  /** What the player settled on the join screen, if they came through it. */
+  joining?: JoinOptions;
+  /** The session that quick play has opened, if they came by that. */
+  session?: Session;
+}
+
+export function PlayScreen({ worldId, joining, session }: PlayScreenProps) {
   const [visit, setVisit] = useState<Visit>();
   const [failure, setFailure] = useState<Failure>();
   const [crash] = useErrorBoundary((error) => {
@@ -17,7 +24,7 @@ export function PlayScreen({ worldId, joining }: { worldId: string; joining?: Jo
   });
   useEffect(() => {
     let wanted = true;
-    const beginning = Visit.begin(worldId, joining).then((begun) => {
+    const beginning = (session ? Visit.of(session) : Visit.begin(worldId, joining)).then((begun) => {
       if (!wanted) return begun;
       if (begun) rewriteAddress(`play/${worldId}`);
       else navigate(`join/${worldId}`, { replace: true });

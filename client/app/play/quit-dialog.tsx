@@ -6,13 +6,19 @@ import { closeDialog } from '../parts/dialogs.tsx';
 import { Form, Problem, TextField } from '../parts/fields.tsx';
 import { useTask } from '../parts/tasks.ts';
 import { listNames } from '../saves/wording.ts';
-import type { VisitProps } from './visit.ts';
+import type { Visit, VisitProps } from './visit.ts';
+
+/** Saving and quitting also pauses. */
+export const canSaveAndQuit = ({ session: { may } }: Visit) => may.includes('save') && may.includes('pause');
+
+/** The others who could play on. Visitors cannot, by themselves. */
+export const friendsIn = ({ company }: Visit) => company.filter(({ visitor }) => !visitor);
 
 /** `failure` is why an attempt to save and quit has just failed. */
 export function QuitDialog({ visit, failure }: VisitProps & { failure?: Error }) {
   const name = useSignal('');
   const { busy, error = failure, run } = useTask();
-  const { company } = visit;
+  const company = friendsIn(visit);
   const quit = (pause: boolean) => run(() => visit.saveAndQuit({ pause, name: name.value }));
   return (
     <Dialog title="Save before you go?" onClose={closeDialog}>

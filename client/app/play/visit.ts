@@ -73,13 +73,17 @@ export class Visit {
     const playerId = player.value?.playerId;
     if (!playerId) throw new TidekeepError('not_found', 'This browser has joined no world here');
     // A world runs once someone is in it, so a member loads the game first. A guest may not yet ask which.
-    const early = joining?.invite ? undefined : await loadGame(worldId);
+    const early = joining && 'invite' in joining ? undefined : await loadGame(worldId);
     if (!joining && early?.world.members.some((each) => each.playerId === playerId && each.undecided))
       return undefined;
-    const session = await client.join<Ticking>(worldId, joining);
+    return Visit.of(await client.join<unknown>(worldId, joining), early);
+  }
+
+  /** A stay for a session that is open already. If that fails, the session is ended. */
+  static async of(session: Session, loaded?: Awaited<ReturnType<typeof loadGame>>): Promise<Visit> {
     try {
-      const { world, game, Screen } = early ?? (await loadGame(worldId));
-      return new Visit(session, world, game, Screen);
+      const { world, game, Screen } = loaded ?? (await loadGame(session.worldId));
+      return new Visit(session as Session<Ticking>, world, game, Screen);
     } catch (error) {
       session.leave();
       throw error;

@@ -19,6 +19,12 @@ export const forgotten = computed(() => !player.value && keyring.value.tokens.le
 
 export const owns = (world: WorldInfo) => world.ownerId === player.value?.playerId;
 
+export const isVisitorIn = ({ members }: WorldInfo) =>
+  members.some(({ playerId, visitor }) => visitor && playerId === player.value?.playerId);
+
+/** Whether the player came into this world by quick play, or as if by it. */
+export const isStrangerIn = (world: WorldInfo) => (world.open && !world.ownerId) || isVisitorIn(world);
+
 export async function whoHolds(token: string): Promise<PlayerInfo | undefined> {
   if (!/^[\w.~+/=-]+$/.test(token)) return undefined;
   try {

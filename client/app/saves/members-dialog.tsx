@@ -8,6 +8,7 @@ import { LinkField, Problem } from '../parts/fields.tsx';
 import { useLoaded, useRepeat, useTask } from '../parts/tasks.ts';
 import { owns, player } from '../player/identity.ts';
 import { client, shareUrl } from '../server.ts';
+import { Sharing } from './sharing.tsx';
 import type { WorldProps } from './world-dialogs.tsx';
 import { latest, noteWorld, refreshWorld } from './worlds.ts';
 
@@ -30,8 +31,10 @@ function RemoveDialog({ world, member }: MemberProps) {
   return (
     <ActionDialog title="Remove this member?" verb="Remove" danger act={remove}>
       <p>
-        <bdi class="name">{member.name}</bdi> is put out of the world at once. The invite is replaced too, so
-        that they cannot come back with it.
+        <bdi class="name">{member.name}</bdi> is put out of the world at once.{' '}
+        {member.visitor
+          ? 'Quick play will not bring them back.'
+          : 'The invite is replaced too, so that they cannot come back with it.'}
       </p>
     </ActionDialog>
   );
@@ -65,14 +68,18 @@ function HandOverDialog({ world, member }: MemberProps) {
 
 function Member({ world, member }: MemberProps) {
   const isOwner = member.playerId === world.ownerId;
-  const roles = [member.playerId === player.value?.playerId && 'you', isOwner && 'owner'].filter(Boolean);
+  const roles = [
+    member.playerId === player.value?.playerId && 'you',
+    isOwner && 'owner',
+    member.visitor && 'visitor',
+  ].filter(Boolean);
   return (
     <li>
       <Icon svg={isOwner ? Crown : User} />
       <div class="list-text">
         <bdi class="name">{member.name}</bdi> <span class="muted">{roles.join(', ')}</span>
       </div>
-      {owns(world) && (
+      {owns(world) && !member.visitor && (
         <Button
           look="small"
           label="Hand over"
@@ -96,10 +103,7 @@ export function MembersDialog(props: WorldProps) {
   const world = latest(props.world);
   return (
     <Dialog title="Invite and members" onClose={closeDialog}>
-      <p>
-        Anyone with this link can join <bdi class="name">{world.name}</bdi>, with no account.
-      </p>
-      <LinkField label="Invite link" link={inviteLink(shareUrl(), world.id, world.invite)} />
+      <Sharing world={world} />
       <Problem error={error} />
       <h3>Members</h3>
       <ul class="list">

@@ -17,7 +17,7 @@ import { Button } from '../parts/button.tsx';
 import { showDialog } from '../parts/dialogs.tsx';
 import { owns } from '../player/identity.ts';
 import { navigate } from '../route.ts';
-import { findGame, gameAllows } from '../server.ts';
+import { findGame } from '../server.ts';
 import { ExportDialog } from './export-dialog.tsx';
 import { HistoryDialog } from './history-dialog.tsx';
 import { MembersDialog } from './members-dialog.tsx';
@@ -73,7 +73,7 @@ export function SaveCard({ world }: { world: WorldInfo }) {
       <div class="save-tools">
         <Tool icon={RotateCcwClock} label="History" opens={<HistoryDialog world={world} />} />
         <Tool icon={Users} label="Members" opens={<MembersDialog world={world} />} />
-        {gameAllows(world.game, 'export') && (
+        {world.may.includes('export') && (
           <Tool icon={Download} label="Export" opens={<ExportDialog world={world} />} />
         )}
         {owns(world) && <Tool icon={Pencil} label="Rename" opens={<RenameDialog world={world} />} />}

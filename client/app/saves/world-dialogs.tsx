@@ -3,7 +3,7 @@ import { limits } from '../../../shared/protocol/limits.ts';
 import type { WorldInfo } from '../../net/index.ts';
 import { ActionDialog } from '../parts/dialogs.tsx';
 import { TextField } from '../parts/fields.tsx';
-import { player } from '../player/identity.ts';
+import { isStrangerIn, player } from '../player/identity.ts';
 import { client, gameAllows } from '../server.ts';
 import { listNames } from './wording.ts';
 import { dropWorld, noteWorld } from './worlds.ts';
@@ -56,8 +56,9 @@ export function LeaveDialog({ world }: WorldProps) {
       onDone={() => dropWorld(world.id)}
     >
       <p>
-        You give up your place in <bdi class="name">{world.name}</bdi>. The others play on. With an invite you
-        can come back to your character, unless the world runs out of new ones and somebody takes it over.
+        You give up your place in <bdi class="name">{world.name}</bdi>. The others play on.{' '}
+        {!isStrangerIn(world) &&
+          'With an invite you can come back to your character, unless the world runs out of new ones and somebody takes it over.'}
       </p>
     </ActionDialog>
   );

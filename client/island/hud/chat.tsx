@@ -41,12 +41,15 @@ export function ChatField({ play }: PlayProps) {
 }
 
 export function Chat({ viewer, children }: RenderableProps<ViewerProps>) {
+  const { lines, mutes } = viewer.news;
+  // Muting also takes away what has just been said.
+  const heard = lines.value.filter(({ speaker }) => !speaker || !mutes.silences(speaker.character));
   return (
     <div class="island-chat">
       <div role="log" aria-label="Chat">
-        {viewer.news.lines.value.map(({ id, speaker, text }) => (
+        {heard.map(({ id, speaker, text }) => (
           <p key={id} class="glass">
-            {speaker && <bdi style={{ color: colourOfPlayer(speaker) }}>{speaker.name}: </bdi>}
+            {speaker && <bdi style={{ color: colourOfPlayer(speaker.player) }}>{speaker.player.name}: </bdi>}
             {text}
           </p>
         ))}

@@ -1,8 +1,10 @@
 import { FastForward, Moon, Sun, Sunrise, Sunset } from 'lucide-static';
 import type { RenderableProps } from 'preact';
 import type { Phase } from '../../../shared/island/clock.ts';
+import { tallyCalls } from '../../../shared/island/party.ts';
+import { keepersIn } from '../../../shared/island/read-view.ts';
 import { Icon } from '../../ui/icon.tsx';
-import { countCalls, isWaitingForNight } from '../moment.ts';
+import { isWaitingForNight } from '../moment.ts';
 import { formatDuration, type PlayProps, type ViewerProps } from './parts.tsx';
 
 const phaseIcons: Record<Phase, string> = { dawn: Sunrise, day: Sun, dusk: Sunset, night: Moon };
@@ -35,7 +37,7 @@ function Dial({ segment, phase, hand }: { segment: number; phase: Phase; hand: n
 
 export function CallNight({ play }: PlayProps) {
   const moment = play.moment.value;
-  const { calls, present } = countCalls(moment.view);
+  const { count, needed } = tallyCalls(keepersIn(moment.view));
   const waiting = isWaitingForNight(moment);
   const { phase } = moment.clock;
   return (
@@ -48,7 +50,7 @@ export function CallNight({ play }: PlayProps) {
       disabled={phase === 'dusk' || phase === 'night' || moment.view.outcome !== 'playing'}
       onClick={() => play.toggleCall()}
     >
-      {calls > 0 && calls < present ? `${calls}/${present}` : <Icon svg={FastForward} />}
+      {count > 0 && count < needed ? `${count}/${needed}` : <Icon svg={FastForward} />}
     </button>
   );
 }

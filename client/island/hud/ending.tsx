@@ -45,7 +45,7 @@ function placeOf(checkpoint: string | undefined): string {
 /** Not a modal dialog: the bar, the menu and chat stay within reach. */
 export function Ending({ play }: PlayProps) {
   const { view, clock } = play.moment.value;
-  const { shell } = play;
+  const { shell, stranger } = play;
   const [shown, setShown] = useState(false);
   const [busy, setBusy] = useState(false);
   const [retryPoint, setRetryPoint] = useState<string>();
@@ -80,12 +80,17 @@ export function Ending({ play }: PlayProps) {
       <div class="island-scores">
         <Scores play={play} />
       </div>
-      {!won && !shell.isOwner && (
+      {!won && !shell.isOwner && stranger?.visitor !== false && (
         <p class="muted">The owner of this world can take everyone back to {back}.</p>
       )}
       <div class="row">
-        {(won || shell.isOwner) && (
-          <button type="button" class="button primary" disabled={busy} onClick={goOn}>
+        {stranger && (
+          <button type="button" class="button primary" onClick={shell.findAnother}>
+            Play again
+          </button>
+        )}
+        {(won ? !stranger?.visitor : shell.isOwner) && (
+          <button type="button" class={`button ${stranger ? '' : 'primary'}`} disabled={busy} onClick={goOn}>
             {won ? 'Go on in endless mode' : `Retry from ${back}`}
           </button>
         )}

@@ -11,8 +11,9 @@ import { Ending } from './ending.tsx';
 import { Hotbar } from './hotbar.tsx';
 import { Inspector } from './inspector.tsx';
 import { Minimap } from './minimap.tsx';
-import { Fallen, Headlines, HintLine, Refusals, Vignette } from './notices.tsx';
+import { Fallen, Headlines, HintLine, Idle, Refusals, Vignette } from './notices.tsx';
 import { keepFocus, type PlayProps } from './parts.tsx';
+import { Players, PlayersButton } from './players.tsx';
 import { Shop } from './shop.tsx';
 import { Resources, Threat, Vitals } from './standing.tsx';
 import { Tools } from './tools.tsx';
@@ -24,6 +25,7 @@ import './hotbar.css';
 import './card.css';
 import './notices.css';
 import './shop.css';
+import './players.css';
 import './ending.css';
 import './phone.css';
 
@@ -49,7 +51,7 @@ function dropRepeatClick(event: MouseEvent): void {
 export function Hud({ play, controls }: PlayProps & { controls: Controls }) {
   const playing = useComputed(() => play.moment.value.view.outcome === 'playing').value;
   const touch = play.usesTouch.value;
-  useEffect(() => play.news.welcome(play.moment.peek()), [play]);
+  useEffect(() => play.news.welcome(play.moment.peek(), play.stranger !== undefined), [play]);
   // The stick goes when the game ends, and could not be let go.
   useEffect(() => {
     if (!playing) controls.releaseAll();
@@ -79,6 +81,7 @@ export function Hud({ play, controls }: PlayProps & { controls: Controls }) {
         />
         <Tools viewer={play}>
           <ChatButton play={play} />
+          <PlayersButton play={play} />
         </Tools>
       </div>
       {playing && <Headlines viewer={play} />}
@@ -86,6 +89,7 @@ export function Hud({ play, controls }: PlayProps & { controls: Controls }) {
       {playing ? (
         <div class="island-bottom">
           <Refusals play={play} />
+          <Idle play={play} />
           <HintLine play={play} />
           <Inspector play={play} />
           {touch && <TouchControls controls={controls} />}
@@ -95,6 +99,7 @@ export function Hud({ play, controls }: PlayProps & { controls: Controls }) {
         <Ending play={play} />
       )}
       {play.panel.value === 'shop' && <Shop play={play} />}
+      {play.panel.value === 'players' && <Players play={play} />}
     </div>
   );
 }

@@ -10,6 +10,7 @@ import {
   type StructureLevel,
   structureTypes,
 } from '../../../shared/island/content.ts';
+import { isTheirs } from '../../../shared/island/party.ts';
 import { crystalPrice, repairPrice, saleValue, upgradePrice } from '../../../shared/island/prices.ts';
 import { structureAt } from '../../../shared/island/read-view.ts';
 import type { StructureView } from '../../../shared/island/view.ts';
@@ -102,7 +103,9 @@ function describe(now: StructureLevel, next?: StructureLevel): string[] {
 }
 
 function StructureCard({ play, structure }: PlayProps & { structure: StructureView }) {
-  const { me } = play.moment.value;
+  const { view, me } = play.moment.value;
+  const maySell = !play.stranger || isTheirs(play.session.character, structure);
+  const builder = view.players.get(structure.builder ?? '');
   const { title, levels, role } = structureTypes[structure.kind];
   const level = levelOf(structure);
   const next = levels[structure.level];
@@ -111,6 +114,7 @@ function StructureCard({ play, structure }: PlayProps & { structure: StructureVi
     ...describe(level, next),
   ];
   if (role === 'trap') facts.push(structure.firedTick ? 'Sprung until dawn' : 'Set');
+  if (builder && builder !== me) facts.push(`Built by ${builder.name}`);
   return (
     <Card
       play={play}
@@ -127,8 +131,14 @@ function StructureCard({ play, structure }: PlayProps & { structure: StructureVi
         purse={me}
         onClick={() => play.tend('repair')}
       />
-      <Deed label="Sell" shortcut="Del" price={saleValue(structure)} onClick={() => play.tend('sell')} />
-      {role === 'wall' && <Rotate play={play} />}
+      <Deed
+        label="Sell"
+        shortcut="Del"
+        price={maySell ? saleValue(structure) : undefined}
+        whyNot="Not yours"
+        onClick={() => play.tend('sell')}
+      />
+      {role === 'wall' && maySell && <Rotate play={play} />}
     </Card>
   );
 }

@@ -49,6 +49,14 @@ export function Fallen({ play }: PlayProps) {
   return <p class="island-fallen glass">You fell. Back at the crystal in {seconds}</p>;
 }
 
+/** Warns a stranger who does nothing while others play. */
+export function Idle({ play }: PlayProps) {
+  const { view, me } = play.moment.value;
+  const hasCompany = [...view.players.values()].some((player) => player.present && player !== me);
+  if (!play.stranger?.idle || !hasCompany) return null;
+  return <p class="island-idle glass">You are idle. Move, or your seat will go to someone else</p>;
+}
+
 /** Darkens the corners at night, and reddens them when the player is close to falling. */
 export function Vignette({ play }: PlayProps) {
   const { me, clock } = play.moment.value;

@@ -1,6 +1,9 @@
 import { useComputed } from '@preact/signals';
+import { MessageCircle, MessageCircleOff } from 'lucide-static';
 import { playerRules } from '../../../shared/island/content.ts';
 import { CENTRE } from '../../../shared/island/terrain.ts';
+import { Icon } from '../../ui/icon.tsx';
+import { EVERYONE } from '../mutes.ts';
 import { colourOfPlayer } from '../player-colour.ts';
 import type { Spectator } from '../spectator.ts';
 import { Chat } from './chat.tsx';
@@ -49,6 +52,17 @@ function Keepers({ spectator }: SpectatorProps) {
   );
 }
 
+function MuteChat({ spectator }: SpectatorProps) {
+  const { mutes } = spectator.news;
+  const isMuted = mutes.has(EVERYONE);
+  const label = isMuted ? 'Unmute the chat' : 'Mute all chat';
+  return (
+    <button type="button" class="island-tool" title={label} onClick={() => mutes.toggle(EVERYONE)}>
+      <Icon svg={isMuted ? MessageCircleOff : MessageCircle} label={label} />
+    </button>
+  );
+}
+
 export function WatchHud({ spectator }: SpectatorProps) {
   const outcome = useComputed(() => OUTCOMES[spectator.moment.value.view.outcome]).value;
   return (
@@ -61,7 +75,9 @@ export function WatchHud({ spectator }: SpectatorProps) {
       </div>
       <div class="island-right">
         <Minimap viewer={spectator} deed="look there" onPress={(place) => spectator.lookAt(place)} />
-        <Tools viewer={spectator} />
+        <Tools viewer={spectator}>
+          <MuteChat spectator={spectator} />
+        </Tools>
       </div>
       {!outcome && <Headlines viewer={spectator} />}
       <div class="island-bottom">

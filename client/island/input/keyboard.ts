@@ -14,6 +14,8 @@ const ghostSteps: Record<string, Point> = {
   KeyK: { x: 0, y: 1 },
   KeyL: { x: 1, y: 0 },
 };
+/** The key that opens one of these also closes it. */
+const panelKeys: Record<string, string> = { KeyB: 'shop', KeyT: 'players' };
 const SELECT_REACH = 3;
 
 export function toggleSound(): void {
@@ -48,6 +50,9 @@ const shortcuts: Record<string, (play: Play) => unknown> = {
   KeyN: (play) => play.toggleCall(),
   KeyG: (play) => play.command('ping', { tile: play.hover ?? tileAt(play.me.x, play.me.y) }),
   KeyM: toggleSound,
+  KeyT: (play) => {
+    play.panel.value = 'players';
+  },
   Enter: (play) => {
     play.panel.value = 'chat';
   },
@@ -90,7 +95,8 @@ export function listenToKeyboard(controls: Controls, signal: AbortSignal): void 
     if (pressesButton && event.repeat) event.preventDefault();
     if (event.ctrlKey || event.metaKey || event.altKey || pressesButton || target instanceof HTMLInputElement)
       return;
-    if (code === 'KeyB' && play.panel.peek() === 'shop' && !event.repeat) play.panel.value = undefined;
+    if (code in panelKeys && play.panel.peek() === panelKeys[code] && !event.repeat)
+      play.panel.value = undefined;
     else if (play.shell.covered.peek()) return;
     else if (heldKeys.has(code) && !(code === 'Space' && (play.tool.peek() || event.repeat))) {
       // Or the space bar would go on pressing the button that a menu gave focus back to.

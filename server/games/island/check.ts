@@ -37,6 +37,14 @@ export function checkWorld(world: World): void {
     ensure(weapon === null || weapons.includes(weapon), 'a player holds a weapon that they do not own');
     ensure(areDistinct(weapons) && areDistinct(armour), 'a player has one piece of equipment twice');
   }
+  const strangers = (world.strangers ?? []).map(({ id }) => id);
+  ensure(
+    areDistinct(strangers) && strangers.every((id) => players.some((player) => player.id === id)),
+    'a stranger has no player of their own',
+  );
+  for (const { voters } of world.strangers ?? []) ensure(areDistinct(voters), 'a player has two votes');
+  for (const { weapons, armour } of world.departed ?? [])
+    ensure(areDistinct(weapons) && areDistinct(armour), 'a former player has one piece of equipment twice');
   for (const enemy of enemies) {
     ensure(enemy.health <= enemyStat(enemy, 'health'), 'an enemy has more health than its tier allows');
     ensure(isStraight(enemy), 'an enemy walks in none of the 8 directions');

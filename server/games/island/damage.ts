@@ -1,7 +1,7 @@
 import { enemyStat, playerRules } from '../../../shared/island/content.ts';
 import { removeEnemy, removeStructure } from './board.ts';
 import type { Cache, IslandContext } from './cache/cache.ts';
-import { capped, defenceOf, isExposed, presentCount } from './players.ts';
+import { capped, defenceOf, isExposed, noteActive, partySize, takesPart } from './players.ts';
 import { endGame } from './systems/outcome.ts';
 import type { Enemy, Player, Structure, World } from './world.ts';
 
@@ -28,11 +28,11 @@ export function hurtStructure(world: World, cache: Cache, structure: Structure, 
   world.losses = capped(world.losses + 1);
 }
 
-/** Everyone present shares the gold, so friends do not race for the last hit. */
+/** Everyone who takes part shares the gold, so friends do not race for the last hit. */
 function payBounty(world: World, enemy: Enemy): void {
-  const share = Math.ceil(enemyStat(enemy, 'gold') / presentCount(world));
+  const share = Math.ceil(enemyStat(enemy, 'gold') / partySize(world));
   for (const player of world.players) {
-    if (!player.present) continue;
+    if (!takesPart(world, player)) continue;
     player.gold = capped(player.gold + share);
   }
 }
@@ -53,7 +53,10 @@ export function hurtEnemy(
   removeEnemy(cache, enemy);
   payBounty(world, enemy);
   world.kills = capped(world.kills + 1);
-  if (by) by.kills = capped(by.kills + 1);
+  if (by) {
+    by.kills = capped(by.kills + 1);
+    noteActive(world, by);
+  }
   const { wave, days } = world;
   if (wave.bossTier > 0 || cache.enemies.bosses.length > 0) return;
   if (enemy.kind === 'boss' && days > 0 && wave.day >= days) endGame(world, context, 'won');

@@ -7,9 +7,9 @@ import { createWorld, optionsSchema } from './create.ts';
 import { atlantis } from './formats/atlantis.ts';
 import { build, repair, rotate, sell, upgrade, upgradeCrystal } from './handlers/building.ts';
 import { act, face, move } from './handlers/controls.ts';
-import { callNight, chat, colour, goEndless, ping, takeBackCall } from './handlers/party.ts';
+import { callNight, chat, colour, goEndless, ping, takeBackCall, voteOut } from './handlers/party.ts';
 import { buy, equip, use } from './handlers/shop.ts';
-import { join, leave } from './players.ts';
+import { join, leave } from './seats.ts';
 import { step } from './step.ts';
 import { previewOf, summarise } from './summary.ts';
 import { islandView } from './view.ts';
@@ -20,6 +20,9 @@ export const island = defineGame({
   title: 'Island',
   maxPlayers: MAX_PLAYERS,
   allow: { export: true, import: true, seed: true },
+  open: true,
+  // Long enough for a page to reload. After that a newcomer would find nobody there.
+  offerEmptyMs: 5000,
   world: worldSchema,
   rulesVersion: 2,
   check: checkWorld,
@@ -48,8 +51,10 @@ export const island = defineGame({
     chat,
     callNight,
     takeBackCall,
+    voteOut,
     goEndless,
   },
+  alarms: { end: (_world, { end }) => end() },
   step,
   ...islandView,
   summary: summarise,

@@ -23,7 +23,7 @@ import { addObstacle, hasEnemyAt, removeObstacle, removeStructure } from './boar
 import type { Cache } from './cache/cache.ts';
 import { directions } from './cache/flow-field.ts';
 import { newObstacle } from './entities.ts';
-import { isStranded, presentCount, sendHome } from './players.ts';
+import { isStranded, partySize, sendHome } from './players.ts';
 import type { World } from './world.ts';
 
 const TRIES = 40;
@@ -87,7 +87,7 @@ export function plant(world: World, cache: Cache): void {
 export function regrow(world: World, cache: Cache): void {
   const standing = world.obstacles.filter(({ tile }) => isLand(world.size, tile)).length;
   const missing = (soil[world.size] as number[]).length * growthRules.density - standing;
-  const share = growthRules.regrowth + growthRules.regrowthPerPlayer * (presentCount(world) - 1);
+  const share = growthRules.regrowth + growthRules.regrowthPerPlayer * (partySize(world) - 1);
   for (let count = 0; count < missing * share; count++) growOnLand(world, cache);
 }
 

@@ -4,19 +4,20 @@ import {
   isItem,
   isWeapon,
   type Price,
-  playerRules,
   resourceKinds,
+  strangerRules,
   type WareKind,
   type WeaponType,
   weaponTypes,
 } from '../../../shared/island/content.ts';
 import { islandLimits } from '../../../shared/island/limits.ts';
 import { footings } from '../../../shared/island/movement.ts';
+import type { Keeper } from '../../../shared/island/party.ts';
 import { islandRadii, tileAt, tileX, tileY } from '../../../shared/island/terrain.ts';
-import type { Cache, IslandContext } from './cache/cache.ts';
-import { atRest, HOME, newPlayer } from './entities.ts';
+import type { Cache } from './cache/cache.ts';
+import { HOME } from './entities.ts';
 import { offsetsWithin } from './nearby.ts';
-import type { Player, World } from './world.ts';
+import type { Player, Stranger, World } from './world.ts';
 
 /** Counts stop at the most that a save holds. */
 export const capped = (amount: number): number => Math.min(amount, islandLimits.amount);
@@ -24,10 +25,39 @@ export const capped = (amount: number): number => Math.min(amount, islandLimits.
 export const playerOf = (world: World, id: string): Player | undefined =>
   world.players.find((player) => player.id === id);
 
-export const presentCount = (world: World): number =>
+export const strangerOf = (world: World, id: string): Stranger | undefined =>
+  world.strangers?.find((stranger) => stranger.id === id);
+
+/** Quick play made this island, so everyone on it is a stranger. */
+export const hasNoOwner = ({ strangers }: World): boolean =>
+  strangers?.some(({ visitor }) => !visitor) ?? false;
+
+export const keepersOf = (world: World): Keeper[] =>
+  world.players.map(({ id, present, callsNight }) => ({
+    id,
+    present,
+    callsNight,
+    stranger: strangerOf(world, id),
+  }));
+
+/** Notes a deed that shows that the player is at the keys. */
+export function noteActive(world: World, { id }: Player): void {
+  const stranger = strangerOf(world, id);
+  if (!stranger) return;
+  stranger.activeTick = world.tick;
+  stranger.idle = false;
+}
+
+/** Whether a player makes waves larger and shares their gold. A stranger who does nothing would only be a burden. */
+export function takesPart(world: World, { id, present, ready }: Player): boolean {
+  const stranger = strangerOf(world, id);
+  return present && (!stranger || (ready && world.tick < stranger.activeTick + strangerRules.uncountedTicks));
+}
+
+export const partySize = (world: World): number =>
   Math.max(
     1,
-    world.players.reduce((count, player) => count + Number(player.present), 0),
+    world.players.reduce((count, player) => count + Number(takesPart(world, player)), 0),
   );
 
 export const weaponOf = ({ weapon }: Player): WeaponType => (weapon ? weaponTypes[weapon] : bareHands);
@@ -68,35 +98,6 @@ export const isStranded = (cache: Cache, { x, y }: Player): boolean =>
 /** An absent player keeps their colour too. */
 export const isColourTaken = (world: World, player: Player, colour: number): boolean =>
   world.players.some((other) => other !== player && other.colour === colour);
-
-function setPresence(player: Player, present: boolean): void {
-  player.present = present;
-  player.ready = false;
-  player.callsNight = false;
-  player.acting = 'no';
-  player.walk = atRest(player.walk.seq);
-}
-
-export function join(
-  world: World,
-  { id, name }: { id: string; name: string },
-  { cache }: IslandContext,
-): void {
-  const known = playerOf(world, id);
-  const player = known ?? newPlayer(id, name);
-  if (!known) world.players.push(player);
-  // There are as many colours as places, so one is free. Two players of an older save may share theirs.
-  while (isColourTaken(world, player, player.colour))
-    player.colour = (player.colour + 1) % playerRules.colours;
-  player.name = name;
-  setPresence(player, true);
-  if (!known || isStranded(cache, player)) sendHome(world, cache, player);
-}
-
-export function leave(world: World, id: string): void {
-  const player = playerOf(world, id);
-  if (player) setPresence(player, false);
-}
 
 export function ownedCount(player: Player, ware: WareKind): number {
   if (isItem(ware)) return player.items[ware];

@@ -5,7 +5,9 @@ import { mirrorInto } from '../../define-game/game-api.ts';
 import type { Cache } from './cache/cache.ts';
 import { attackOf, defenceOf, ownedCount } from './players.ts';
 import { isWalking } from './systems/walking.ts';
-import type { Player, World } from './world.ts';
+import type { Player, Stranger, World } from './world.ts';
+
+const NOBODY: readonly Stranger[] = [];
 
 function ownedBy(player: Player): Record<string, number> {
   const owned: Record<string, number> = {};
@@ -18,6 +20,7 @@ function ownedBy(player: Player): Record<string, number> {
 
 export const islandView = mirrorInto<World, IslandView, Cache>(IslandView, {
   scenario: ({ scenario }) => scenario ?? '',
+  strangers: ({ strangers }) => strangers ?? NOBODY,
   wave: { boss: ({ bossTier }) => bossTier > 0 },
   players: {
     seq: ({ walk }) => walk.seq,

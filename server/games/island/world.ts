@@ -14,6 +14,7 @@ import { outcomes } from '../../../shared/island/events.ts';
 import { FACINGS } from '../../../shared/island/facing.ts';
 import { islandLimits } from '../../../shared/island/limits.ts';
 import { HASTE_STEPS, LAST_SEQ, TRAIL_TICKS } from '../../../shared/island/movement.ts';
+import { formerBuilders } from '../../../shared/island/party.ts';
 import { MAP_SIZE, MAX_ISLAND_SIZE, TILE_COUNT } from '../../../shared/island/terrain.ts';
 import { limits } from '../../../shared/protocol/limits.ts';
 import { TICK_MS, typedText } from '../../define-game/game-api.ts';
@@ -39,6 +40,12 @@ export const phaseMs = whole(islandLimits.shortestPhaseMs, islandLimits.longestP
 
 const place = { x: coordinate, y: coordinate, hasteSteps: whole(0, HASTE_STEPS) };
 const direction = { seq: whole(0, LAST_SEQ), dx: axis, dy: axis };
+
+const purse = { gold: amount, wood: amount, stone: amount };
+const gear = {
+  weapons: z.array(z.enum(weaponKinds)).max(weaponKinds.length),
+  armour: z.array(z.enum(armourKinds)).max(armourKinds.length),
+};
 
 const walk = z.strictObject({
   ...direction,
@@ -72,21 +79,32 @@ const player = z.strictObject({
   restingUntil: deadline,
   /** Each chat line or ping pushes this on, and it may be only so far ahead. */
   quietTick: deadline,
-  gold: amount,
-  wood: amount,
-  stone: amount,
+  ...purse,
   /** Before weapon and armour. */
   attack: amount,
   defence: amount,
   weapon: z.enum(weaponKinds).nullable(),
-  weapons: z.array(z.enum(weaponKinds)).max(weaponKinds.length),
-  armour: z.array(z.enum(armourKinds)).max(armourKinds.length),
+  ...gear,
   items: z.strictObject({ potion: itemCount, clock: itemCount, bed: itemCount }),
   kills: amount,
   gathered: amount,
   built: amount,
   deaths: amount,
 });
+
+/** What is kept of a player who came by quick play, beside their character. */
+const stranger = z.strictObject({
+  id: characterId,
+  visitor: z.boolean(),
+  /** A hash of their account, by which they are known if they lose their seat and come again. */
+  account: z.int32(),
+  sinceTick: amount,
+  activeTick: amount,
+  idle: z.boolean(),
+  voters: z.array(characterId).max(MAX_PLAYERS),
+});
+
+const belongings = z.strictObject({ account: z.int32(), ...purse, ...gear });
 
 const enemy = z.strictObject({
   id: whole(1, islandLimits.amount),
@@ -110,6 +128,7 @@ const structure = z.strictObject({
   health: whole(1, islandLimits.amount),
   rotation: whole(0, 3),
   firedTick: deadline,
+  builder: characterId.or(z.enum(formerBuilders)).optional(),
 });
 
 const obstacle = z.strictObject({ kind: z.enum(obstacleKinds), tile, swings: whole(1, 255) });
@@ -169,10 +188,16 @@ export const worldSchema = z.strictObject({
   obstacles: z.array(obstacle).max(islandLimits.obstacles),
   shots: z.array(shot).max(islandLimits.shots),
   blows: z.array(blow).max(islandLimits.shots),
+  // A world among friends has none of the rest.
+  strangers: z.array(stranger).max(MAX_PLAYERS).optional(),
+  /** What is left to hand to newcomers, as of this day. */
+  supplies: z.strictObject({ day: amount, ...purse }).optional(),
+  departed: z.array(belongings).max(islandLimits.departed).optional(),
 });
 
 export type World = z.infer<typeof worldSchema>;
 export type Player = z.infer<typeof player>;
+export type Stranger = z.infer<typeof stranger>;
 export type Enemy = z.infer<typeof enemy>;
 export type Structure = z.infer<typeof structure>;
 export type Obstacle = z.infer<typeof obstacle>;

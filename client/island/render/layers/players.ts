@@ -3,10 +3,12 @@ import {
   type Purse,
   playerRules,
   resourceKinds,
+  structureTypes,
   weaponTypes,
 } from '../../../../shared/island/content.ts';
 import { FACINGS } from '../../../../shared/island/facing.ts';
-import type { Point } from '../../../../shared/island/terrain.ts';
+import { structureAt } from '../../../../shared/island/read-view.ts';
+import { type Point, tileAt } from '../../../../shared/island/terrain.ts';
 import type { IslandView, PlayerView } from '../../../../shared/island/view.ts';
 import type { Play } from '../../play.ts';
 import { colourOfPlayer } from '../../player-colour.ts';
@@ -16,7 +18,7 @@ import type { Brush } from '../brush.ts';
 import { approach, fading, LONG_AGO, popIn, turnToward, wobble } from '../easing.ts';
 import type { Effects } from '../effects.ts';
 import { asLoss } from '../labels.ts';
-import { armourLooks, resourceColours, weaponLooks } from '../looks.ts';
+import { armourLooks, resourceColours, structureLook, weaponLooks } from '../looks.ts';
 import type { Pose } from '../model-batch.ts';
 import { paint } from '../models/paint.ts';
 import { cap, fist, keeper } from '../models/people.ts';
@@ -30,6 +32,8 @@ interface Figure extends Point, Purse {
   heading: number;
   /** From 0 at rest to 1 at a run. */
   pace: number;
+  /** How far above the ground, while climbing over a stranger's structure. */
+  lift: number;
   bornAt: number;
   struckAt: number;
   swungAt: number;
@@ -39,6 +43,12 @@ const SWING_SECONDS = 0.32;
 const SCALE = 1.08;
 
 const tintOf = (player: PlayerView) => Number.parseInt(colourOfPlayer(player).slice(1), 16);
+
+function heightUnderfoot(view: IslandView, { x, y }: Point): number {
+  const structure = structureAt(view, tileAt(x, y));
+  if (!structure?.builder || structureTypes[structure.kind].role === 'trap') return 0;
+  return structureLook(structure.kind, structure.level).height;
+}
 
 /** How far round the body the weapon is: a fast cut, and a slow return. */
 function swingAngle(age: number): number {
@@ -65,7 +75,20 @@ export class Players implements Layer {
           struckAt: LONG_AGO,
           swungAt: LONG_AGO,
         };
-        return { id, x, y, gold, wood, stone, health, swungTick, heading: Math.PI / 2, pace: 0, ...times };
+        return {
+          id,
+          x,
+          y,
+          gold,
+          wood,
+          stone,
+          health,
+          swungTick,
+          heading: Math.PI / 2,
+          pace: 0,
+          lift: 0,
+          ...times,
+        };
       },
       update: (figure, player) => {
         if (player.swungTick !== figure.swungTick) this.#swing(view, figure, player);
@@ -78,7 +101,7 @@ export class Players implements Layer {
     });
   }
 
-  draw(brush: Brush): void {
+  draw(brush: Brush, view: IslandView): void {
     for (const [player, figure] of this.#figures) {
       if (!player.present || player.health === 0) continue;
       const own = player === this.play?.me ? this.play : undefined;
@@ -90,6 +113,7 @@ export class Players implements Layer {
       const aims = busy || !moving || own?.pointer !== undefined;
       figure.heading = turnToward(figure.heading, aims ? facing : Math.atan2(dy, dx), 18, brush.elapsed);
       figure.pace = approach(figure.pace, Number(moving), 14, brush.elapsed);
+      figure.lift = approach(figure.lift, heightUnderfoot(view, { x, y }), 22, brush.elapsed);
       Object.assign(figure, { x, y });
 
       drawBody(brush, player, figure);
@@ -168,7 +192,7 @@ function drawBody(brush: Brush, player: PlayerView, figure: Figure): void {
   const pose: Pose = {
     x,
     y,
-    height: Math.abs(Math.sin(phase)) * 0.09 * pace,
+    height: figure.lift + Math.abs(Math.sin(phase)) * 0.09 * pace,
     heading: heading + (swingAngle(swung) - 0.35) * 0.25,
     scale: SCALE * popIn(brush.seconds - figure.bornAt),
     stretch: 1 + Math.sin(brush.idleSeconds * 3) * 0.02 - wobble(struck) * 0.2,

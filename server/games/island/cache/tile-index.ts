@@ -69,7 +69,7 @@ export class TileIndex implements Ground {
     const role = structure ? roleCodes[structureTypes[structure.kind].role] : 0;
     if ((role === roleCodes.tower) !== (this.#roles[tile] === roleCodes.tower)) this.#toggleTower(tile);
     this.#roles[tile] = role;
-    this.#footings[tile] = footingOf(this.world.size, tile, structure?.kind, obstacle?.kind);
+    this.#footings[tile] = footingOf(this.world.size, tile, structure, obstacle?.kind);
     this.field.setToll(tile, tollOf(structure, obstacle));
   }
 

@@ -1,5 +1,6 @@
 import type { InputOf } from '../../../../shared/island/commands.ts';
 import { crystalMaxHealth, levelOf, type Price, structureTypes } from '../../../../shared/island/content.ts';
+import { isTheirs } from '../../../../shared/island/party.ts';
 import { isInBuildReach, placementRefusal } from '../../../../shared/island/placement.ts';
 import {
   crystalPrice,
@@ -12,7 +13,7 @@ import type { RefusalCode } from '../../../../shared/island/refusals.ts';
 import { addStructure, removeStructure, siteOf } from '../board.ts';
 import { newStructure } from '../entities.ts';
 import { resizeIsland } from '../nature.ts';
-import { capped, earn, pay } from '../players.ts';
+import { capped, earn, pay, strangerOf } from '../players.ts';
 import type { Player, Structure } from '../world.ts';
 import { inPlay, type Rule } from './handler.ts';
 
@@ -23,7 +24,7 @@ export function charge(player: Player, price: Price): RefusalCode | undefined {
   return lacking;
 }
 
-/** Structures belong to everyone, so anyone near one may work on it. */
+/** Anyone near a structure may work on it. */
 const onStructure = <Input extends { tile: number }>(rule: Rule<Input & { structure: Structure }>) =>
   inPlay<Input>((world, player, input, context) => {
     const { tile } = input;
@@ -34,12 +35,22 @@ const onStructure = <Input extends { tile: number }>(rule: Rule<Input & { struct
     return rule(world, player, { ...input, structure }, context);
   });
 
+/** Among friends, structures belong to everyone. A stranger may do this only to their own. */
+const onOwnStructure = (rule: Rule<{ structure: Structure }>) =>
+  onStructure((world, player, input, context) =>
+    strangerOf(world, player.id) && !isTheirs(player.id, input.structure)
+      ? 'not_yours'
+      : rule(world, player, input, context),
+  );
+
 export const build = inPlay<InputOf<'build'>>((world, player, { kind, tile, rotation }, { cache }) => {
   const refusal = placementRefusal(siteOf(world, cache), player, kind, tile);
   if (refusal) return refusal;
   pay(player, structureTypes[kind].price);
   player.built = capped(player.built + 1);
-  addStructure(world, cache, newStructure(kind, tile, { rotation }));
+  const structure = newStructure(kind, tile, { rotation });
+  if (strangerOf(world, player.id)) structure.builder = player.id;
+  addStructure(world, cache, structure);
 });
 
 function chargeForLevel(
@@ -57,6 +68,8 @@ export const upgrade = onStructure<InputOf<'upgrade'>>((_world, player, { struct
   if (refusal) return refusal;
   const damage = levelOf(structure).health - structure.health;
   structure.level++;
+  // Or its builder could sell it, and keep another's gold.
+  if (structure.builder && structure.builder !== player.id) structure.builder = 'shared';
   structure.health = levelOf(structure).health - damage;
   cache.tiles.note(structure.tile);
 });
@@ -68,12 +81,12 @@ export const repair = onStructure((_world, player, { structure }) => {
   structure.health = health;
 });
 
-export const sell = onStructure((world, player, { structure }, { cache }) => {
+export const sell = onOwnStructure((world, player, { structure }, { cache }) => {
   earn(player, saleValue(structure));
   removeStructure(world, cache, structure);
 });
 
-export const rotate = onStructure((_world, _player, { structure }) => {
+export const rotate = onOwnStructure((_world, _player, { structure }) => {
   structure.rotation = (structure.rotation + 1) % 4;
 });
 

@@ -1,7 +1,7 @@
 import { type RefusalCode, refusals } from '../../../../shared/island/refusals.ts';
 import { type Refused, refuse } from '../../../define-game/game-api.ts';
 import type { IslandCommandContext } from '../cache/cache.ts';
-import { playerOf } from '../players.ts';
+import { noteActive, playerOf } from '../players.ts';
 import type { Player, World } from '../world.ts';
 
 /** Returns why it changed nothing, or nothing if it was done. */
@@ -11,6 +11,12 @@ export type Rule<Input> = (
   input: Input,
   context: IslandCommandContext,
 ) => RefusalCode | undefined;
+
+/** From now on enemies go for the player. */
+export function makeReady(world: World, player: Player): void {
+  player.ready = true;
+  noteActive(world, player);
+}
 
 /** A command that a player can give at any time. */
 export const anyTime =
@@ -29,6 +35,6 @@ export const inPlay = <Input>(rule: Rule<Input>) =>
     if (world.outcome !== 'playing') return 'over';
     if (player.health === 0) return 'dead';
     const code = rule(world, player, input, context);
-    if (!code) player.ready = true;
+    if (!code) makeReady(world, player);
     return code;
   });

@@ -7,11 +7,12 @@ import {
   resourceKinds,
   structureTypes,
 } from '../../../../shared/island/content.ts';
+import { isCarried, tallyCalls } from '../../../../shared/island/party.ts';
 import { TICK_MS } from '../../../define-game/game-api.ts';
 import { shiftClock } from '../board.ts';
 import type { IslandContext } from '../cache/cache.ts';
 import { regrow, resizeIsland } from '../nature.ts';
-import { capped, earn } from '../players.ts';
+import { capped, earn, keepersOf } from '../players.ts';
 import type { World } from '../world.ts';
 import { planWave } from './waves.ts';
 
@@ -41,10 +42,15 @@ function workStructures(world: World, { cache, emit }: IslandContext): void {
 }
 
 /** Moves the clock so that the next tick is the first of dusk. */
-export function skipToDusk(world: World): void {
+function skipToDusk(world: World): void {
   const { clock, tick } = world;
   const { sinceDawnMs } = readClock(clock, tick);
   shiftClock(world, Math.max(0, clock.dawnMs + clock.dayMs - sinceDawnMs - TICK_MS));
+}
+
+/** Ends the day, if enough players have called the night. */
+export function heedCalls(world: World): void {
+  if (isCarried(tallyCalls(keepersOf(world)))) skipToDusk(world);
 }
 
 function beginDawn(world: World, context: IslandContext): void {

@@ -1,11 +1,17 @@
+import { strangerRules } from '../../../../shared/island/content.ts';
 import { TICK_MS } from '../../../define-game/game-api.ts';
 import { removeEnemy, shiftClock } from '../board.ts';
 import type { IslandContext } from '../cache/cache.ts';
+import { hasNoOwner } from '../players.ts';
 import type { Enemy, World } from '../world.ts';
 
 export function endGame(world: World, context: IslandContext, outcome: 'won' | 'lost'): void {
   world.outcome = outcome;
   context.emit({ type: 'outcome', outcome });
+  if (!hasNoOwner(world)) return;
+  // Nobody can retry or delete such an island, so it ends by itself, once its players have had time to talk.
+  context.setOpen(false);
+  context.setAlarm('end', strangerRules.endAfterMs);
 }
 
 /** Runs last, so that no system has enemies taken from under it. */

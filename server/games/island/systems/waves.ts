@@ -14,7 +14,7 @@ import { pick, random, randomInt, TICK_MS } from '../../../define-game/game-api.
 import { addEnemy } from '../board.ts';
 import type { IslandContext } from '../cache/cache.ts';
 import { newEnemy } from '../entities.ts';
-import { presentCount } from '../players.ts';
+import { partySize } from '../players.ts';
 import { MAX_BEARINGS, type World } from '../world.ts';
 
 /** In tiles: how far out enemies surface, and how far to either side of their bearing. */
@@ -26,13 +26,16 @@ export const hasStandingArmy = ({ scenario }: World): boolean => scenario === 's
 export function waveSize(world: World, day: number): number {
   const { first, growth, swell, perPlayer, largest } = waveRules;
   const alone = first + growth * (day - 1) + swell * (day - 1) * (day - 1);
-  const company = 1 + perPlayer * (presentCount(world) - 1);
+  const company = 1 + perPlayer * (partySize(world) - 1);
   return Math.min(largest, Math.round(alone * company * difficultyTypes[world.difficulty].wave));
 }
 
+const bossTierOn = (world: World, day: number): number =>
+  Math.min(MAX_TIER, day + waveRules.bossTiersPerPlayer * (partySize(world) - 1));
+
 /** More sides on later nights and with more players, but never the same side twice. */
 function chooseBearings(world: World, day: number): number[] {
-  const count = Math.min(MAX_BEARINGS, Math.ceil((day + presentCount(world) - 1) / 2));
+  const count = Math.min(MAX_BEARINGS, Math.ceil((day + partySize(world) - 1) / 2));
   const sides = Array.from({ length: 8 }, (_, side) => (side * FACINGS) / 8);
   return Array.from(
     { length: count },
@@ -46,13 +49,23 @@ export function planWave(world: World, context: IslandContext, day: number): voi
   const startTick = world.tick + Math.ceil(untilNightMs / TICK_MS);
   const endTick = startTick + Math.floor(((untilDawnMs - untilNightMs) * waveRules.spawnShare) / TICK_MS);
   const boss = (world.days > 0 && day >= world.days) || day % waveRules.bossEveryNights === 0;
-  const bossTier = boss
-    ? Math.min(MAX_TIER, day + waveRules.bossTiersPerPlayer * (presentCount(world) - 1))
-    : 0;
+  const bossTier = boss ? bossTierOn(world, day) : 0;
   const size = waveSize(world, day);
   const bearings = chooseBearings(world, day);
   world.wave = { day, size, left: size, bossTier, bearings, startTick, endTick };
   context.emit({ type: 'wave', day, size, bearings: [...bearings], boss });
+}
+
+/** Cuts what has yet to land to the party as it now is, so that nobody can call up a large wave and then walk away. */
+export function easeWave(world: World): void {
+  const { wave } = world;
+  if (wave.left === 0 || wave.day === 0) return;
+  // One is left to come, since it is the last kill that clears a wave.
+  const spared = Math.min(wave.left - 1, wave.size - waveSize(world, wave.day));
+  if (spared <= 0) return;
+  wave.size -= spared;
+  wave.left -= spared;
+  wave.bossTier = Math.min(wave.bossTier, bossTierOn(world, wave.day));
 }
 
 /** A tile of sea, off the coast in about this direction. */
