@@ -30,6 +30,7 @@ export async function startLink(targetPort) {
     };
     sockets.add(from);
     from.on('data', (bytes) => {
+      if (!isReply) link.onRequest(bytes);
       if (isReply && state.swallows) {
         link.swallowedBytes += bytes.length;
         holed.add(from).add(to);
@@ -53,6 +54,8 @@ export async function startLink(targetPort) {
   const link = {
     port: server.address().port,
     swallowedBytes: 0,
+    /** Hears what is sent to the target, before any delay. */
+    onRequest: (_bytes) => {},
     /** Drops every connection, and each new one. */
     cut() {
       state = { ...state, isCut: true };
