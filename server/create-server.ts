@@ -9,7 +9,7 @@ import type { Logger } from 'pino';
 import { TidekeepError } from '../shared/protocol/errors.ts';
 import { requirePrivateMembers } from './colyseus/members.ts';
 import { runningServer } from './colyseus/server.ts';
-import { SeatedTransport } from './colyseus/socket-transport.ts';
+import { type Forward, SeatedTransport } from './colyseus/socket-transport.ts';
 import { checkHandlers, type EffectHandlers } from './core/effects.ts';
 import { useCore } from './core/shared-core.ts';
 import type { Game } from './define-game/define-game.ts';
@@ -24,20 +24,36 @@ import { buildOf } from './http/page.ts';
 import type { CapacityOptions } from './ops/capacity.ts';
 import { createLog } from './ops/log.ts';
 import { Ops } from './ops/ops.ts';
+import { LocalBus } from './storage/bus.ts';
 import type { Store } from './storage/store.ts';
+import { openStore, type StoreOptions } from './storage/stores/open-store.ts';
+import { MOST_PROCESSES } from './workers/messages.ts';
+import { Parent } from './workers/parent.ts';
+import { parent } from './workers/parent-link.ts';
+import { joinParent } from './workers/worker.ts';
+import { WorkerPort } from './workers/worker-port.ts';
 
-export interface ServerOptions extends AppOptions, CapacityOptions {
+export interface ServerOptions
+  extends AppOptions,
+    CapacityOptions,
+    Pick<StoreOptions, 'allowUnsafeRedis' | 'replicas'> {
   games: readonly Game[];
-  /** A folder, a Redis URL or an open store, which the server closes when it stops. By default, `./data`. */
+  /** A folder, a database's URL or an open store, which the server closes when it stops. By default, `./data`. */
   store?: string | Store;
   /** What the rules' `effect` calls run, by name. Each is tried until it resolves, always with the same key. */
   effects?: EffectHandlers;
   port?: number;
   /** By default only this machine can connect. */
   host?: string;
-  /** Where clients reach this very process, when there are several. */
+  /**
+   * Runs this many workers behind the one port. Each runs your whole program again, and the call resolves in each of
+   * them. In the first process, which only looks after them, it never does.
+   */
+  processes?: number;
+  /** With `false`, a world runs in the process that was asked for it, and none moves by itself. */
+  balance?: boolean;
+  /** Where clients reach this very server, when there are several. */
   publicUrl?: string;
-  allowUnsafeRedis?: boolean;
   log?: Logger;
   /** Whether SIGTERM, SIGINT and SIGHUP stop the server and end the process, as they do by default. */
   handleSignals?: boolean;
@@ -52,7 +68,9 @@ export interface TidekeepServer {
   worlds: Worlds;
   host: Host;
   colyseus: ColyseusServer;
-  /** Saves and hands on every world. Rejects if a last save was not stored. */
+  /** True in only one worker, and never in a replacement: for what a program does once. True with no workers. */
+  isFirst: boolean;
+  /** Saves and hands on every world, in every worker. Rejects if a last save was not stored. */
   stop(): Promise<void>;
 }
 
@@ -77,20 +95,20 @@ function quietLogger(log: Logger) {
   const at =
     (level: 'warn' | 'error') =>
     (...parts: unknown[]) =>
-      Object.keys(matchMaker.getAllHandlers()).length > 1 ? log[level](format(...parts)) : debug(...parts);
+      Object.keys(matchMaker.getAllHandlers()).some((name) => !name.startsWith(ROOM_NAME))
+        ? log[level](format(...parts))
+        : debug(...parts);
   return { trace: debug, debug, info: debug, warn: at('warn'), error: at('error') };
 }
 
-function handleSignals(server: TidekeepServer, log: Logger): void {
-  const stop = () =>
-    server.stop().then(
-      () => process.exit(0),
-      (err) => {
-        log.error({ err }, 'stopped without saving');
-        process.exit(1);
-      },
-    );
-  process.on('SIGTERM', stop).on('SIGINT', stop).on('SIGHUP', stop);
+function stopAndExit(stop: () => Promise<void>, log: Logger): void {
+  stop().then(
+    () => process.exit(0),
+    (err) => {
+      log.error({ err }, 'stopped without saving');
+      process.exit(1);
+    },
+  );
 }
 
 /** A process has one matchmaker. If it is the user's own, it keeps their presence, driver and logger. */
@@ -104,11 +122,11 @@ function shareColyseus(colyseus: ColyseusServer, http: HttpServer): ColyseusServ
  * Colyseus never gets to listen, so its matchmaking routes and its open CORS do not exist here. It knows only this
  * process: leases say where a world runs, and the store's bus carries calls.
  */
-function createColyseus(http: HttpServer, log: Logger, publicUrl?: URL) {
+function createColyseus(http: HttpServer, log: Logger, publicUrl?: URL, forward?: Forward) {
   const colyseus = new ColyseusServer({
     presence: new LocalPresence(),
     driver: new LocalDriver(),
-    transport: new SeatedTransport(http),
+    transport: new SeatedTransport(http, forward),
     publicAddress: publicUrl && publicUrl.host + publicUrl.pathname.replace(/\/+$/, ''),
     selectProcessIdToCreateRoom: async () => matchMaker.processId,
     gracefullyShutdown: false,
@@ -122,13 +140,14 @@ function createColyseus(http: HttpServer, log: Logger, publicUrl?: URL) {
 async function listen({ http }: Parts, port: number, listenHost: string, isShared: boolean): Promise<number> {
   await matchMaker.onReady;
   if (!isShared) await matchMaker.accept();
+  if (parent) return parent.place.port;
   await once(http.listen(port, listenHost), 'listening');
   return (http.address() as AddressInfo).port;
 }
 
 async function shutDown({ done, host, worlds, ops, http, colyseus }: Parts): Promise<void> {
   host.stop();
-  const [handedOn] = await Promise.all([host.core.drain(), worlds.stop()]);
+  const [handedOn] = await Promise.all([host.core.handOverAll(), worlds.stop()]);
   await Promise.race([colyseus.gracefullyShutdown(false), sleep(GOODBYE_MS, undefined, { ref: false })]);
   http.close().closeAllConnections();
   ops.stop();
@@ -146,28 +165,62 @@ function urlsOf(listenHost: string, directUrl: string, port: number): { url: str
   return { url: listenHost === '127.0.0.1' ? localUrl : directUrl };
 }
 
-/** Starts a server for these games, and resolves once it is listening. One per process. */
-export async function createServer(options: ServerOptions): Promise<TidekeepServer> {
-  requirePrivateMembers();
-  checkHandlers(options.effects ?? {});
-  const { games, port: wantedPort = 2567, host: listenHost = '127.0.0.1', allowUnsafeRedis } = options;
-  const { store: location = 'data', log = createLog() } = options;
+/**
+ * Another server of a shared store can have any host name, and can start after a page has loaded, so that page must be
+ * free to open a socket anywhere. Its scripts and requests stay bound to its own origin.
+ */
+function socketSources({ bus }: Store, publicUrl: URL | undefined): string[] {
+  if (!(bus instanceof LocalBus)) return ['ws:', 'wss:'];
+  return publicUrl ? [`ws://${publicUrl.hostname}:*`, `wss://${publicUrl.hostname}:*`] : [];
+}
+
+const withDefaults = (options: ServerOptions) => ({
+  ...options,
+  port: options.port ?? 2567,
+  host: options.host ?? '127.0.0.1',
+  store: options.store ?? 'data',
+  log: options.log ?? createLog(),
+});
+
+type Settings = ReturnType<typeof withDefaults>;
+
+const storeOptionsOf = ({ allowUnsafeRedis, replicas }: Settings): StoreOptions => ({
+  allowUnsafeRedis,
+  replicas,
+});
+
+/** Looks after workers until the process ends, or rejects if they cannot start. */
+async function runParent(processes: number, settings: Settings): Promise<never> {
+  if (!Number.isInteger(processes) || processes < 1 || processes > MOST_PROCESSES)
+    throw new Error(`processes must be a whole number from 1 to ${MOST_PROCESSES}`);
+  if (runningServer())
+    throw new Error(
+      "processes cannot be used beside a Colyseus server of your own, whose clients would not reach their room's worker. Run several such processes on one store instead, each with its own ports",
+    );
+  const { store: named } = settings;
+  const store = typeof named === 'string' ? await openStore(named, storeOptionsOf(settings)) : named;
+  await new Parent({ ...settings, processes, store }).start();
+  return new Promise(() => {});
+}
+
+async function runServer(options: Settings): Promise<TidekeepServer> {
+  const { games, host: listenHost, log, balance = true } = options;
   const publicUrl = options.publicUrl ? new URL(options.publicUrl) : undefined;
   const page = options.page && resolve(options.page);
   const gameModules = await checkGameModules(options.gameModules, games, log);
-  const { core, done } = await useCore(location, { allowUnsafeRedis, closesStore: true });
-  const { store } = core;
-  const host = new Host({ core, games, log, build: buildOf(page) });
+  const { core, done } = await useCore(options.store, { ...storeOptionsOf(options), closesStore: true });
+  const host = new Host({ core, games, log, build: buildOf(page), balance });
   const ops = new Ops(host, log, options);
 
   let urls: ReturnType<typeof urlsOf> | undefined;
-  const directHost = reachableHost(listenHost);
-  const socketHost = publicUrl?.hostname ?? (store.redisUrl && directHost);
   const shareUrl = () => urls?.shareUrl;
-  const app = createApp({ ...options, page, gameModules, host, ops, log, socketHost, shareUrl });
+  const sockets = socketSources(core.store, publicUrl);
+  const app = createApp({ ...options, page, gameModules, host, ops, log, socketSources: sockets, shareUrl });
   const http = createHttpServer(app, options);
+  const workerPort = parent && new WorkerPort(parent, http);
+  const forward = workerPort?.forward.bind(workerPort);
   const shared = runningServer();
-  const colyseus = shared ? shareColyseus(shared, http) : createColyseus(http, log, publicUrl);
+  const colyseus = shared ? shareColyseus(shared, http) : createColyseus(http, log, publicUrl, forward);
   const worlds = new ServerWorlds(host, log, {
     hasOwnAccounts: options.identify !== undefined,
     requireRoomInStore: () => ops.requireRoomInStore(),
@@ -175,18 +228,34 @@ export async function createServer(options: ServerOptions): Promise<TidekeepServ
   const parts = { done, host, worlds, ops, http, colyseus };
 
   let stopping: Promise<void> | undefined;
-  const stop = () => (stopping ??= shutDown(parts));
-  const port = await listen(parts, wantedPort, listenHost, !!shared).catch(async (error) => {
+  const stop = () => {
+    parent?.send({ type: 'leaving' });
+    stopping ??= shutDown(parts);
+    return stopping;
+  };
+  const port = await listen(parts, options.port, listenHost, !!shared).catch(async (error) => {
     await stop().catch(() => {});
     throw error;
   });
-  const address = `${directHost}:${port}`;
+  const address = `${reachableHost(listenHost)}:${port}`;
   urls = urlsOf(listenHost, `http://${address}`, port);
   await host.start(address);
   await worlds.start();
   core.effects.add(options.effects ?? {}, log);
 
-  const server = { port, ...urls, worlds, host, colyseus, stop };
-  if (options.handleSignals ?? true) handleSignals(server, log);
-  return server;
+  const exit = () => stopAndExit(stop, log);
+  if (options.handleSignals ?? true) process.on('SIGTERM', exit).on('SIGINT', exit).on('SIGHUP', exit);
+  const server = { port, ...urls, worlds, host, colyseus, isFirst: true, stop };
+  if (!workerPort) return server;
+  const worker = { port: workerPort, placement: core.placement, seatId: matchMaker.processId, stop, exit };
+  return { ...server, ...(await joinParent(worker)) };
+}
+
+/** Starts a server for these games, and resolves once it is listening. One per process. */
+export async function createServer(options: ServerOptions): Promise<TidekeepServer> {
+  requirePrivateMembers();
+  checkHandlers(options.effects ?? {});
+  const settings = withDefaults(options);
+  if (parent) return runServer(settings).catch(parent.failToStart);
+  return options.processes === undefined ? runServer(settings) : runParent(options.processes, settings);
 }

@@ -8,10 +8,12 @@ export function setting(flags: string, description: string): Option {
   return option.env(`TIDEKEEP_${option.name().toUpperCase().replaceAll('-', '_')}`);
 }
 
+const ZERO_IS_A_VALUE = ['TIDEKEEP_PORT', 'TIDEKEEP_REPLICAS'];
+
 /** Commander takes any variable that is set for a value, but a compose file sets empty and "false" ones too. */
 export function dropUnsetVariables(environment: NodeJS.ProcessEnv): void {
   for (const [name, value = ''] of Object.entries(environment)) {
-    const off = name === 'TIDEKEEP_PORT' ? /^$/ : /^(|0|false|no|off)$/i;
+    const off = ZERO_IS_A_VALUE.includes(name) ? /^$/ : /^(|0|false|no|off)$/i;
     if (name.startsWith('TIDEKEEP_') && off.test(value.trim())) delete environment[name];
   }
 }
@@ -32,7 +34,7 @@ export function httpUrl(text: string): string {
 }
 
 export const storeOption = () =>
-  setting('--store <dir|url>', 'a folder, or a redis:// or rediss:// URL').default('data');
+  setting('--store <dir|url>', 'a folder, or the URL of a Redis or a Postgres').default('data');
 
 /** Runs a tool on a store that exists and is not half restored, beside whatever server is using it. */
 export async function withStore<Result>(

@@ -4,6 +4,7 @@ import { limits } from '../../shared/protocol/limits.ts';
 import type { EffectHandlers } from '../core/effects.ts';
 import type { Game } from '../define-game/define-game.ts';
 import type { CapacityOptions } from '../ops/capacity.ts';
+import { MOST_PROCESSES } from '../workers/messages.ts';
 import { httpUrl, setting, storeOption, wholeNumber } from './options.ts';
 
 /** What comes from the module of `--games`. */
@@ -17,11 +18,14 @@ interface ServeOptions extends CapacityOptions, Imported {
   host?: string;
   lan?: boolean;
   store: string;
+  processes?: number;
+  balance: boolean;
   publicUrl?: string;
   trustProxy?: boolean;
   adminToken?: string;
   createKey?: string;
   allowUnsafeRedis?: boolean;
+  replicas?: number;
   logLevel: string;
 }
 
@@ -40,7 +44,8 @@ async function serve(games: readonly Game[], { lan, logLevel, ...options }: Serv
     if (error.code !== 'EADDRINUSE') throw error;
     throw new Error(`Port ${options.port} is in use. Stop what is on it, or choose another with --port`);
   });
-  const { url, shareUrl } = server;
+  const { url, shareUrl, isFirst } = server;
+  if (!isFirst) return;
   const lines = [`Tidekeep is running. Play at ${url}`];
   if (options.publicUrl) lines.push(`Players are sent to it at ${options.publicUrl}`);
   if (shareUrl) lines.push(`Friends on your network can open ${shareUrl}`);
@@ -59,11 +64,18 @@ export function addServe(program: Command, games: readonly Game[], imported: Imp
     .addOption(setting('--host <address>', 'the address to listen on (default: 127.0.0.1)'))
     .addOption(setting('--lan', 'let other devices on your network in, and print their link'))
     .addOption(storeOption())
-    .addOption(setting('--public-url <url>', 'where clients reach this very process').argParser(httpUrl))
+    .addOption(
+      setting(
+        '--processes <number>',
+        'run this many workers behind the port; SIGUSR2 replaces them in turn',
+      ).argParser(wholeNumber(1, MOST_PROCESSES)),
+    )
+    .addOption(setting('--no-balance', 'run each world in the process that was asked for it, and move none'))
+    .addOption(setting('--public-url <url>', 'where clients reach this very server').argParser(httpUrl))
     .addOption(setting('--trust-proxy', "take callers' addresses from the one proxy in front"))
     .addOption(setting('--admin-token <token>', 'opens scenarios and metrics, and lifts quotas'))
     .addOption(setting('--create-key <key>', 'makes creating or importing a world need this key'))
-    .addOption(setting('--max-rooms <number>', 'the most rooms for this process').argParser(wholeNumber(1)))
+    .addOption(setting('--max-rooms <number>', 'the most rooms for each process').argParser(wholeNumber(1)))
     .addOption(
       setting('--max-load <percent>', 'the sustained load above which it takes no more rooms')
         .default(limits.loadPercent)
@@ -73,6 +85,12 @@ export function addServe(program: Command, games: readonly Game[], imported: Imp
       setting('--max-store-mb <number>', "the store's size from which new worlds are refused")
         .default(limits.storeMb)
         .argParser(wholeNumber(1)),
+    )
+    .addOption(
+      setting(
+        '--replicas <number>',
+        'replicas that must have each commit (default: one, while one answers)',
+      ).argParser(wholeNumber(0)),
     )
     .addOption(setting('--allow-unsafe-redis', 'accept a Redis that may lose data when it fails'))
     .addOption(

@@ -16,22 +16,27 @@ const upgrades = new WeakMap<WebSocket, Upgrade>();
 
 export const upgradeOf = (socket: WebSocket) => upgrades.get(socket) as Upgrade;
 
-function holdsSeat({ url = '' }: IncomingMessage): boolean {
-  const [, roomId = '', sessionId = ''] = /^[\w/.~-]*\/([\w-]+)\?sessionId=([\w-]+)(?:&|$)/.exec(url) ?? [];
-  const room = matchMaker.getLocalRoomById(roomId);
-  return room instanceof Room && room.hasReservedSeat(sessionId);
-}
+/** Takes over a request for a socket whose seat is in the process with this id. */
+export type Forward = (processId: string, request: IncomingMessage, rest: Buffer) => void;
+
+const SEAT_URL = /^[\w/.~-]*\/([\w-]+)\?sessionId=([\w-]+)(?:&|$)/;
 
 /** Colyseus's transport, but a socket opens only for a reserved seat. */
 export class SeatedTransport extends WebSocketTransport {
-  constructor(server: HttpServer) {
+  constructor(server: HttpServer, forward?: Forward) {
     super({ noServer: true, maxPayload: limits.messageBytes, perMessageDeflate: false });
-    server.on('upgrade', (request, stream) => {
-      if (holdsSeat(request)) return;
+    const seated = new WeakSet<IncomingMessage>();
+    server.on('upgrade', (request, stream, rest) => {
+      const [seatUrl = '', roomId = '', sessionId = ''] = SEAT_URL.exec(request.url ?? '') ?? [];
+      const processId = seatUrl.split('/').at(-2);
+      const room = matchMaker.getLocalRoomById(roomId);
+      if (room instanceof Room && room.hasReservedSeat(sessionId)) return void seated.add(request);
+      if (forward && processId && processId !== matchMaker.processId)
+        return forward(processId, request, rest);
       stream.on('error', () => {});
       stream.end('HTTP/1.1 404 Not Found\r\nConnection: close\r\n\r\n', () => stream.destroy());
     });
-    this.attachToServer(server, { filter: (request) => !request.socket.writableEnded });
+    this.attachToServer(server, { filter: (request) => seated.has(request) });
     this.wss.prependListener('connection', (socket, request) => {
       const wantsPieces = new URLSearchParams(request.url?.split('?')[1]).has(PIECES_PARAMETER);
       upgrades.set(socket, { stream: request.socket, wantsPieces });

@@ -5,6 +5,8 @@ import { Effects } from './effects.ts';
 import { keepLeases } from './heartbeat.ts';
 import { Lease } from './lease.ts';
 import { Loop, type Turn } from './loop.ts';
+import type { Standing } from './peers.ts';
+import { Placement } from './placement.ts';
 import { type Answerer, Switchboard } from './switchboard.ts';
 import { startWatchdog } from './watchdog.ts';
 
@@ -18,6 +20,7 @@ interface CoreEvents {
 export interface CoreProcess extends ProcessInfo {
   /** The calls that it answers. A tool holds leases too, but answers none. */
   topics?: string[];
+  placement?: Standing;
   /** Worlds that this process is about to make. One that does not exist can have no owner in the store. */
   reserved?: string[];
 }
@@ -31,6 +34,7 @@ export class Core extends EventEmitter<CoreEvents> {
   readonly loop: Loop;
   readonly effects: Effects;
   readonly switchboard: Switchboard;
+  readonly placement = new Placement(this);
   /** By world id, from before a world is acquired until after it is released. */
   readonly leases = new Map<string, Lease>();
   /** Goes out with each heartbeat, for operators. */
@@ -41,7 +45,10 @@ export class Core extends EventEmitter<CoreEvents> {
   readonly #reserved = new Set<string>();
   #endLeases = async () => {};
 
-  constructor(readonly store: Store) {
+  constructor(
+    readonly store: Store,
+    readonly worker?: ProcessInfo['worker'],
+  ) {
     super();
     this.switchboard = new Switchboard(store.bus, this.processId);
     this.effects = new Effects(store);
@@ -61,6 +68,7 @@ export class Core extends EventEmitter<CoreEvents> {
       await this.#endLeases();
       throw error;
     });
+    await this.placement.listen();
   }
 
   /** Answers a topic's calls from now on, and tells the other processes so. */
@@ -75,13 +83,17 @@ export class Core extends EventEmitter<CoreEvents> {
     return this.store.listProcesses();
   }
 
-  /** Takes a world that has no owner. Nothing, if another was quicker. */
-  acquire({ record: { id }, owner }: StoredWorld, roomId?: string): Promise<Lease | undefined> {
+  /** Takes a world that has no owner or, with `force`, one that is being handed over. Nothing, if another was quicker. */
+  acquire(
+    { record: { id }, owner }: StoredWorld,
+    roomId?: string,
+    { force = false } = {},
+  ): Promise<Lease | undefined> {
     return this.#take(id, async (lease) => {
       const { store, processId } = this;
       // Still ours if a release failed, and our heartbeat would keep it so for ever.
       if (owner?.processId === processId) await store.release(id, owner.fence);
-      return lease.acquire(roomId);
+      return lease.acquire(roomId, { force });
     });
   }
 
@@ -116,6 +128,7 @@ export class Core extends EventEmitter<CoreEvents> {
     if (this.stopping) return this.stopping;
     this.stopping = AbortSignal.timeout(patienceMs);
     setMaxListeners(0, this.stopping);
+    void this.placement.announce();
     this.stopping.addEventListener('abort', () => {
       this.loop.abandon();
       for (const lease of this.leases.values()) lease.world?.abandon();
@@ -124,7 +137,7 @@ export class Core extends EventEmitter<CoreEvents> {
   }
 
   /** Saves and releases every world, and sends its clients on. False unless every last save was stored in time. */
-  async drain(patienceMs?: number): Promise<boolean> {
+  async handOverAll(patienceMs?: number): Promise<boolean> {
     const deadline = this.beginStopping(patienceMs);
     const handedOver = Promise.all([...this.leases.values()].map((lease) => lease.handOver()));
     const late = deadline.aborted ? [false] : once(deadline, 'abort').then(() => [false]);
@@ -158,6 +171,8 @@ export class Core extends EventEmitter<CoreEvents> {
       report: this.report(),
       reserved,
       topics: [...this.switchboard.answerers.keys()],
+      worker: this.worker,
+      placement: this.placement.standing,
     };
   }
 }

@@ -36,6 +36,8 @@ export class Lease {
   lostFrames = 0;
   readonly released: Promise<void>;
   world: LeasedWorld | undefined;
+  /** Runs when the world has stopped and is saved, while the lease is still held. It must not reject. */
+  beforeRelease: (() => Promise<void>) | undefined;
   #onReleased = () => {};
   #onRunning: (world: LeasedWorld) => void = () => {};
   readonly #running = new Promise<LeasedWorld>((resolve) => {
@@ -139,6 +141,7 @@ export class Lease {
       this.#endTry();
       this.cost.close();
       this.watch.close();
+      if (this.beforeRelease) await this.beforeRelease();
       await this.core.store.release(this.id, this.fence).catch(() => {});
       this.forget();
       this.#onReleased();

@@ -1,7 +1,9 @@
 // A process has one core for each store, whichever kinds of world use it. A folder admits no second server.
 import { resolve } from 'node:path';
+import { LocalBus } from '../storage/bus.ts';
 import type { Store } from '../storage/store.ts';
 import { openStore, type StoreOptions } from '../storage/stores/open-store.ts';
+import { parent } from '../workers/parent-link.ts';
 import { Core } from './core.ts';
 
 interface Use {
@@ -21,6 +23,15 @@ const uses = new Map<string | Store, Use>();
 export const storeKeyOf = (store: string | Store): string | Store =>
   typeof store === 'string' && !store.includes('://') ? resolve(store) : store;
 
+function coreFor(store: Store): Core {
+  if (!parent) return new Core(store);
+  if (store.bus instanceof LocalBus) store.bus.toSiblings = parent.bus;
+  const { parentId, number } = parent.place;
+  const core = new Core(store, { parentId, number, pid: process.pid });
+  parent.send({ type: 'enlisting', processId: core.processId });
+  return core;
+}
+
 /** Starts a core for the first user of a store. `done` stops it for the last. */
 export async function useCore(named: string | Store, { closesStore, ...options }: CoreOptions = {}) {
   const key = storeKeyOf(named);
@@ -30,7 +41,7 @@ export async function useCore(named: string | Store, { closesStore, ...options }
   const close = async (store: Store) => use.closesStore && store.close();
   const start = async () => {
     await use.closed;
-    const core = new Core(typeof named === 'string' ? await openStore(named, options) : named);
+    const core = coreFor(typeof named === 'string' ? await openStore(named, options) : named);
     await core.start().catch(async (error) => {
       await close(core.store);
       throw error;

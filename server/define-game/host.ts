@@ -1,13 +1,17 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
 import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Seat } from '../../shared/protocol/http.ts';
+import { Balancer } from '../core/balancer.ts';
 import { Calls } from '../core/calls.ts';
 import type { Core } from '../core/core.ts';
 import { refuseParked } from '../core/load-attempts.ts';
+import type { Peer, Standing } from '../core/peers.ts';
+import type { Offer } from '../core/placement.ts';
 import { requireWorld } from '../storage/history.ts';
-import { newId } from '../storage/ids.ts';
+import { hashSecret, newId } from '../storage/ids.ts';
 import { refuseTooNew, versionOf } from '../storage/migrations.ts';
 import type { Owner, Store, StoredWorld, WorldRecord } from '../storage/store.ts';
 import { type Game, requireGame } from './define-game.ts';
@@ -24,6 +28,8 @@ export interface HostOptions {
   log: Logger;
   /** Names the page's build, so that open pages reload when they meet another. */
   build: string;
+  /** Whether worlds are shared out evenly between this process and the store's others. */
+  balance: boolean;
 }
 
 interface HostEvents {
@@ -31,16 +37,22 @@ interface HostEvents {
   refused: [];
 }
 
-/** Where a new room can go. */
+/** Whether a new room can go here. */
 interface Admission {
   isFull(): boolean;
-  /** Ids of processes, the best first. */
-  othersWithRoom(): Promise<string[]>;
 }
 
-/** What one process asks of a world's owner. */
+interface OfferReply {
+  isAccepted: boolean;
+  seat?: Seat;
+  standing: Standing;
+}
+
+/** What one process asks of a world's owner, or of the process that is to become that. */
 interface OwnerCalls {
   seat(worldId: string, ticket: Ticket): Promise<Seat | undefined>;
+  /** The world comes along as it was read, which saves reading it again. */
+  offer(stored: StoredWorld, ticket: Ticket, offer: Offer): Promise<OfferReply>;
   checkMembers(worldId: string): Promise<void>;
 }
 
@@ -48,12 +60,15 @@ interface OwnerCalls {
 interface Local {
   /** Nothing, if another process was quicker. */
   room: Promise<WorldRoom | undefined>;
+  game: string;
   /** Set once it has loaded. */
-  fence?: string;
+  loaded?: { room: WorldRoom; fence: string };
 }
 
 /** How long a join waits for a world that is changing hands, which is less than clients wait for the join. */
 const SEAT_PATIENCE_MS = 1500;
+/** A process that has not taken a world this long after it was offered one is passed over. */
+const OFFER_PATIENCE_MS = 400;
 const POLL_MS = 25;
 const WAITING = Symbol('waiting');
 /** The server's own loads count against no quota. */
@@ -69,8 +84,10 @@ export class Host extends EventEmitter<HostEvents> {
   readonly quotas = new Quotas();
   readonly quickPlay: QuickPlay;
   loadingCount = 0;
-  admission: Admission = { isFull: () => false, othersWithRoom: async () => [] };
+  admission: Admission = { isFull: () => false };
   readonly #worlds = new Map<string, Local>();
+  /** Worlds for which a process is being chosen. */
+  readonly #placing = new Map<string, Promise<unknown>>();
   readonly #calls: Calls<OwnerCalls>;
   readonly #stopped = new AbortController();
   #address = '';
@@ -84,17 +101,21 @@ export class Host extends EventEmitter<HostEvents> {
     this.quickPlay = new QuickPlay(core, games, log);
     core.on('storeLost', (err) => log.error({ err }, 'the store is away, so play is paused'));
     core.on('storeBack', () => log.info('the store is back'));
+    core.store.watch(({ message, isActive, ...facts }) => log[isActive ? 'warn' : 'info'](facts, message));
     this.#calls = new Calls<OwnerCalls>('tidekeep', core, {
-      seat: async (id, ticket) => {
-        const seat = await this.#seatHere(await requireWorld(this.store, id), ticket);
-        return seat && { publicAddress: this.#address, ...seat };
-      },
+      seat: async (id, ticket) => this.#seatForOther(await requireWorld(this.store, id), ticket),
+      offer: (stored, ticket, offer) => this.#answerOffer(stored, ticket, offer),
       checkMembers: async (id) => (await this.#worlds.get(id)?.room)?.checkMembers(),
     });
   }
 
   get worldCount(): number {
     return this.#worlds.size;
+  }
+
+  /** Those that have loaded. */
+  get rooms(): WorldRoom[] {
+    return [...this.#worlds.values()].flatMap(({ loaded }) => loaded?.room ?? []);
   }
 
   get draining(): boolean {
@@ -105,6 +126,19 @@ export class Host extends EventEmitter<HostEvents> {
   async start(address: string): Promise<void> {
     this.#address = address;
     await Promise.all([this.#calls.listen(), this.quickPlay.listen()]);
+    const releases = this.games.map((game) => `${game.id} ${this.#releaseOf(game)}`);
+    await this.core.placement.serve({
+      versions: Object.fromEntries(this.games.map((game) => [game.id, versionOf(game)])),
+      release: this.options.balance ? hashSecret(String(releases.sort())) : undefined,
+      isFull: () => this.admission.isFull(),
+      gameOf: (id) => {
+        const local = this.#worlds.get(id);
+        return local?.loaded && local.game;
+      },
+      takeOver: async (stored) =>
+        !this.#worlds.has(stored.record.id) && !!(await this.#load(stored, { force: true }).room),
+    });
+    void new Balancer(this.core.placement).run(this.#stopped.signal);
     for (const game of this.games)
       if (game.open) void new EmptyWorlds(this, game, this.options.log).run(this.#stopped.signal);
   }
@@ -132,7 +166,7 @@ export class Host extends EventEmitter<HostEvents> {
     await this.store.listProcesses();
   }
 
-  /** A seat in the world's live room: find its owner, or else take the lease and load it, and then reserve the seat. */
+  /** A seat in the world's live room: find its owner, or else have the lightest process load it, and then reserve the seat. */
   async seat(asRead: StoredWorld, ticket: Ticket): Promise<Seat> {
     const { id } = asRead.record;
     const deadline = performance.now() + SEAT_PATIENCE_MS;
@@ -141,10 +175,13 @@ export class Host extends EventEmitter<HostEvents> {
       let seat: Seat | undefined;
       if (owner && owner.processId !== this.core.processId)
         seat = await this.#askOwner(id, owner, ticket, deadline);
-      else if (!owner && !this.#worlds.has(id) && this.admission.isFull())
-        seat = await this.#passOn(id, ticket);
+      else if (!owner && !this.#worlds.has(id)) seat = await this.#placeOnce(stored, ticket);
       else seat = await this.#seatHere(stored, ticket);
-      if (seat) return seat;
+      // Another worker of this server is reached at whatever address the client has used for this one.
+      if (seat)
+        return seat.publicAddress === this.#address
+          ? { ...seat, publicAddress: matchMaker.publicAddress }
+          : seat;
       if (performance.now() > deadline) break;
       await sleep(POLL_MS);
     }
@@ -177,14 +214,23 @@ export class Host extends EventEmitter<HostEvents> {
   async #roomHere(stored: StoredWorld, spender: Spender): Promise<WorldRoom | undefined> {
     const local = this.#worlds.get(stored.record.id);
     // A room that has lost its world finds out on its next commit, and until then must seat nobody.
-    if (!local?.fence || local.fence === stored.owner?.fence)
+    if (!local?.loaded || local.loaded.fence === stored.owner?.fence)
       return local?.room ?? this.#loadFor(spender, stored);
-    (await local.room)?.world.owned.hurry({ check: true });
+    local.loaded.room.world.owned.hurry({ check: true });
     return undefined;
   }
 
   async #seatHere(stored: StoredWorld, ticket: Ticket): Promise<Seat | undefined> {
     return (await this.liveHere(stored, ticket))?.reserve(ticket);
+  }
+
+  async #seatForOther(stored: StoredWorld, ticket: Ticket): Promise<Seat | undefined> {
+    const seat = await this.#seatHere(stored, ticket);
+    return seat && { publicAddress: this.#address, ...seat };
+  }
+
+  #releaseOf(game: Game): string {
+    return `${versionOf(game)}.${game.rulesVersion}.${this.options.build}`;
   }
 
   /** A load that fails is not counted, so that players who wait for a store or a free place are not put off. */
@@ -199,41 +245,82 @@ export class Host extends EventEmitter<HostEvents> {
     }
   }
 
-  #load(stored: StoredWorld): Local {
+  #load(stored: StoredWorld, { force = false } = {}): Local {
     const game = this.requirePlayable(stored);
     if (this.admission.isFull()) throw serverFull();
     const { id } = stored.record;
-    const { log, build } = this.options;
+    const { log } = this.options;
     const started = performance.now();
     const forget = () => this.#worlds.delete(id);
     const open = async () => {
       const roomId = newId();
-      const acquiring = this.core.acquire(stored, roomId);
+      const acquiring = this.core.acquire(stored, roomId, { force });
       acquiring.then((lease) => lease?.released).then(forget, forget);
       const lease = await acquiring;
       if (!lease) return undefined;
-      const release = `${versionOf(game)}.${game.rulesVersion}.${build}`;
+      const release = this.#releaseOf(game);
       const room = await openWorld({ game, lease, roomId, release, log, quotas: this.quotas });
-      local.fence = lease.fence;
+      local.loaded = { room, fence: lease.fence };
       this.emit('loaded', performance.now() - started);
       return room;
     };
     this.loadingCount++;
-    const local: Local = { room: open().finally(() => this.loadingCount--) };
+    const local: Local = { game: game.id, room: open().finally(() => this.loadingCount--) };
     this.#worlds.set(id, local);
     return local;
   }
 
-  async #passOn(id: string, ticket: Ticket): Promise<Seat | undefined> {
-    for (const processId of await this.admission.othersWithRoom()) {
-      try {
-        return await this.#calls.call(processId, SEAT_PATIENCE_MS, 'seat', id, ticket);
-      } catch (error) {
-        if (!hasCode(error, 'server_full')) throw error;
-      }
+  /** Players who come together wait for the first one's choice of process, and then look again. */
+  async #placeOnce(stored: StoredWorld, ticket: Ticket): Promise<Seat | undefined> {
+    const { id } = stored.record;
+    const earlier = this.#placing.get(id);
+    if (earlier) return void (await earlier.catch(() => {}));
+    const placing = this.#place(stored, ticket).finally(() => {
+      this.#placing.delete(id);
+      this.core.placement.stopExpecting(id);
+    });
+    this.#placing.set(id, placing);
+    return placing;
+  }
+
+  async #place(stored: StoredWorld, ticket: Ticket): Promise<Seat | undefined> {
+    const { placement } = this.core;
+    for (const { peer, offer } of await placement.betterHomes(stored.record.id, stored.record.game)) {
+      const reply = await this.#offerTo(peer, stored, ticket, offer);
+      if (!reply) return void placement.peers.passOver(peer.id);
+      placement.peers.heard(peer.id, reply.standing);
+      if (reply.isAccepted) return reply.seat;
     }
+    if (!this.admission.isFull()) return this.#seatHere(stored, ticket);
     this.emit('refused');
     throw serverFull();
+  }
+
+  /** Nothing, if that process neither answers nor takes the world's lease in time. */
+  async #offerTo(
+    { id }: Peer,
+    stored: StoredWorld,
+    ticket: Ticket,
+    offer: Offer,
+  ): Promise<OfferReply | undefined> {
+    const call = this.#calls.call(id, SEAT_PATIENCE_MS, 'offer', stored, ticket, offer);
+    const reply = await Promise.race([call, sleep(OFFER_PATIENCE_MS, WAITING, { ref: false })]);
+    if (reply !== WAITING) return reply;
+    return (await this.store.getWorld(offer.id))?.owner?.processId === id ? call : undefined;
+  }
+
+  async #answerOffer(stored: StoredWorld, ticket: Ticket, offer: Offer): Promise<OfferReply> {
+    const { placement } = this.core;
+    if (!placement.accept(offer)) return { isAccepted: false, standing: placement.standing };
+    try {
+      const seat = await this.#seatForOther(stored, ticket);
+      return { isAccepted: true, seat, standing: placement.standing };
+    } catch (error) {
+      if (!hasCode(error, 'server_full')) throw error;
+      return { isAccepted: false, standing: placement.standing };
+    } finally {
+      placement.stopExpecting(offer.id);
+    }
   }
 
   /** A dead or frozen owner never answers, so this watches its lease while it waits. A tool that holds one has no room. */
@@ -245,6 +332,7 @@ export class Host extends EventEmitter<HostEvents> {
       const seat = await Promise.race([call, sleep(2 * POLL_MS, WAITING)]);
       if (seat !== WAITING) return seat;
     } while (performance.now() < deadline && (await this.store.getWorld(id))?.owner?.fence === owner.fence);
+    if (performance.now() < deadline) this.core.placement.peers.passOver(owner.processId);
     return undefined;
   }
 }

@@ -1,7 +1,7 @@
-import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import type { RevisionInfo } from '../storage/store.ts';
+import { CountByKey, rateLimiter } from '../workers/shared-limits.ts';
 
 /** Whom quotas are counted against. */
 export interface Spender {
@@ -9,33 +9,12 @@ export interface Spender {
   unlimited: boolean;
 }
 
-/** Counts what is held at once under each key, such as an address's sockets. */
-export class CountByKey {
-  readonly #held = new Map<string, number>();
-
-  of(key: string): number {
-    return this.#held.get(key) ?? 0;
-  }
-
-  /** Returns what gives it back, which counts only once. */
-  take(key: string): () => void {
-    let held = true;
-    this.#held.set(key, this.of(key) + 1);
-    return () => {
-      if (!held) return;
-      held = false;
-      if (this.of(key) > 1) this.#held.set(key, this.of(key) - 1);
-      else this.#held.delete(key);
-    };
-  }
-}
-
 const nothing = () => {};
 
-/** What one address may take of a process. */
+/** What one address may take of a server. */
 export class Quotas {
-  readonly #sockets = new CountByKey();
-  readonly #work = new RateLimiterMemory({ points: limits.workPerAddressPerMinute, duration: 60 });
+  readonly #sockets = new CountByKey('sockets');
+  readonly #work = rateLimiter('work', { points: limits.workPerAddressPerMinute, duration: 60 });
 
   /** Returns what gives the socket back. */
   admitSocket({ address, unlimited }: Spender): () => void {
@@ -56,7 +35,7 @@ export class Quotas {
     const bySize = 1 + Math.floor((world?.packedBytes ?? 0) / limits.bytesPerWork);
     // Even the largest world can be loaded and saved a few times.
     const points = Math.min(bySize, limits.workPerAddressPerMinute / 8);
-    const refund = () => void this.#work.reward(address, points);
+    const refund = () => void this.#work.reward(address, points).catch(nothing);
     await this.#work.consume(address, points).catch(({ msBeforeNext }) => {
       refund();
       const wait = `Try again in ${Math.ceil(msBeforeNext / 1000)} s`;

@@ -188,13 +188,15 @@ export class ServerWorlds implements Worlds {
   }
 
   /**
-   * The world's owner, or this process if it has none. A process that has just died still holds its lease. What was
+   * The world's owner. If it has none, this process or, while this is full or drained, another. A process that has just died still holds its lease. What was
    * sent to it could not be sent again, so it is first asked whether it is there.
    */
-  async #processFor({ owner }: StoredWorld): Promise<string | undefined> {
-    if (!owner) return this.host.core.processId;
-    const isThere = owner.roomId && (await this.#calls.call(owner.processId, PING_MS, 'ping'));
-    return isThere ? owner.processId : undefined;
+  async #processFor({ owner, record }: StoredWorld): Promise<string | undefined> {
+    if (owner && !owner.roomId) return undefined;
+    const { placement, processId: own } = this.host.core;
+    const taker = placement.standing.takesWorlds ? undefined : placement.takersOf(record.game)[0];
+    const processId = owner?.processId ?? taker?.id ?? own;
+    return (await this.#calls.call(processId, PING_MS, 'ping')) && processId;
   }
 
   async #roomHere(id: string) {

@@ -41,13 +41,12 @@ interface AppSetup extends AppOptions {
   host: Host;
   ops: Ops;
   log: Logger;
-  /** The host name, beside the page's own, at which seats may send its sockets. */
-  socketHost?: string;
+  /** Where, beside the page's own origin, seats may send its sockets, as sources of a content policy. */
+  socketSources: string[];
   shareUrl(): string | undefined;
 }
 
-function securityHeaders(socketHost: string | undefined) {
-  const sockets = socketHost ? [`ws://${socketHost}:*`, `wss://${socketHost}:*`] : [];
+function securityHeaders(sockets: string[]) {
   return helmet({
     // No upgrade of requests: friends on one network play over plain HTTP.
     contentSecurityPolicy: {
@@ -107,7 +106,7 @@ export function createApp(setup: AppSetup): Express {
   const app = express()
     .set('etag', false)
     .set('trust proxy', setup.trustProxy ? 1 : false);
-  app.use(securityHeaders(setup.socketHost));
+  app.use(securityHeaders(setup.socketSources));
   if (setup.allowOrigins) app.use(allowOrigins(setup.allowOrigins));
   app.get('/healthz', (_request, response) => void response.json({ ok: true }));
   app.get('/readyz', async (_request, response) => {

@@ -1,6 +1,5 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { Request } from 'express';
-import { RateLimiterMemory } from 'rate-limiter-flexible';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { ADMIN_HEADER, type Allowance, CREATE_KEY_HEADER } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
@@ -12,6 +11,7 @@ import { allows, notAllowed } from '../define-game/secrets.ts';
 import { hashSecret, matchesHash } from '../storage/ids.ts';
 import type { Store } from '../storage/store.ts';
 import { validate } from '../storage/validate.ts';
+import { rateLimiter } from '../workers/shared-limits.ts';
 import { quotaAddress } from './addresses.ts';
 
 type Known = { id: string | number; name: string } | null | undefined;
@@ -41,9 +41,7 @@ const rates = {
 /** Works out who is calling, and holds them to their rates. */
 export class Callers {
   readonly #adminHash: string | undefined;
-  readonly #limiters = new Map(
-    Object.entries(rates).map(([name, rate]) => [name, new RateLimiterMemory(rate)]),
-  );
+  readonly #limiters = new Map(Object.entries(rates).map(([name, rate]) => [name, rateLimiter(name, rate)]));
 
   constructor(
     private readonly store: Store,

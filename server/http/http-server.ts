@@ -1,11 +1,11 @@
 import { createServer, type RequestListener, type Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { limits } from '../../shared/protocol/limits.ts';
-import { CountByKey } from '../define-game/quotas.ts';
+import { CountByKey } from '../workers/shared-limits.ts';
 import { quotaAddress } from './addresses.ts';
 
 function limitConnections(server: Server): void {
-  const open = new CountByKey();
+  const open = new CountByKey('connections');
   const releases = new WeakMap<Duplex, () => void>();
   server.on('connection', (socket) => {
     const address = quotaAddress(socket.remoteAddress);

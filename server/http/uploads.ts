@@ -6,11 +6,13 @@ import type { Game } from '../define-game/define-game.ts';
 import type { Spender } from '../define-game/quotas.ts';
 import type { SaveFile } from '../define-game/save-format.ts';
 import { allows } from '../define-game/secrets.ts';
+import { CountByKey } from '../workers/shared-limits.ts';
 import { UploadOpener } from './upload-opener.ts';
 
 /** Takes only so many uploads at once, and has them opened one at a time. */
 export class Uploads {
-  readonly #underWay = new Set<{ address: string }>();
+  #underWay = 0;
+  readonly #byAddress = new CountByKey('uploads');
   readonly #oneAtATime = pLimit(1);
   readonly #opener = new UploadOpener();
   readonly #modules: string[];
@@ -35,12 +37,12 @@ export class Uploads {
     gameIds: string[],
     receive: () => Promise<SaveFile>,
   ): Promise<ImportDraft> {
-    const own = [...this.#underWay].filter((upload) => upload.address === address);
-    const isBusy = this.#underWay.size >= limits.uploadsPerProcess || own.length >= limits.uploadsPerAddress;
+    const isBusy =
+      this.#underWay >= limits.uploadsPerProcess || this.#byAddress.of(address) >= limits.uploadsPerAddress;
     if (isBusy && !unlimited)
       throw new TidekeepError('rate_limited', 'Too many imports are under way. Try again in a minute');
-    const upload = { address };
-    this.#underWay.add(upload);
+    const done = this.#byAddress.take(address);
+    this.#underWay++;
     try {
       const file = await receive();
       const closedIds = this.games.map(({ id }) => id).filter((id) => !gameIds.includes(id));
@@ -48,7 +50,8 @@ export class Uploads {
         this.#opener.open({ modules: this.#modules, gameIds, closedIds, file }),
       );
     } finally {
-      this.#underWay.delete(upload);
+      this.#underWay--;
+      done();
     }
   }
 }

@@ -18,7 +18,6 @@ import {
 import { requireGame } from '../define-game/define-game.ts';
 import type { Host } from '../define-game/host.ts';
 import { loadWorld } from '../define-game/load-world.ts';
-import { CountByKey } from '../define-game/quotas.ts';
 import { createState } from '../define-game/snapshot.ts';
 import type { Ops } from '../ops/ops.ts';
 import { namedSavesOf } from '../saves/named-saves.ts';
@@ -27,6 +26,7 @@ import { skippingDamage } from '../storage/damage.ts';
 import { hashSecret, newId } from '../storage/ids.ts';
 import type { StoredWorld, WorldRecord } from '../storage/store.ts';
 import { validate } from '../storage/validate.ts';
+import { CountByKey } from '../workers/shared-limits.ts';
 import { fileBody, jsonBody } from './body.ts';
 import { type Callers, spenderOf } from './callers.ts';
 import { downloadHeaders } from './download-headers.ts';
@@ -49,7 +49,7 @@ const query = z.object({
 
 /** The gate runs `make` if there is room for the player's new world, counting those that are still being made. */
 function newWorldGate(worldsOf: (player: Player) => Promise<StoredWorld[]>, callers: Callers, ops: Ops) {
-  const making = new CountByKey();
+  const making = new CountByKey('worlds-being-made');
 
   return async <Made>(player: Player, request: Request, make: () => Promise<Made>): Promise<Made> => {
     await callers.spend('new worlds', request, player);

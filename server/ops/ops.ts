@@ -43,7 +43,7 @@ export class Ops {
     });
     host.core.report = () => this.report();
     host.core.isStoreNearlyFull = async () => capacity.isStoreNearlyFull(await host.store.usage());
-    host.admission = { isFull, othersWithRoom: () => this.#othersWithRoom() };
+    host.admission = { isFull };
   }
 
   report(): ProcessReport {
@@ -99,12 +99,5 @@ export class Ops {
     return (await this.host.store.listProcesses())
       .filter(({ id, report }) => report && id !== this.host.core.processId)
       .map(({ id, report }) => ({ id, ...(report as ProcessReport) }));
-  }
-
-  async #othersWithRoom(): Promise<string[]> {
-    return (await this.#others())
-      .filter(({ state }) => state === 'open')
-      .sort((a, b) => a.second.load - b.second.load)
-      .map(({ id }) => id);
   }
 }

@@ -9,6 +9,8 @@ export interface SavingOptions {
   /** A folder, a Redis URL, or an open store, which is then yours to close. */
   store: string | Store;
   allowUnsafeRedis?: boolean;
+  /** How many of the store's replicas must have each commit. By default one, while one answers. */
+  replicas?: number;
   /** Saves only these of the room's own fields beside `state`. By default all are saved. */
   fields?: readonly string[];
   /** Fields that are meant to be lost: of the room or of any schema by their name, or as `Class.field`. */
@@ -37,6 +39,7 @@ const savingSchema = z.strictObject(
       'must be a folder, a Redis URL or an open store',
     ),
     allowUnsafeRedis: z.boolean().optional(),
+    replicas: z.int().min(0).optional(),
     fields: z.array(z.string()).optional(),
     deferred: list(z.string()),
     unsaved: list(z.string()),

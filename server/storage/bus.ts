@@ -15,16 +15,23 @@ export interface Bus {
   subscribe(channel: string, listener: (text: string) => void): Promise<() => void>;
 }
 
-/** The bus of a store that only one process serves. */
+/** The bus of a store that admits one server. It reaches only this process, unless that server has workers. */
 export class LocalBus implements Bus {
   readonly #channels = new EventEmitter();
+  /** Reaches the server's other workers. Set it before anything subscribes. */
+  toSiblings: Bus | undefined;
 
   publish(channel: string, text: string): void {
     queueMicrotask(() => this.#channels.emit(channel, text));
+    this.toSiblings?.publish(channel, text);
   }
 
   async subscribe(channel: string, listener: (text: string) => void): Promise<() => void> {
     this.#channels.on(channel, listener);
-    return () => void this.#channels.off(channel, listener);
+    const leaveSiblings = await this.toSiblings?.subscribe(channel, listener);
+    return () => {
+      this.#channels.off(channel, listener);
+      leaveSiblings?.();
+    };
   }
 }

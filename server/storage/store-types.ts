@@ -27,6 +27,8 @@ export interface Owner {
 
 export interface ProcessInfo {
   id: string;
+  /** For a worker of a server with `processes`: its parent's id here, its number from 1, and its pid. */
+  worker?: { parentId: string; number: number; pid: number };
   /** Whatever the process wants operators to see. Plain JSON. */
   report?: unknown;
 }

@@ -55,8 +55,6 @@ function requireId(id: string): string {
  * be deleted. Text that is no id names nothing, and never reaches the engine.
  */
 export class Store {
-  /** Set on Redis, where Colyseus's processes find each other through it. */
-  readonly redisUrl?: string;
   readonly #engine: Engine;
   readonly #location: string | undefined;
   readonly #updates: RecordUpdates;

@@ -54,9 +54,9 @@ const mentions = (who, pattern) =>
   );
 
 test("only one folder touches Colyseus's private members", () => {
-  // The exceptions are zod's, Node's for a timer, and names of our own.
+  // The exceptions are zod's, Node's for a timer and a socket, and names of our own.
   const privateName =
-    /[.']_(?!zod|idleTimeout|destroyed|reserveReturn|_proto__)_?[a-z]\w*|'~(?!never|types)\w+|\.\$(items|refId|nextPosition)/;
+    /[.']_(?!zod|idleTimeout|destroyed|handle|reserveReturn|_proto__)_?[a-z]\w*|'~(?!never|types)\w+|\.\$(items|refId|nextPosition)/;
   expect(mentions(/^server\/colyseus\//, privateName).length).toBeGreaterThan(2);
   expect(mentions(/^server\/(?!colyseus)/, privateName)).toEqual([]);
 });

@@ -53,12 +53,16 @@ function usesStore(definition: RegisteredHandler, key: string | Store): boolean 
   return !!store && storeKeyOf(store) === key;
 }
 
-async function startHosting(key: string | Store, { store, allowUnsafeRedis }: Saving): Promise<Hosting> {
-  const { core, done } = await useCore(store, { allowUnsafeRedis });
+async function startHosting(
+  key: string | Store,
+  { store, allowUnsafeRedis, replicas }: Saving,
+): Promise<Hosting> {
+  const { core, done } = await useCore(store, { allowUnsafeRedis, replicas });
   const host = new RoomHost(core);
   const roomNames = () => savedDefinitions().flatMap((each) => (usesStore(each, key) ? [each.name] : []));
   core.on('storeLost', (error) => logger.error(`The store is away, so play is paused: ${messageOf(error)}`));
   core.on('storeBack', () => logger.info('The store is back'));
+  core.store.watch(({ message, isActive }) => logger[isActive ? 'warn' : 'info'](message));
   await host.calls.listen();
   return { host, sweeper: new Sweeper(host, roomNames), done };
 }
@@ -96,7 +100,7 @@ export async function stopHosts(store?: string | Store): Promise<void> {
   for (const [key] of stopping) hostings.delete(key);
   const stop = async ({ host, sweeper, done }: Hosting) => {
     sweeper.stop();
-    if (!(await host.core.drain()))
+    if (!(await host.core.handOverAll()))
       logger.error('A last save was not stored in time. Its room resumes from its journal');
     await done();
   };

@@ -28,16 +28,18 @@ import { readOnlyError, storeError } from './errors.ts';
 import { DATABASE_FILE, isReadOnly, prepareFolder } from './folder.ts';
 import * as journals from './journals.ts';
 import { listPage } from './listing.ts';
-import { endLease, enlistServer, liveProcesses, renewTool } from './processes.ts';
+import { endLease, enlistServer, enlistWorker, liveProcesses, renewTool } from './processes.ts';
 import { ServerLock } from './server-lock.ts';
 import * as tasks from './tasks.ts';
 import type { Transaction } from './transaction.ts';
 import * as worlds from './worlds.ts';
 
 const USES_RESERVE = { usesReserve: true };
+/** Workers tell each other their heartbeats here, since storing each would keep an idle disk busy. */
+const HEARTBEATS = 'heartbeats';
 const PREFIXES = { players: 'player', marks: 'mark' };
 
-/** The embedded store: one folder, one server, and any number of tools beside it. */
+/** The embedded store: one folder, one server with or without workers, and any number of tools beside it. */
 export class LmdbEngine implements Engine {
   readonly bus = new LocalBus();
   readonly #file: DatabaseFile;
@@ -48,6 +50,8 @@ export class LmdbEngine implements Engine {
   #closing?: Promise<void>;
   /** The server that enlisted here, as of its last heartbeat. */
   #server?: ProcessInfo;
+  /** The last heartbeats of the server's other workers, by id. */
+  readonly #siblings = new Map<string, ProcessInfo>();
 
   private constructor(private readonly folder: string) {
     this.#file = new DatabaseFile(join(folder, DATABASE_FILE));
@@ -109,10 +113,13 @@ export class LmdbEngine implements Engine {
 
   async enlist(process: ProcessInfo): Promise<void> {
     if (this.#isReadOnly) throw readOnlyError(this.folder);
+    const { worker } = process;
+    if (worker && (await this.listProcesses()).some(({ id }) => id === worker.parentId))
+      return this.#enlistWorker(process);
     const isFree = (this.#server ?? process).id === process.id && this.#guarded(() => this.#lock.take());
     if (!isFree) {
       const advice =
-        'Stop it first, or give this one another folder as its store. Several servers can share only Redis or Postgres';
+        'Stop it first, or give this one another folder as its store. To use more cores, give one server --processes. Several servers can share only Redis or Postgres';
       throw new TidekeepError('store_unavailable', `Another server is running on ${this.folder}. ${advice}`);
     }
     this.#server = process;
@@ -126,15 +133,18 @@ export class LmdbEngine implements Engine {
       if (!isServer) return;
       this.#server = undefined;
       await this.#lock.release();
-    } else if (isServer) this.#server = process;
-    else await this.#write((txn) => renewTool(txn, process), USES_RESERVE);
+    } else if (isServer) {
+      this.#server = process;
+      this.bus.toSiblings?.publish(HEARTBEATS, JSON.stringify(process));
+    } else await this.#write((txn) => renewTool(txn, process), USES_RESERVE);
   }
 
-  listProcesses(): Promise<ProcessInfo[]> {
-    return this.#read((txn) =>
-      liveProcesses(txn, this.#lock).map((process) =>
-        process.id === this.#server?.id ? this.#server : process,
-      ),
+  async listProcesses(): Promise<ProcessInfo[]> {
+    const live = await this.#read((txn) => liveProcesses(txn, this.#lock));
+    for (const id of this.#siblings.keys())
+      if (!live.some((each) => each.id === id)) this.#siblings.delete(id);
+    return live.map((each) =>
+      each.id === this.#server?.id ? this.#server : (this.#siblings.get(each.id) ?? each),
     );
   }
 
@@ -165,6 +175,15 @@ export class LmdbEngine implements Engine {
   close(): Promise<void> {
     this.#closing ??= Promise.resolve(this.#opened?.close()).finally(() => this.#lock.release());
     return this.#closing;
+  }
+
+  async #enlistWorker(process: ProcessInfo): Promise<void> {
+    this.#server = process;
+    await this.bus.subscribe(HEARTBEATS, (text) => {
+      const sibling: ProcessInfo = JSON.parse(text);
+      this.#siblings.set(sibling.id, sibling);
+    });
+    await this.#write((txn) => enlistWorker(txn, process), USES_RESERVE);
   }
 
   readonly #liveOwner: worlds.LiveOwner = (txn, { owner }) =>

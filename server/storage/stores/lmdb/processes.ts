@@ -5,7 +5,10 @@ import { decode } from '../decode.ts';
 import type { ServerLock } from './server-lock.ts';
 import type { Transaction } from './transaction.ts';
 
-/** A tool's lease ends at a time. The server's has none and lasts while it holds the lock, at no write. */
+/**
+ * A tool's lease ends at a time. The server's has none and lasts while it holds the lock, at no write. So does
+ * each of its workers', which the server ends when that worker is gone.
+ */
 interface Lease {
   process: ProcessInfo;
   until?: number;
@@ -17,8 +20,10 @@ const leasesSchema = z.array(z.object({ process: z.object({ id: z.string() }) })
 const readLeases = (txn: Transaction) => decode<Lease[]>(txn.peek(KEY), leasesSchema) ?? [];
 
 export function liveProcesses(txn: Transaction, lock: ServerLock): ProcessInfo[] {
-  return readLeases(txn)
-    .filter(({ until }) => (until === undefined ? lock.isHeld() : until > Date.now()))
+  const leases = readLeases(txn);
+  const isServed = leases.some(({ until }) => until === undefined) && lock.isHeld();
+  return leases
+    .filter(({ until }) => (until === undefined ? isServed : until > Date.now()))
     .map(({ process }) => process);
 }
 
@@ -30,6 +35,10 @@ function rewriteLeases(txn: Transaction, isKept: (lease: Lease) => boolean, ...a
 
 export function enlistServer(txn: Transaction, process: ProcessInfo): void {
   rewriteLeases(txn, (lease) => lease.until !== undefined && lease.process.id !== process.id, { process });
+}
+
+export function enlistWorker(txn: Transaction, process: ProcessInfo): void {
+  rewriteLeases(txn, (lease) => lease.process.id !== process.id, { process });
 }
 
 export function renewTool(txn: Transaction, process: ProcessInfo): void {
