@@ -6,6 +6,8 @@ import type { WorkerPort } from './worker-port.ts';
 
 /** After this, a retiring worker stops as any server does, and whatever it still has moves all at once. */
 const RETIRE_MS = 15_000;
+/** How long a program that has stopped the server may go on, since its parent is waiting to exit. */
+const CLEAN_UP_MS = 5000;
 const POLL_MS = 50;
 
 interface Parts {
@@ -45,10 +47,13 @@ export async function joinParent(parts: Parts) {
   const [{ isFirst }] = await once(parent, 'started');
   return {
     isFirst: isFirst as boolean,
-    /** Stops every worker. This one then ends when its program has nothing left to do. */
+    /** Stops every worker. This one ends a little later, so that its program can close what else it has. */
     async stop(): Promise<void> {
       parent.send({ type: 'leaving', all: true });
-      await parts.stop().finally(() => process.channel?.unref());
+      await parts.stop().finally(() => {
+        process.channel?.unref();
+        setTimeout(parts.exit, CLEAN_UP_MS).unref();
+      });
     },
   };
 }
