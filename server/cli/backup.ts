@@ -5,6 +5,7 @@ import type { Command } from 'commander';
 import { checkBackup, describeCounts, holdsLostData, writeBackup } from '../storage/backup.ts';
 import { newId } from '../storage/ids.ts';
 import { restoreBackup } from '../storage/restore.ts';
+import { findWorld, restoreWorld } from '../storage/restore-world.ts';
 import type { Store } from '../storage/store.ts';
 import { syncFolder } from '../storage/sync-folder.ts';
 import { DamageReport } from './damage-report.ts';
@@ -55,6 +56,29 @@ function requireFile(path: string): void {
   if (!statSync(path).isFile()) throw new Error(`${path} is not a file`);
 }
 
+interface RestoreOptions {
+  store: string;
+  world?: string;
+  force?: boolean;
+  dryRun?: boolean;
+}
+
+/** The file is read to its end before the store is touched. Resolves to what to print. */
+async function restore(file: FileHandle, { store, world, force, dryRun }: RestoreOptions): Promise<string> {
+  if (world === undefined) {
+    const counts = describeCounts(await checkBackup(file));
+    if (dryRun) return `The backup is sound, and holds ${counts}`;
+    await withStore(store, (target) => restoreBackup(target, file), { mustExist: false, mustBeWhole: false });
+    return `Restored ${counts}`;
+  }
+  const found = await findWorld(file, world);
+  if (dryRun) return `The backup is sound, and holds world ${world}`;
+  const players = await withStore(store, (target) => restoreWorld(target, file, found, force), {
+    mustExist: false,
+  });
+  return `Restored ${describeCounts({ worlds: 1, players })}`;
+}
+
 export function addBackup(program: Command): void {
   program
     .command('backup <file>')
@@ -72,19 +96,15 @@ export function addBackup(program: Command): void {
 
   program
     .command('restore <file>')
-    .description('fill an empty store, of either kind, from a backup, or finish a restore that was stopped')
+    .description('fill an empty store of any kind from a backup, or finish a restore that was stopped')
     .addOption(storeOption())
+    .option('--world <id>', 'only this world and its missing players, also into a store that is served')
+    .option('--force', 'with --world, replace that world as it is now')
     .option('--dry-run', 'only check the file')
-    .action((path: string, { store, dryRun }) => {
+    .action((path: string, options: RestoreOptions) => {
       requireFile(path);
-      return withFile(path, 'r', async (file) => {
-        const counts = describeCounts(await checkBackup(file));
-        if (!dryRun)
-          await withStore(store, (target) => restoreBackup(target, file), {
-            mustExist: false,
-            mustBeWhole: false,
-          });
-        console.log(dryRun ? `The backup is sound, and holds ${counts}` : `Restored ${counts}`);
-      });
+      if (options.force && options.world === undefined)
+        throw new Error('--force needs --world. A whole backup goes only into an empty store');
+      return withFile(path, 'r', async (file) => console.log(await restore(file, options)));
     });
 }

@@ -12,23 +12,27 @@ const sizeOf = ({ bytes }: { bytes: Uint8Array }) => bytes.length;
 type Move = Omit<JournalWrite, 'worldId' | 'fence'>;
 
 /** Adds to a world as a server would, in writes of a bounded size. */
-async function extendWorld(store: Store, worldId: string, revisions: Revision[], moves: Move[] = []) {
+export async function extendWorld(store: Store, worldId: string, revisions: Revision[], moves: Move[] = []) {
   if (revisions.length + moves.length === 0) return;
-  const requireStored = (verdicts: Verdict[]) => {
+  const fence = newId();
+  const take = () => store.acquire(worldId, { processId: fence, fence }, { force: true });
+  async function write(attempt: () => Promise<Verdict[]>) {
+    let verdicts = await attempt();
+    // A server may take the world for a moment, only to find it parked.
+    while (verdicts.every((verdict) => verdict === 'fenced') && (await take())) verdicts = await attempt();
     if (verdicts.some((verdict) => verdict !== 'stored'))
       throw new Error(`world ${worldId} did not take its history`);
-  };
-  const fence = newId();
-  await store.acquire(worldId, { processId: fence, fence }, { force: true });
-  for (const batch of inBatches(moves, ({ bytes }) => bytes?.length ?? 0)) {
-    requireStored(await store.commit(batch.map((move) => ({ ...move, worldId, fence }))));
   }
-  for (const revision of revisions) requireStored([await store.putRevision(worldId, fence, revision)]);
+  await take();
+  for (const batch of inBatches(moves, ({ bytes }) => bytes?.length ?? 0))
+    await write(() => store.commit(batch.map((move) => ({ ...move, worldId, fence }))));
+  for (const revision of revisions)
+    await write(async () => [await store.putRevision(worldId, fence, revision)]);
   await store.release(worldId, fence);
 }
 
 /** A small world takes one write. A large one is created from its first revisions and chunks, and then extended. */
-async function restoreWorld(
+export async function writeWorld(
   store: Store,
   { record, revisions, journal, tasks }: WorldContents,
 ): Promise<void> {
@@ -59,7 +63,7 @@ async function restoreItem(store: Store, item: Item, isRetry: boolean): Promise<
   else {
     // The attempt that was stopped may have written only part of it.
     if (isRetry) await store.deleteWorld(item.world.record.id);
-    await restoreWorld(store, item.world);
+    await writeWorld(store, item.world);
   }
 }
 
@@ -83,11 +87,17 @@ async function restoreItems(
   await flush();
 }
 
+export const stoppedPartWay = (cause: unknown) =>
+  new Error(`The restore stopped part way. Run it again to finish: ${messageOf(cause)}`);
+
 async function requireEmpty(store: Store): Promise<void> {
   const [worlds, players] = await Promise.all([store.listWorldIds(), store.listPlayerIds()]);
   if (worlds.length + players.length === 0) return;
   const held = describeCounts({ worlds: worlds.length, players: players.length });
-  throw new TidekeepError('conflict', `The store is not empty: it has ${held}. Restore into a new one`);
+  throw new TidekeepError(
+    'conflict',
+    `The store is not empty: it has ${held}. Restore into a new one, or one world with --world`,
+  );
 }
 
 /**
@@ -113,6 +123,6 @@ export async function restoreBackup(store: Store, file: FileHandle): Promise<voi
     await store.writeMark('id', header.storeId ?? newId());
     await store.writeMark('restoring');
   } catch (cause) {
-    throw new Error(`The restore stopped part way. Run it again to finish: ${messageOf(cause)}`);
+    throw stoppedPartWay(cause);
   }
 }

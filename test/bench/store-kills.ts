@@ -1,5 +1,6 @@
 // The long series of blows to a store under play: `npx tsx test/bench/store-kills.ts <store> [kills] [seed]`.
 import { withCleanUp } from '../support/clean-up.ts';
+import { failoverTarget, restartingTarget } from '../support/postgres.ts';
 import { startCluster, startSentinels } from '../support/redis-nodes.ts';
 import { killStore, redisTarget } from '../support/store-kills.ts';
 import { spreadOf } from './spread.ts';
@@ -11,6 +12,8 @@ const TARGETS = {
   sentinel: async () => redisTarget(await startSentinels()),
   'sentinel-two-replicas': async () => redisTarget(await startSentinels({ replicas: 2 })),
   'sentinel-cut': async () => redisTarget(await startSentinels(SLOW_FAILOVER), { cutsOff: true }),
+  postgres: restartingTarget,
+  'postgres-failover': failoverTarget,
   cluster: async () => redisTarget(await startCluster()),
   'cluster-cut': async () => redisTarget(await startCluster(SLOW_FAILOVER), { cutsOff: true }),
 };

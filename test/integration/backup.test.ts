@@ -8,14 +8,16 @@ import { TidekeepClient } from '../../client/net/index.ts';
 import { checkBackup, writeBackup } from '../../server/storage/backup.ts';
 import { encodeFrames } from '../../server/storage/backup-file.ts';
 import { restoreBackup } from '../../server/storage/restore.ts';
+import { findWorld, restoreWorld } from '../../server/storage/restore-world.ts';
 import { enter, serveLedger, startPlaying, ticksPass } from '../support/ledger.ts';
 import { startLink } from '../support/link.ts';
 import { launch, scratchFolder } from '../support/processes.ts';
 import { startRedis } from '../support/redis.ts';
-import { CLI, emptyStore, guest, STORE_KINDS, tidekeep } from '../support/serve.ts';
+import { CLI, EVERY_STORE, emptyStore, guest, tidekeep } from '../support/serve.ts';
 import {
   openForTest,
   ownedWorld,
+  ownerOf,
   playerRecord,
   revision,
   tickWrite,
@@ -45,7 +47,8 @@ const failsWith = (pattern) => ({ status: 1, stdout: '', stderr: expect.stringMa
 
 test.each([
   ['lmdb', 'redis'],
-  ['redis', 'lmdb'],
+  ['redis', 'postgres'],
+  ['postgres', 'lmdb'],
 ])('a backup taken during play on %s goes on from %s, with old tokens and links', async (from, to) => {
   const source = await serveLedger({ store: await emptyStore(from) });
   const { owner, world, session } = await startPlaying(source.url);
@@ -71,7 +74,7 @@ test.each([
   await ticksPass(await enter(await guest(url), world));
 });
 
-test.each(STORE_KINDS)(
+test.each(EVERY_STORE)(
   'a world that is saved and pruned, or deleted, as it is copied from %s is whole or absent',
   async (kind) => {
     const store = await openForTest(await emptyStore(kind));
@@ -164,7 +167,7 @@ async function largeBackup() {
   return { contents, file };
 }
 
-test.each(STORE_KINDS)(
+test.each(EVERY_STORE)(
   'a large world reaches %s in pieces, and a restore that stops at any of them is refused until it is run again',
   async (kind) => {
     const { contents, file } = await largeBackup();
@@ -213,4 +216,73 @@ test('a restore that is killed is refused by every command, and only its own bac
   );
   expect((await run('restore', file.path)).stdout).toBe('Restored 1 world and 1 player\n');
   await store.enlist({ id: 'one' });
+});
+
+test('one world comes back into a store that is served, and nothing else there changes', async () => {
+  const server = await serveLedger({ store: await emptyStore('postgres') });
+  const run = (...args) => tidekeep(...args, '--store', server.store);
+  const [lost, other] = [await startPlaying(server.url), await startPlaying(server.url)];
+  await lost.session.request('buy', 'before');
+  const { path } = await scratchFile();
+  await run('backup', path);
+  await Promise.all([lost, other].map(({ session }) => session.request('buy', 'after')));
+
+  const restore = (...args) => run('restore', path, '--world', ...args);
+  expect(await restore('nope')).toEqual(failsWith(/The backup has no world nope/));
+  expect(await restore(lost.world.id)).toEqual(failsWith(/already. Add --force/));
+  expect((await restore(lost.world.id, '--force')).stdout).toBe('Restored 1 world and 0 players\n');
+  expect(await (await enter(lost.owner, lost.world)).request('receipts')).toEqual(['before']);
+  expect(await other.session.request('receipts')).toEqual(['after']);
+});
+
+test('one world is parked until all of it is restored, though servers take it meanwhile', async () => {
+  const { contents, file } = await largeBackup();
+  const store = await openForTest(scratchFolder());
+  const found = await findWorld(file, 'w');
+  const putRevision = store.putRevision.bind(store);
+  store.putRevision = () => Promise.reject(new Error('stopped'));
+  await expect(restoreWorld(store, file, found)).rejects.toThrow('Run it again');
+  expect((await store.getWorld('w')).record.parked).toContain('being restored');
+  let tries = 0;
+  store.putRevision = async (...args) => {
+    if (tries++ % 2 === 0) await store.acquire('w', ownerOf('server'));
+    return putRevision(...args);
+  };
+  await restoreWorld(store, file, found);
+  expect(isDeepStrictEqual(await contentsOf(store, 'w'), contents)).toBe(true);
+});
+
+test('one world brings its alarm and missing players, and its effects only to another store', async () => {
+  const [source, other] = [await openForTest(scratchFolder()), await openForTest(scratchFolder())];
+  const wakeUp = { kind: 'wake', id: 'w', dueAt: 5, data: '0' };
+  const effect = (worldId) => ({
+    kind: 'effect',
+    id: `of-${worldId}`,
+    dueAt: 1,
+    data: JSON.stringify({ worldId }),
+  });
+  await source.enlist({ id: 'one' });
+  await source.createWorld({
+    ...worldContents('w', ['ann', 'bob']),
+    tasks: [wakeUp, effect('w'), effect('x')],
+  });
+  for (const id of ['ann', 'bob', 'cy']) await source.putPlayer(playerRecord(id));
+  const file = await scratchFile();
+  await writeBackup(source, file);
+  const found = await findWorld(file, 'w');
+
+  await other.putPlayer({ ...playerRecord('ann'), tokenHash: 'newer' });
+  expect(await restoreWorld(other, file, found)).toBe(1);
+  expect([await other.listPlayerIds(), (await other.getPlayer('ann')).tokenHash]).toEqual([
+    ['ann', 'bob'],
+    'newer',
+  ]);
+  expect([await other.readTasks('wake'), await other.readTasks('effect')]).toEqual([[wakeUp], [effect('w')]]);
+
+  await source.changeTasks([{ kind: 'effect', id: 'of-w' }]);
+  await restoreWorld(source, file, found, true);
+  expect([await source.readTasks('wake'), await source.readTasks('effect')]).toEqual([
+    [wakeUp],
+    [effect('x')],
+  ]);
 });

@@ -7,8 +7,9 @@ import { describe, expect, test } from 'vitest';
 import { writeBackup } from '../../server/storage/backup.ts';
 import { restoreBackup } from '../../server/storage/restore.ts';
 import { openStore } from '../../server/storage/stores/open-store.ts';
+import { runSql } from '../support/postgres.ts';
 import { scratchFolder } from '../support/processes.ts';
-import { emptyStore, STORE_KINDS, tidekeep } from '../support/serve.ts';
+import { EVERY_STORE, emptyStore, tidekeep } from '../support/serve.ts';
 import {
   chunkBytes,
   openForTest,
@@ -59,6 +60,8 @@ const inRedis =
     return operator.call(...command).finally(() => operator.disconnect());
   };
 
+const inPostgres = (text) => (url) => runSql(url, text);
+
 const HARMS = {
   lmdb: {
     record: zeroKey([1, 'record']),
@@ -80,6 +83,15 @@ const HARMS = {
     position: inRedis('hset', 'tk:ends', 'bad', 'x'),
     'key, which is gone': inRedis('del', 'tk:w:bad'),
   },
+  postgres: {
+    record: inPostgres(`update tidekeep.records set value = '{"id":"bad"}' where id = 'bad'`),
+    'newest info': inPostgres(`delete from tidekeep.revisions where world = 'bad' and revision = 2`),
+    'older info': inPostgres(
+      `update tidekeep.revisions set info = 'null' where world = 'bad' and revision = 1`,
+    ),
+    journal: inPostgres(`update tidekeep.chunks set ends_at = 2 where world = 'bad'`),
+    player: inPostgres(`update tidekeep.players set value = '{' where id = 'bob'`),
+  },
 };
 
 async function copyOf(store) {
@@ -91,7 +103,7 @@ async function copyOf(store) {
   return { copy, reported };
 }
 
-describe.each(STORE_KINDS)('on %s', (kind) => {
+describe.each(EVERY_STORE)('on %s', (kind) => {
   async function harmed(...parts) {
     const location = await filledStore(kind);
     for (const part of parts) await HARMS[kind][part](location);

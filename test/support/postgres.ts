@@ -1,11 +1,22 @@
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, chownSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import {
+  appendFileSync,
+  chownSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import pg from 'pg';
 import { debianPostgres } from '../../scripts/programs.js';
 import { atEnd } from './clean-up.ts';
 import { freePort, launch, scratchFolder } from './processes.ts';
+import { until } from './redis-nodes.ts';
 
 const NOBODY = 65534;
 /** Postgres refuses to run as root. */
@@ -39,8 +50,18 @@ function emptyCluster() {
   return kept;
 }
 
-async function serveFolder(folder, settings) {
-  const port = await freePort();
+/** Runs SQL in a session of its own, and resolves to the rows. */
+export async function runSql(url, text) {
+  const client = new pg.Client(url);
+  await client.on('error', () => {}).connect();
+  return client
+    .query(text)
+    .then(({ rows }) => rows)
+    .finally(() => client.end());
+}
+
+async function serveFolder(folder, settings, wantedPort) {
+  const port = wantedPort ?? (await freePort());
   const own = {
     listen_addresses: '127.0.0.1',
     port,
@@ -76,22 +97,13 @@ async function serveFolder(folder, settings) {
       return postgres.process.stop('SIGKILL');
     },
     stop: () => postgres.process.stop('SIGINT'),
-    /** Runs SQL in a session of its own, and resolves to the rows. */
-    async sql(text, values) {
-      const client = new pg.Client(postgres.url);
-      await client.on('error', () => {}).connect();
-      return client
-        .query(text, values)
-        .then(({ rows }) => rows)
-        .finally(() => client.end());
-    },
+    sql: (text) => runSql(postgres.url, text),
     /** Changes a setting while it runs, and resolves once new sessions have it. */
     async set(name, value) {
       await postgres.sql(`alter system set ${name} = '${value}'`);
       await postgres.sql('select pg_reload_conf()');
       while ((await postgres.sql(`show ${name}`))[0][name] !== value);
     },
-    promote: () => postgres.sql('select pg_promote()'),
   };
   await postgres.start();
   return postgres;
@@ -104,24 +116,73 @@ export function startPostgres(settings = {}) {
   return serveFolder(folder, settings);
 }
 
-/** Resolves once it streams from the primary, which it reaches at `port`. Commits do not wait for it until told to. */
-export async function startStandby(primary, { port = primary.port, ...settings } = {}) {
+/** Resolves once it streams from the primary. Commits do not wait for it until the primary is told to. */
+export async function startStandby(primary, port) {
   const folder = dataFolder();
   const source = ['--host=127.0.0.1', `--port=${primary.port}`, '--username=postgres'];
-  run(
-    'pg_basebackup',
-    ...source,
-    '--checkpoint=fast',
-    '--no-sync',
-    '--write-recovery-conf',
-    '--pgdata',
+  run('pg_basebackup', ...source, '--checkpoint=fast', '--no-sync', '--pgdata', folder);
+  writeFileSync(join(folder, 'standby.signal'), '');
+  writeFileSync(join(folder, 'postgresql.auto.conf'), '');
+  const standby = await serveFolder(
     folder,
+    { primary_conninfo: `host=127.0.0.1 port=${primary.port} user=postgres` },
+    port,
   );
-  appendFileSync(
-    join(folder, 'postgresql.auto.conf'),
-    `primary_conninfo = 'host=127.0.0.1 port=${port} user=postgres'\nsynchronous_standby_names = ''\n`,
-  );
-  const standby = await serveFolder(folder, { wal_retrieve_retry_interval: '100ms', ...settings });
-  await standby.process.printed(/started streaming WAL/);
-  return standby;
+  const [{ pid }] = await until(async () => {
+    const rows = await standby.sql(`select pid from pg_stat_wal_receiver where status = 'streaming'`);
+    return rows.length > 0 && rows;
+  });
+  return Object.assign(standby, {
+    /** It takes nothing more from the primary until `catchUp`. */
+    lag: () => process.kill(pid, 'SIGSTOP'),
+    catchUp: () => process.kill(pid, 'SIGCONT'),
+    /** What a lagging standby has not yet read is lost, as it would be on a slow network. */
+    async promote({ isLagging = false } = {}) {
+      if (isLagging) {
+        await standby.kill();
+        await standby.start();
+      }
+      await standby.sql('select pg_promote()');
+    },
+  });
+}
+
+/** For `killStore`: a Postgres alone, which is killed and started again. */
+export async function restartingTarget() {
+  const postgres = await startPostgres();
+  return {
+    url: postgres.url,
+    hasReplica: false,
+    strike: () => postgres.kill(),
+    recovered: () => postgres.start(),
+    mend() {},
+  };
+}
+
+/** For `killStore`: a primary is killed, its standby is promoted, and the dead one's place is taken by a new standby. */
+export async function failoverTarget({ isSynchronous = true } = {}) {
+  let primary = await startPostgres();
+  let standby;
+  let isLagging;
+  async function addStandby(port) {
+    standby = await startStandby(primary, port);
+    if (isSynchronous) await primary.set('synchronous_standby_names', '*');
+  }
+  await addStandby();
+  return {
+    url: `postgres://postgres@127.0.0.1:${primary.port},127.0.0.1:${standby.port}/postgres`,
+    async strike({ lagMs }) {
+      isLagging = lagMs > 0;
+      if (isLagging) standby.lag();
+      await sleep(lagMs);
+      await primary.kill();
+    },
+    recovered: () => standby.promote({ isLagging }),
+    async mend() {
+      const { port, folder } = primary;
+      rmSync(folder, { recursive: true });
+      primary = standby;
+      await addStandby(port);
+    },
+  };
 }

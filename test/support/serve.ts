@@ -6,7 +6,9 @@ import { startRedis } from './redis.ts';
 
 export const CLI = fileURLToPath(new URL('../../dist/server/cli/main.js', import.meta.url));
 export const ADMIN_TOKEN = 'admin-token-for-tests';
-export const STORE_KINDS = ['lmdb', 'redis'];
+export const EVERY_STORE = ['lmdb', 'redis', 'postgres'];
+/** For the tests that take long. `STORES=postgres` runs them on that. */
+export const STORE_KINDS = process.env.STORES?.split(',') ?? ['lmdb', 'redis'];
 
 /** A value for `--store` that names an empty store. */
 export async function emptyStore(kind) {

@@ -82,7 +82,7 @@ export async function killStore({ target, kills, seed, rooms = 12, lagShare = 0.
   while (rounds.length < kills) {
     await allPlay(players);
     await sleep(500 * random());
-    const lagMs = random() < lagShare ? Math.round(300 + 1700 * random()) : 0;
+    const lagMs = random() < lagShare && target.hasReplica !== false ? Math.round(300 + 1700 * random()) : 0;
     for (const player of players) player.pause = { ms: 0 };
     await target.strike({ random, lagMs });
     const struckAt = performance.now();

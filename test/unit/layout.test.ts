@@ -28,7 +28,7 @@ test.each([
   [
     'only the stores know a database',
     /^server\/(?!storage\/stores)/,
-    /^(server\/storage\/stores\/(lmdb|redis)|lmdb|ioredis)/,
+    /^(server\/storage\/stores\/(lmdb|redis|postgres)|lmdb|ioredis|pg$)/,
   ],
   ['the core knows neither kind of world', /^server\/core\//, /^server\/(define-game|saved-room)/],
   ['SavedRoom does not know defineGame', /^server\/saved-room\//, /^server\/define-game/],

@@ -1,6 +1,6 @@
 // The database clients are optional peers, so that whoever uses a folder installs none.
 import { TidekeepError } from '../../../shared/protocol/errors.ts';
-import { peerProblem } from '../../require-peers.ts';
+import { peerProblem } from '../peer-problem.ts';
 
 /** The oldest that work. package.json allows any, since a program that uses a folder may have another for itself. */
 export const drivers = { ioredis: '6.2.0', pg: '8.23.1' };

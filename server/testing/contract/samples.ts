@@ -64,7 +64,7 @@ export function revision(
 }
 
 export function worldContents(id: string, playerIds = ['ann']): WorldContents {
-  const names = { id, game: 'island', name: 'Île "one"\n🦀', ownerId: playerIds[0] ?? '', invite: 'invite' };
+  const names = { id, game: 'sample', name: 'Île "one"\n🦀', ownerId: playerIds[0] ?? '', invite: 'invite' };
   return {
     record: { ...names, members: playerIds.map(member), createdAt: 1 },
     revisions: [revision(1, 0)],
