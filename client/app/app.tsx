@@ -13,6 +13,7 @@ import { recognise } from './player/identity.ts';
 import { route } from './route.ts';
 import { SavesScreen } from './saves/saves-screen.tsx';
 import { client, serverInfo } from './server.ts';
+import { TimelineScreen } from './timeline/timeline-screen.tsx';
 import { WatchScreen } from './watch/watch-screen.tsx';
 
 async function meetServer() {
@@ -26,6 +27,7 @@ function Page() {
   const [first = '', second = ''] = parts;
   if (page === 'worlds') return <SavesScreen />;
   if (page === 'play') return <PlayScreen worldId={first} />;
+  if (page === 'history') return <TimelineScreen worldId={first} from={second} />;
   if (page === 'join') return <JoinScreen worldId={first} invite={second || undefined} />;
   if (page === 'quick') return <QuickPlayScreen gameId={first} />;
   if (page === 'watch')

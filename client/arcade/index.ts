@@ -34,4 +34,5 @@ export const arcadeClient: GameClient = {
   },
   drawThumbnail,
   loadScreen: async () => (await import('./screen.tsx')).ArcadeScreen,
+  loadWatchScreen: async () => (await import('./watch-screen.tsx')).ArcadeWatchScreen,
 };

@@ -1,4 +1,4 @@
-import { useLayoutEffect, useMemo, useReducer, useRef } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { LEVEL_SECONDS } from '../../shared/arcade/content.ts';
 import { levels } from '../../shared/arcade/levels.ts';
 import type { Point } from '../../shared/arcade/movement.ts';
@@ -9,7 +9,14 @@ import { Clock, Legend, Scoreboard, ShipStatus } from './hud/gauges.tsx';
 import { EndPanel, ShopPanel } from './hud/panels.tsx';
 import { Stage } from './play/stage.ts';
 import { Steering } from './play/steering.ts';
-import { type ArcadeSession, isStranded, type Moment, momentOf, secondsUntil } from './session.ts';
+import {
+  type ArcadeSession,
+  isStranded,
+  type Moment,
+  momentOf,
+  secondsUntil,
+  useRedraws,
+} from './session.ts';
 import './screen.css';
 import './hud/gauges.css';
 import './hud/panels.css';
@@ -52,19 +59,10 @@ export function ArcadeScreen({ session, shell }: ScreenProps<ArcadeSession>) {
   const screen = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const steering = useMemo(() => new Steering(), []);
-  const [, redraw] = useReducer<number, unknown>((count) => count + 1, 0);
-  useLayoutEffect(() => session.on('view', redraw), [session]);
-  useLayoutEffect(() => session.on('rejoined', redraw), [session]);
-  useLayoutEffect(() => session.on('status', redraw), [session]);
+  useRedraws(session);
   useLayoutEffect(() => {
     if (!screen.current || !canvas.current) return;
-    const stage = new Stage({
-      session,
-      shell,
-      steering,
-      screen: screen.current,
-      canvas: canvas.current,
-    });
+    const stage = new Stage(session, canvas.current, { session, shell, steering, screen: screen.current });
     return () => stage.stop();
   }, [session]);
 

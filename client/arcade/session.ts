@@ -1,3 +1,4 @@
+import { useLayoutEffect, useReducer } from 'preact/hooks';
 import type { ArcadeCommands, ArcadeEvent } from '../../shared/arcade/commands.ts';
 import type { EffectKind } from '../../shared/arcade/content.ts';
 import { isFlying } from '../../shared/arcade/movement.ts';
@@ -6,6 +7,22 @@ import { TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
 import type { Session } from '../net/index.ts';
 
 export type ArcadeSession = Session<ArcadeView, ArcadeCommands, ArcadeEvent>;
+
+/** What a player's session and a spectator's have in common. */
+export type ShownSession = Pick<ArcadeSession, 'view' | 'playback' | 'on'> & { character?: string };
+
+/** Draws a component again whenever its session has changed. */
+export function useRedraws(session: ShownSession): void {
+  const [, redraw] = useReducer<number, unknown>((count) => count + 1, 0);
+  useLayoutEffect(() => {
+    const stops = (['view', 'rejoined', 'status', 'playback'] as const).map((name) =>
+      session.on(name, redraw),
+    );
+    return () => {
+      for (const stop of stops) stop();
+    };
+  }, [session]);
+}
 
 /** A session's view always holds its own character. */
 export const ownShip = ({ view, character }: ArcadeSession) => view.players.get(character) as PlayerView;

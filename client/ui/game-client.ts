@@ -14,6 +14,8 @@ export interface Shell {
   retry(): Promise<void>;
   /** The name of the checkpoint that `retry` would go back to. */
   retryPoint(): Promise<string | undefined>;
+  /** Leaves for a replay of the last seconds before the newest mark of the kind `defeat`. */
+  watchFall(): void;
   /** Offers to save, if the player may, and goes back to the list of worlds. */
   quit(): void;
   /** For a stranger or a visitor: gives up their seat, and finds another world by quick play. */
@@ -68,5 +70,5 @@ export interface GameClient {
   drawThumbnail(canvas: HTMLCanvasElement, preview: string): void;
   /** The component fills the window. */
   loadScreen(): Promise<ComponentType<ScreenProps<never>>>;
-  loadWatchScreen?(): Promise<ComponentType<WatchProps<never>>>;
+  loadWatchScreen(): Promise<ComponentType<WatchProps<never>>>;
 }

@@ -14,6 +14,7 @@ import { type Draft, missingWorld, requireWorld, toRevision } from '../storage/h
 import { newId, newSecret } from '../storage/ids.ts';
 import type { Seating } from '../storage/records.ts';
 import type {
+  Member,
   Revision,
   RevisionInfo,
   Store,
@@ -38,6 +39,8 @@ export interface WorldDraft {
   imported: { id: string; name: string }[];
   /** The record must start with it, or seats that were freed before an export would be freed again. */
   seating?: Seating;
+  /** In a copy, the character that its maker has in the original. */
+  founder?: string;
   /** Oldest first. The world starts from the last. */
   revisions: Revision[];
 }
@@ -163,7 +166,12 @@ export async function createWorld(
   owner: Player,
   id?: string,
 ): Promise<StoredWorld> {
-  const record = addFounder({ ...blankRecord(draft, id), ownerId: owner.id }, owner, draft.characterIds);
+  const blank = { ...blankRecord(draft, id), ownerId: owner.id };
+  const { founder } = draft;
+  const record =
+    founder && draft.imported.some((each) => each.id === founder)
+      ? { ...blank, members: [memberFor(owner, founder)] }
+      : addFounder(blank, owner, draft.characterIds);
   const stored = await storeWorld(store, draft, record);
   requireMember(stored.record, owner);
   return stored;
@@ -187,8 +195,33 @@ export async function createWorldFor(
   return storeWorld(store, draft, { ...blankRecord(draft, id), ownerId, members });
 }
 
-export async function changeWorld(store: Store, id: string, change: (record: WorldRecord) => WorldRecord) {
-  const record = await store.updateWorld(id, (current) => withSeatTags(change(current)));
+/**
+ * Whoever the change makes a member is given the journal's position, from which they may watch replays. A caller that
+ * has just read the world saves two round trips by passing it.
+ */
+export async function changeWorld(
+  store: Store,
+  id: string,
+  change: (record: WorldRecord) => WorldRecord,
+  position?: number,
+) {
+  let since = position;
+  let needsPosition = false;
+  const edit = (current: WorldRecord): WorldRecord => {
+    const changed = withSeatTags(change(current));
+    const known = new Set(current.members.map(({ playerId }) => playerId));
+    const isNew = ({ playerId }: Member) => !known.has(playerId);
+    needsPosition = changed.members.some(isNew);
+    if (!needsPosition) return changed;
+    if (since === undefined) return current;
+    return { ...changed, members: changed.members.map((each) => (isNew(each) ? { ...each, since } : each)) };
+  };
+  let record = await store.updateWorld(id, edit);
+  // Few changes add a member, so the position is read only once one is known to.
+  if (needsPosition && since === undefined) {
+    since = (await requireWorld(store, id)).position;
+    record = await store.updateWorld(id, edit);
+  }
   if (!record) throw missingWorld();
   return record;
 }

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import { type Game, requireGame } from '../define-game/define-game.ts';
+import { isFact } from '../define-game/outside.ts';
 import { hasSameRules, replay } from '../define-game/replay.ts';
 import { Simulation } from '../define-game/simulation.ts';
 import { openSnapshot } from '../define-game/snapshot.ts';
@@ -24,7 +25,7 @@ const fromFile = async (snapshot: Uint8Array): Promise<Recording> => ({
   journal: await journalIn(snapshot),
 });
 
-/** By default from the head's parent, which is as far back as the journal goes. */
+/** By default from the head's parent, to which the journal always goes back. */
 async function fromStore(store: Store, id: string, revision?: number): Promise<Recording> {
   const { head } = await requireWorld(store, id);
   if (revision !== undefined) return fromFile((await requireRevision(store, id, revision)).bytes);
@@ -42,7 +43,7 @@ async function run(games: readonly Game[], { snapshot, journal }: Recording) {
     journal,
     hasSameRules(game, header),
   );
-  const commands = journal.entries.reduce((sum, [, each]) => sum + each.length, 0);
+  const commands = journal.entries.flatMap(([, each]) => each.filter((command) => !isFact(command))).length;
   const { world } = state;
   return {
     fromTick: header.tick,

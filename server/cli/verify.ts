@@ -8,6 +8,8 @@ import { isRoomSave, loadRoomSave, openRoomSave } from '../saved-room/room-save.
 import { skippingDamage } from '../storage/damage.ts';
 import { missingWorld, requireWorld } from '../storage/history.ts';
 import { readSpan } from '../storage/journal.ts';
+import { openRecording } from '../storage/recording.ts';
+import { isSave } from '../storage/retention.ts';
 import type { Store } from '../storage/store.ts';
 import { readStoredTide } from '../storage/tide-file.ts';
 import { DamageReport } from './damage-report.ts';
@@ -31,13 +33,15 @@ async function verifyWorld(store: Store, games: readonly Game[], id: string) {
   const isRoom = !!record && isRoomSave(record);
   const onDamage = ({ message }: Error) => problems.push(`history: ${message}`);
   const revisions = (await attempt('history', () => store.listRevisions(id, onDamage))) ?? [];
-  for (const { revision } of revisions) {
+  for (const info of revisions) {
+    const { revision } = info;
     await attempt(`revision ${revision}`, async () => {
       const bytes = await store.readRevision(id, revision);
       if (bytes && isRoom) return openRoomSave(record.game, bytes);
-      if (bytes) return game ? openSnapshot(game, bytes) : readStoredTide(bytes);
+      const file = bytes && info.recording ? (await openRecording({ info, bytes })).snapshot : bytes;
+      if (file) return game ? openSnapshot(game, file) : readStoredTide(file);
       // A live room may have pruned it since the list was read.
-      if ((await store.listRevisions(id)).some((info) => info.revision === revision))
+      if ((await store.listRevisions(id)).some((each) => each.revision === revision))
         throw new Error('missing');
     });
   }
@@ -57,7 +61,13 @@ async function verifyWorld(store: Store, games: readonly Game[], id: string) {
   }
   if (isRoom) await attempt('loading', async () => loadRoomSave(store, await requireWorld(store, id)));
   if (record?.parked) problems.push(record.parked);
-  return { id, ok: problems.length === 0, revisions: revisions.length, replayed: !!game || isRoom, problems };
+  return {
+    id,
+    ok: problems.length === 0,
+    revisions: revisions.filter(isSave).length,
+    replayed: !!game || isRoom,
+    problems,
+  };
 }
 
 async function verifyPlayers(store: Store): Promise<void> {

@@ -19,7 +19,7 @@ import { importRoomSave, isRoomSave } from '../saved-room/room-save.ts';
 import { UnknownGameError } from '../saves/open-save.ts';
 import { readSaveFiles } from '../saves/read-path.ts';
 import { reportDamage, skippingDamage } from '../storage/damage.ts';
-import { deleteRevision, missingWorld, requireWorld } from '../storage/history.ts';
+import { deleteRevision, listSaves, missingWorld, requireWorld } from '../storage/history.ts';
 import { newId, newSecret } from '../storage/ids.ts';
 import type { Store, StoredWorld } from '../storage/store.ts';
 import { DamageReport } from './damage-report.ts';
@@ -52,7 +52,7 @@ async function printHistory(store: Store, id: string, json?: boolean): Promise<v
   const damage = new DamageReport();
   // The saves of a world whose record is damaged can still be listed, and exported.
   await requireWorld(store, id).catch(reportDamage(damage.add));
-  printRows((await store.listRevisions(id, damage.add)).map(describeRevision).reverse(), json, {
+  printRows((await listSaves(store, id, damage.add)).map(describeRevision).reverse(), json, {
     REVISION: ({ revision }) => revision,
     KIND: ({ kind }) => kind,
     TICK: ({ tick }) => tick,

@@ -1,11 +1,13 @@
 import { hasCode } from '../../shared/protocol/errors.ts';
 import { formatPlayClock } from '../../shared/protocol/play-clock.ts';
-import { secondsToTicks, TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
-import { type Draft, HistoryWriter, requireRevision, requireWorld } from '../storage/history.ts';
+import { secondsToTicks } from '../../shared/protocol/time.ts';
+import { type Draft, HistoryWriter, requireRevision, requireWorld, toRevision } from '../storage/history.ts';
 import { newId } from '../storage/ids.ts';
 import { keepJournal } from '../storage/kept-journal.ts';
+import { framesPerSecond } from '../storage/recording.ts';
 import type { RevisionInfo, Store, StoredWorld } from '../storage/store.ts';
 import { keepLeases } from './heartbeat.ts';
+import { withoutFaultParking } from './parking.ts';
 import { wakeTask } from './wake-up.ts';
 import type { Snapshot } from './world-source.ts';
 
@@ -22,10 +24,11 @@ export interface RollbackKind {
 const BACK_TO = 'Back to ';
 
 /** What to call a save that is rolled back to. One with no name of its own is known by its time of play. */
-function titleOf({ kind, name, source, tick, tickRate, revision }: RevisionInfo): string {
+function titleOf({ kind, name, source, tick, tickRate, revision, moment, position }: RevisionInfo): string {
   if (source !== undefined && name?.startsWith(BACK_TO)) return name.slice(BACK_TO.length);
   if (kind !== 'rollback' && name) return name;
-  return tickRate === 0 ? `save ${revision}` : `${formatPlayClock(tick, tickRate)} of play`;
+  if (tickRate !== 0) return `${formatPlayClock(tick, tickRate)} of play`;
+  return moment ? `move ${position}` : `save ${revision}`;
 }
 
 /** The world as it is now, or nothing if it no longer loads: a rollback is also the way out of that. */
@@ -37,9 +40,9 @@ async function present(
 ): Promise<Draft | undefined> {
   const { position, record } = stored;
   const lastRollback = (await store.listRevisions(record.id)).findLast(({ source }) => source !== undefined);
-  // A move in a game of turns counts as a second of play.
-  const framesPerSecond = Math.max(1, stored.head.tickRate ?? TICKS_PER_SECOND);
-  const played = secondsToTicks((position - (lastRollback?.position ?? 0)) / framesPerSecond);
+  const played = secondsToTicks(
+    (position - (lastRollback?.position ?? 0)) / framesPerSecond(stored.head.tickRate),
+  );
   const facts = { kind: 'rollback', name: `Before the rollback to ${title}`, position, played } as const;
   try {
     return { ...(await kind.present(store, stored)), ...facts };
@@ -57,12 +60,19 @@ async function setAside(store: Store, id: string, history: HistoryWriter): Promi
 }
 
 /**
- * Makes an old revision the newest, after saving the present so that this can be undone. It takes the world
- * from a live room, whose clients then rejoin. `by` is the name of the player who asked.
+ * Makes an old revision, or a moment that a replay has reached, the newest. It first saves the present, so that this
+ * can be undone. It takes the world from a live room, whose clients then rejoin. `by` is the name of the player who asked.
  */
-export async function rollBack(store: Store, kind: RollbackKind, id: string, revision: number, by?: string) {
+export async function rollBack(
+  store: Store,
+  kind: RollbackKind,
+  id: string,
+  target: number | Draft,
+  by?: string,
+) {
   const before = await requireWorld(store, id);
-  const source = await requireRevision(store, id, revision);
+  const source =
+    typeof target === 'number' ? await requireRevision(store, id, target) : toRevision(target, 0);
   await kind.check(before, source.bytes);
 
   const owner = { processId: newId(), fence: newId() };
@@ -78,20 +88,25 @@ export async function rollBack(store: Store, kind: RollbackKind, id: string, rev
     // Pruning waits, or it could drop the very revision that the next one copies.
     const undo = current && (await history.add(() => current, { prune: false }));
     if (!undo) await setAside(store, id, history);
-    const { bytes, info } = source;
+    const { bytes } = source;
+    // If the new head is ever damaged, a load falls back to its source, which must therefore be stored.
+    const info = typeof target === 'number' ? source.info : await history.add(() => target, { prune: false });
     const { position } = stored;
     const made: RevisionInfo = await history.add(() => ({
       kind: 'rollback',
       name: BACK_TO + title,
       by,
       undo: undo?.revision,
-      source: revision,
+      source: info.revision,
+      origin: info.origin ?? info.position,
+      accounts: info.accounts,
+      keepReplayMs: history.base.keepReplayMs,
       preview: info.preview,
       packedBytes: info.packedBytes,
       position,
       bytes,
     }));
-    await store.updateWorld(id, ({ parked, loads, ...record }) => record);
+    await store.updateWorld(id, withoutFaultParking);
     return made;
   } finally {
     await endLeases();

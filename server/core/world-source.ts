@@ -17,7 +17,7 @@ export interface NextEntry {
   bytes?: Uint8Array;
 }
 
-export type Snapshot = Pick<Draft, 'bytes' | 'preview' | 'packedBytes'>;
+export type Snapshot = Pick<Draft, 'bytes' | 'preview' | 'packedBytes' | 'keepReplayMs' | 'accounts'>;
 
 export interface SaveRequest {
   kind: RevisionKind;

@@ -33,7 +33,7 @@ const optionalFunctions = ['check', 'cache', 'leave', 'step', 'summary', 'previe
 const otherFields = [
   ...['id', 'title', 'maxPlayers', 'world', 'migrations', 'rulesVersion', 'options', 'scenarios'],
   ...['commands', 'handlers', 'events', 'formats', 'allow', 'mine'],
-  ...['tickRate', 'alarms', 'serverCommands', 'serverHandlers', ...accessFields],
+  ...['tickRate', 'keepReplayMs', 'alarms', 'serverCommands', 'serverHandlers', ...accessFields],
 ];
 
 function* schemaMistakes(schema: unknown, root: string, known: Record<string, string>): Generator<string> {
@@ -63,9 +63,11 @@ function* commandMistakes(definition: Definition, commands: string, handlers: st
     yield `Add ${commands}.${type}, the schema of what its handler takes: z.undefined() if nothing`;
 }
 
-function* timeMistakes({ tickRate = 0, alarms = {} }: Definition): Generator<string> {
+function* timeMistakes({ tickRate = 0, keepReplayMs = 0, alarms = {} }: Definition): Generator<string> {
   if (!Number.isInteger(tickRate) || Number(tickRate) < 0 || Number(tickRate) > limits.tickRate)
     yield `tickRate must be a whole number from 1 to ${limits.tickRate}, or 0 for a game of turns`;
+  if (!Number.isInteger(keepReplayMs) || Number(keepReplayMs) < 0)
+    yield 'keepReplayMs must be a whole number of milliseconds, or 0 to record no play';
   if (typeof alarms !== 'object' || !alarms) return yield 'alarms must be an object of functions';
   if (Object.keys(alarms).length > limits.alarmsPerGame)
     yield `A game can have ${limits.alarmsPerGame} alarms. Keep a list in the world, and set one alarm for its first`;

@@ -2,7 +2,7 @@ import type { Schema } from '@colyseus/schema';
 import { z } from 'zod';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Summary } from '../../shared/protocol/http.ts';
-import { TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
+import { HOUR_MS, TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
 import type { Migration } from '../storage/migrations.ts';
 import type { AccessOptions } from './access-options.ts';
 import { checkDefinition } from './check-definition.ts';
@@ -43,6 +43,11 @@ export interface Context<Cache = undefined, Event = unknown> extends SeatingCont
   accountOf(character: string): string | undefined;
   /** Saves after this tick, as a point that players can go back to. */
   checkpoint(name: string): void;
+  /**
+   * Puts this moment on the timeline of the world's replay, as a checkpoint also is. Whoever may watch sees the name.
+   * The page has icons for the kinds `wave`, `defeat` and `victory`.
+   */
+  mark(name: string, kind?: string): void;
 }
 
 export interface CommandContext<Cache = undefined, Event = unknown> extends Context<Cache, Event> {
@@ -114,6 +119,8 @@ export interface GameDefinition<
   maxPlayers?: number;
   /** Steps a second, from 1 to 60, and 20 by default. At 0 nothing ticks, and only commands and alarms run. */
   tickRate?: number;
+  /** How much past play can be watched again. An hour by default, and at 0 only saves can be. */
+  keepReplayMs?: number;
   /**
    * What players may do that shows or sets the parts of a world that its view hides. Each is closed unless it is
    * `true`: an export holds every secret, an import can hold any, and a seed tells every random number.
@@ -180,6 +187,7 @@ type Defaulted =
   | 'title'
   | 'maxPlayers'
   | 'tickRate'
+  | 'keepReplayMs'
   | 'serverCommands'
   | 'serverHandlers'
   | 'alarms'
@@ -244,6 +252,7 @@ export function defineGame<
     title: definition.id,
     maxPlayers: 8,
     tickRate: TICKS_PER_SECOND,
+    keepReplayMs: HOUR_MS,
     serverCommands: {},
     serverHandlers: {},
     alarms: {},

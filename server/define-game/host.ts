@@ -126,7 +126,7 @@ export class Host extends EventEmitter<HostEvents> {
   async start(address: string): Promise<void> {
     this.#address = address;
     await Promise.all([this.#calls.listen(), this.quickPlay.listen()]);
-    const releases = this.games.map((game) => `${game.id} ${this.#releaseOf(game)}`);
+    const releases = this.games.map((game) => `${game.id} ${this.releaseOf(game)}`);
     await this.core.placement.serve({
       versions: Object.fromEntries(this.games.map((game) => [game.id, versionOf(game)])),
       release: this.options.balance ? hashSecret(String(releases.sort())) : undefined,
@@ -229,7 +229,7 @@ export class Host extends EventEmitter<HostEvents> {
     return seat && { publicAddress: this.#address, ...seat };
   }
 
-  #releaseOf(game: Game): string {
+  releaseOf(game: Game): string {
     return `${versionOf(game)}.${game.rulesVersion}.${this.options.build}`;
   }
 
@@ -258,7 +258,7 @@ export class Host extends EventEmitter<HostEvents> {
       acquiring.then((lease) => lease?.released).then(forget, forget);
       const lease = await acquiring;
       if (!lease) return undefined;
-      const release = this.#releaseOf(game);
+      const release = this.releaseOf(game);
       const room = await openWorld({ game, lease, roomId, release, log, quotas: this.quotas });
       local.loaded = { room, fence: lease.fence };
       this.emit('loaded', performance.now() - started);

@@ -269,7 +269,8 @@ export class LiveWorld implements WorldSource {
     const measured = (size: WorldSize) => {
       if (shareOfSave(size) >= limits.savePercentForWarning / 100) this.listener.nearlyTooLarge(size);
     };
-    return () => draftOf(game, captured, {}, measured);
+    const accounts = this.simulation.outside.accountsOf(state.characters);
+    return () => draftOf(game, captured, { accounts }, measured);
   }
 
   saved(saved: Saved): void {

@@ -1,6 +1,15 @@
 import { createHash } from 'node:crypto';
+import { limits } from '../../shared/protocol/limits.ts';
+import type { Character } from '../../shared/protocol/room.ts';
 import { newSecret } from '../storage/ids.ts';
 import type { Command } from '../storage/journal.ts';
+import { landmark } from '../storage/recording.ts';
+
+const MARKS_PER_FRAME = 4;
+
+/** Whether a journal's command is only a note of what its frame read or marked. */
+export const isFact = ([, type]: Command): boolean =>
+  ['@time', '@seed', '@account', '@mark', '@restart'].includes(type);
 
 /**
  * What rules can learn from outside their world: the time, accounts and secret random numbers. None of it is in the
@@ -12,7 +21,7 @@ export class Outside {
   /** By character. */
   accounts = new Map<string, string>();
   newSeed: () => string = newSecret;
-  /** What the last frame read. */
+  /** What the last frame read, and its landmarks. */
   facts: Command[] = [];
   #secret: { seed: string; drawn: number } | undefined;
 
@@ -39,6 +48,20 @@ export class Outside {
       .update(`${this.#secret.seed} ${this.#secret.drawn++}`)
       .digest();
     return digest.readUIntBE(0, 6) / 2 ** 48;
+  }
+
+  /** Journals a moment for the timeline. */
+  mark(tick: number, name: string, kind: string): void {
+    const short = (text: string) => String(text).slice(0, limits.saveNameLength);
+    if (this.facts.filter(([, type]) => type === '@mark').length < MARKS_PER_FRAME)
+      this.facts.push(landmark.mark(tick, short(name), short(kind)));
+  }
+
+  /** Whose these characters are, of those who are present. */
+  accountsOf(characters: readonly Character[]): Record<string, string> {
+    const isPresent = ([character]: [string, string]) =>
+      characters.some(({ id, present }) => present && id === character);
+    return Object.fromEntries([...this.accounts].filter(isPresent));
   }
 
   /** Takes in a fact from the journal. */

@@ -200,9 +200,11 @@ export class QuickPlay {
     game: Game,
     request: QuickPlayRequest,
   ): Promise<string | undefined> {
-    for (const { record } of worlds) {
+    for (const { record, position } of worlds) {
       try {
-        return (await changeWorld(this.#store, record.id, (current) => withSeat(current, game, request))).id;
+        return (
+          await changeWorld(this.#store, record.id, (current) => withSeat(current, game, request), position)
+        ).id;
       } catch (error) {
         if (!hasCode(error, 'world_full', 'closed', 'forbidden', 'not_found')) throw error;
       }

@@ -26,7 +26,7 @@ export const hasSameRules = (game: Game, saved: { gameVersion: number; rulesVers
   saved.gameVersion === versionOf(game) && saved.rulesVersion === game.rulesVersion;
 
 /** Under changed rules a journalled command may no longer exist, or take another input. */
-function stillFits(game: Game, [, type, input]: Command): boolean {
+export function stillFits(game: Game, [, type, input]: Command): boolean {
   const fits = (schemas: CommandSchemas, name: string, value: unknown) =>
     Object.hasOwn(schemas, name) && schemas[name]?.safeParse(value).success === true;
   if (type === '@server') return fits(game.serverCommands, ...(input as [string, unknown]));

@@ -20,7 +20,7 @@ const unknownGame: RollbackKind = {
   async present(store, { record, head }) {
     const { bytes } = await requireRevision(store, record.id, head.revision);
     readTideHeader(bytes);
-    return { bytes, preview: head.preview };
+    return { keepReplayMs: head.keepReplayMs, bytes, preview: head.preview };
   },
 };
 

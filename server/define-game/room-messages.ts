@@ -35,7 +35,7 @@ const resumeSchema = z.object({ onlyMine: z.boolean().optional() }).nullish();
 
 const isPlayer = (sender: Sender): sender is Player => sender.character !== undefined;
 
-function refusalOf(failure: unknown, game: Game): Refusal {
+export function refusalOf(failure: unknown, game: Game): Refusal {
   const error = withoutSecrets(failure, game);
   return error instanceof TidekeepError || error instanceof Refused
     ? { code: error.code, message: error.message }

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Character } from '../../shared/protocol/room.ts';
 import { checkEffect, type Effect } from '../core/effects.ts';
 import type { Command } from '../storage/journal.ts';
+import { landmark } from '../storage/recording.ts';
 import { wellFormedCopy } from '../storage/well-formed.ts';
 import { keepEndedMsOf } from './access-options.ts';
 import { type Alarm, clearAlarm, DELETION, setAlarm } from './alarms.ts';
@@ -128,7 +129,9 @@ export class Simulation<World extends Ticking = Ticking> {
         }),
       checkpoint: (name) => {
         this.checkpoint = wellFormedCopy(name) as string;
+        this.outside.mark(state.world.tick, name, 'checkpoint');
       },
+      mark: (name, kind = 'event') => this.outside.mark(state.world.tick, name, kind),
       setAlarm: (name, afterMs) => this.#setAlarm(this.#requireAlarm(name), afterMs),
       clearAlarm: (name) => clearAlarm(state, this.#requireAlarm(name)),
       effect: (name, payload) => this.#effect(name, payload),
@@ -162,6 +165,7 @@ export class Simulation<World extends Ticking = Ticking> {
     this.checkpoint = undefined;
     if (this.effects.length > 0) this.effects = [];
     this.outside.beginFrame();
+    const tickBefore = this.state.world.tick;
     if (this.#alarmsJustSet.size > 0) this.#alarmsJustSet.clear();
     const answers: unknown[] = [];
     while (answers.length < commands.length && !(answers.length > 0 && isOutOfTime())) {
@@ -174,6 +178,8 @@ export class Simulation<World extends Ticking = Ticking> {
       refuseNewWorld('step', state.world, this.game.step(state.world, this.#context));
     }
     if (this.#hasEnded) this.#awaitDeletion();
+    if (state.world.tick < tickBefore)
+      this.outside.facts.push(landmark.restart(tickBefore, state.world.tick));
     return answers;
   }
 
@@ -235,6 +241,8 @@ export class Simulation<World extends Ticking = Ticking> {
     const { game, state } = this;
     const refusal = refuseJoin(state, id, claim);
     if (refusal) return refusal;
+    // Reading journals it, which tells a replay whose secrets this character's are.
+    this.outside.readAccount(id);
     this.rosterVersion++;
     const known = state.characters.find((character) => character.id === id);
     const role = claim?.role ?? 'friend';
@@ -278,6 +286,9 @@ export class Simulation<World extends Ticking = Ticking> {
       case '@seed':
       case '@account':
         return this.outside.recall([id, type, input]);
+      case '@mark':
+      case '@restart':
+        return;
       case '@alarm':
         return this.#runAlarm(input as string);
       case '@restartAlarms':

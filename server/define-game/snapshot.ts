@@ -174,10 +174,16 @@ export async function draftOf<const Facts extends Partial<Draft>>(
   captured: Capture,
   facts: Facts,
   measured = (_size: WorldSize) => {},
-): Promise<Facts & Pick<Draft, 'bytes' | 'preview' | 'packedBytes'>> {
+): Promise<Facts & Pick<Draft, 'bytes' | 'preview' | 'packedBytes' | 'keepReplayMs'>> {
   measured(requireSavable(game, captured));
   const { header, packed, preview } = captured;
-  return { ...facts, bytes: await writeTide(header, packed), preview, packedBytes: packed.length };
+  return {
+    ...facts,
+    bytes: await writeTide(header, packed),
+    preview,
+    packedBytes: packed.length,
+    keepReplayMs: game.keepReplayMs,
+  };
 }
 
 export async function openSnapshot(

@@ -5,6 +5,7 @@ import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { ADMIN_HEADER, type ServerInfo } from '../../shared/protocol/http.ts';
 import type { Host } from '../define-game/host.ts';
 import { allows } from '../define-game/secrets.ts';
+import { Replays } from '../define-game/watching/replays.ts';
 import type { Ops } from '../ops/ops.ts';
 import { formatsOf } from '../saves/write-save.ts';
 import { Callers, type Identify } from './callers.ts';
@@ -16,6 +17,7 @@ import { openRoutes } from './open-routes.ts';
 import { opsRoutes } from './ops-routes.ts';
 import { servePage } from './page.ts';
 import { playerRoutes } from './player-routes.ts';
+import { replayRoutes } from './replay-routes.ts';
 import { Uploads } from './uploads.ts';
 import { worldRoutes } from './world-routes.ts';
 
@@ -79,6 +81,7 @@ function apiRoutes({ host, ops, shareUrl, gameModules, log }: AppSetup, callers:
     const open = game.open || undefined;
     return { id, title, maxPlayers, open, scenarios: [...game.scenarios], formats: formatsOf(game), allow };
   });
+  const replays = new Replays(host, log);
   return Router()
     .use(async (request, response, next) => {
       response.set('Cache-Control', 'no-store');
@@ -95,8 +98,9 @@ function apiRoutes({ host, ops, shareUrl, gameModules, log }: AppSetup, callers:
     .use(
       '/worlds',
       memberRoutes(host, callers),
-      worldRoutes(host, callers, ops, new Uploads(host.games, gameModules), log),
-      historyRoutes(host, callers),
+      worldRoutes(host, callers, ops, new Uploads(host.games, gameModules), replays, log),
+      historyRoutes(host, callers, replays),
+      replayRoutes(host, callers, replays),
     );
 }
 

@@ -1,23 +1,24 @@
 import { type Request, Router } from 'express';
 import { z } from 'zod';
-import type { HistoryEntry } from '../../shared/protocol/http.ts';
+import type { HistoryEntry, Moment } from '../../shared/protocol/http.ts';
 import { actionsOf } from '../accounts/permissions.ts';
 import type { Player } from '../accounts/players.ts';
 import { describeRevision } from '../accounts/worlds.ts';
+import { refuseOperatorParked } from '../core/parking.ts';
 import { rollBack } from '../core/rollback.ts';
 import type { Host } from '../define-game/host.ts';
 import { rollbackKindOf } from '../define-game/rollback-kind.ts';
+import { chosenMoment } from '../define-game/watching/moment.ts';
+import type { Replays } from '../define-game/watching/replays.ts';
 import { deleteRevision, retryRevision } from '../storage/history.ts';
-import { headOf, lastCheckpoint, loadChain } from '../storage/retention.ts';
+import { headOf, isSave, lastCheckpoint, loadChain } from '../storage/retention.ts';
 import type { RevisionInfo, StoredWorld } from '../storage/store.ts';
 import { validate } from '../storage/validate.ts';
 import { jsonBody } from './body.ts';
 import type { Callers } from './callers.ts';
 import { worldAccess } from './world-access.ts';
 
-const chosen = z.object({ revision: z.int() });
-
-export function historyRoutes(host: Host, callers: Callers): Router {
+export function historyRoutes(host: Host, callers: Callers, replays: Replays): Router {
   const { store } = host;
   const access = worldAccess(host, callers);
 
@@ -29,11 +30,17 @@ export function historyRoutes(host: Host, callers: Callers): Router {
       : entry;
   };
 
-  async function goBack(request: Request<{ id: string }>, choose: (id: string) => Promise<number> | number) {
-    const { id, player, stored, spender } = await access(request, 'rollback');
+  async function goBack(request: Request<{ id: string }>, choose: (id: string) => Promise<Moment>) {
+    const { id, player, caller, stored, spender } = await access(request, 'rollback');
+    refuseOperatorParked(stored.record);
     await host.quotas.spendWork(spender, stored.head);
     const kind = rollbackKindOf(host.gameOf(stored));
-    const made = await rollBack(store, kind, id, await choose(id), player.name);
+    const moment = await choose(id);
+    const isSaved = moment.position === undefined && moment.tick === undefined;
+    const target = isSaved
+      ? (moment.revision as number)
+      : await (await replays.reach(stored, moment, caller, spender)).rollbackTarget();
+    const made = await rollBack(store, kind, id, target, player.name);
     void host.recordChanged(stored);
     return describe(made, stored, player);
   }
@@ -44,7 +51,7 @@ export function historyRoutes(host: Host, callers: Callers): Router {
       const revisions = await store.listRevisions(id);
       const needed = loadChain(revisions);
       const retried = lastCheckpoint(revisions, headOf(revisions));
-      const entries = revisions.map((info) => ({
+      const entries = revisions.filter(isSave).map((info) => ({
         ...describe(info, stored, player),
         needed: needed.includes(info) || undefined,
         retry: info === retried || undefined,
@@ -62,11 +69,11 @@ export function historyRoutes(host: Host, callers: Callers): Router {
     })
     .post('/:id/rollback', async (request, response) => {
       await access(request, 'rollback');
-      const { revision } = await jsonBody(request, chosen);
+      const moment = await jsonBody(request, chosenMoment);
       // The world may have changed hands while the body came, so this checks the caller again.
-      response.json(await goBack(request, () => revision));
+      response.json(await goBack(request, async () => moment));
     })
     .post('/:id/retry', async (request, response) => {
-      response.json(await goBack(request, (id) => retryRevision(store, id)));
+      response.json(await goBack(request, async (id) => ({ revision: await retryRevision(store, id) })));
     });
 }

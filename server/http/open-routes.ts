@@ -20,7 +20,7 @@ import { LONGEST_ID, sessionId } from './member-routes.ts';
 const quickPlay = z.strictObject({ game: z.string(), options: z.unknown().optional(), session: sessionId });
 const watching = z.strictObject({
   key: z.string().max(LONGEST_ID).optional(),
-  tick: z.undefined('a past tick cannot be watched, only the world as it is now').optional(),
+  tick: z.undefined('a past tick is watched through the route /replay').optional(),
 });
 const listing = z.strictObject({
   game: z.string(),

@@ -25,11 +25,17 @@ export function worldAccess(host: Host, callers: Callers) {
     concernGame(request, stored.record.game);
     /** A body can take minutes to arrive, so a change checks the caller again, on the record that it changes. */
     const change = (edit: (record: WorldRecord) => WorldRecord) =>
-      changeWorld(host.store, id, (current) => {
-        check(current);
-        return edit(current);
-      });
+      changeWorld(
+        host.store,
+        id,
+        (current) => {
+          check(current);
+          return edit(current);
+        },
+        stored.position,
+      );
     const describe = (record = stored.record) => describeWorldTo(player.id, { ...stored, record }, game);
-    return { id, player, stored, game, change, describe, spender: spenderOf(request, player) };
+    const caller = { playerId: player.id, isAdmin: callers.isAdmin(request) };
+    return { id, player, caller, stored, game, change, describe, spender: spenderOf(request, player) };
   };
 }

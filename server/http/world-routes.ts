@@ -6,6 +6,7 @@ import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { IDEMPOTENCY_HEADER, type ImportedWorld } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { isSameName } from '../accounts/characters.ts';
+import { memberOf } from '../accounts/members.ts';
 import type { Player } from '../accounts/players.ts';
 import {
   createWorld,
@@ -15,10 +16,13 @@ import {
   unusedName,
   worldName,
 } from '../accounts/worlds.ts';
+import { refuseOperatorParked } from '../core/parking.ts';
 import { requireGame } from '../define-game/define-game.ts';
 import type { Host } from '../define-game/host.ts';
 import { loadWorld } from '../define-game/load-world.ts';
 import { createState } from '../define-game/snapshot.ts';
+import { chosenMoment } from '../define-game/watching/moment.ts';
+import type { Replays } from '../define-game/watching/replays.ts';
 import type { Ops } from '../ops/ops.ts';
 import { namedSavesOf } from '../saves/named-saves.ts';
 import { asDownload, writeSave } from '../saves/write-save.ts';
@@ -85,7 +89,14 @@ function choiceNotes(record: WorldRecord, player: Player): string[] {
   return [`You play as ${taken.name}, unless you choose another character when you first join.`];
 }
 
-export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Uploads, log: Logger): Router {
+export function worldRoutes(
+  host: Host,
+  callers: Callers,
+  ops: Ops,
+  uploads: Uploads,
+  replays: Replays,
+  log: Logger,
+): Router {
   const { store, games } = host;
   const access = worldAccess(host, callers);
   // One damaged world must not keep its players from their others.
@@ -139,18 +150,43 @@ export function worldRoutes(host: Host, callers: Callers, ops: Ops, uploads: Upl
     .patch('/:id', async (request, response) => {
       const { change, describe } = await access(request, 'owner');
       const { name, parked } = await jsonBody(request, changes);
-      const record = await change((current) => ({
-        ...current,
-        name: name ?? current.name,
-        ...(parked === false && { parked: undefined, loads: undefined }),
-      }));
+      const record = await change((current) => {
+        if (parked === false) refuseOperatorParked(current);
+        return {
+          ...current,
+          name: name ?? current.name,
+          ...(parked === false && { parked: undefined, loads: undefined }),
+        };
+      });
       response.json(describe(record));
     })
     .delete('/:id', async (request, response) => {
       const { id, stored } = await access(request, 'delete');
+      refuseOperatorParked(stored.record);
       await store.deleteWorld(id);
       void host.recordChanged(stored);
       response.status(204).end();
+    })
+    .post('/:id/copy', async (request, response) => {
+      const moment = await jsonBody(request, chosenMoment);
+      // The owner of a copy can play any character, and draw the cards to come. So it is an export and an import.
+      const { player, stored, caller, spender } = await access(request, 'export');
+      const game = host.gameOf(stored);
+      callers.requireAllowed(request, game, 'export');
+      callers.requireAllowed(request, game, 'import');
+      const copy = await withRoomFor(player, request, async () => {
+        const { state } = (await replays.reach(stored, moment, caller, spender)).cursor.simulation;
+        if (state.seating?.ended)
+          throw new TidekeepError('closed', 'The world had ended by then. Choose an earlier moment');
+        const own = (await worldsOf(player)).concat(stored);
+        const draft = await draftWorld(game, state, unusedName(stored.record.name, own));
+        return createWorld(
+          store,
+          { ...draft, founder: memberOf(stored.record, player.id)?.character },
+          player,
+        );
+      });
+      response.status(201).json(describeTo(player, copy));
     })
     .get('/:id/export', async (request, response) => {
       const { stored, spender } = await access(request, 'export');

@@ -3,12 +3,33 @@ import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { RevisionKind } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { isId } from './ids.ts';
-import { displacedBy, headOf, lastCheckpoint, loadChain, planPruning, surplusReports } from './retention.ts';
-import type { Pruning, Revision, RevisionInfo, Store, StoredWorld } from './store.ts';
+import { framesPerSecond, makeRecording } from './recording.ts';
+import {
+  displacedBy,
+  headOf,
+  isSave,
+  lastCheckpoint,
+  loadChain,
+  planPruning,
+  recordingsIn,
+  surplusReports,
+  unrecordedStart,
+} from './retention.ts';
+import type { OnDamage, Pruning, Revision, RevisionInfo, Store, StoredWorld } from './store.ts';
 import { readTideHeader } from './tide-file.ts';
 
+/**
+ * How much play a save must end to make a recording of it. A seek runs the rules from a recording's start, so they are
+ * short. A named save can be deleted, and the play after it could then not be recorded, so it seldom begins one.
+ */
+const secondsToRecord = (kind: RevisionKind) => (kind === 'rollback' ? 0 : kind === 'named' ? 60 : 30);
+
 /** A `.tide` file that has passed the load checks, on its way to being a revision. */
-export interface Draft extends Pick<RevisionInfo, 'by' | 'undo' | 'played'> {
+export interface Draft
+  extends Pick<
+    RevisionInfo,
+    'by' | 'undo' | 'played' | 'keepReplayMs' | 'accounts' | 'origin' | 'moment' | 'checkpoint'
+  > {
   bytes: Uint8Array;
   kind: RevisionKind;
   position: number;
@@ -35,8 +56,12 @@ export async function requireWorld(store: Store, id: string): Promise<StoredWorl
   return world;
 }
 
+/** A world's history as people know it, oldest first. */
+export const listSaves = async (store: Store, id: string, onDamage?: OnDamage): Promise<RevisionInfo[]> =>
+  (await store.listRevisions(id, onDamage)).filter(isSave);
+
 export async function requireRevision(store: Store, id: string, revision: number): Promise<Revision> {
-  const info = (await store.listRevisions(id)).find((each) => each.revision === revision);
+  const info = (await listSaves(store, id)).find((each) => each.revision === revision);
   const bytes = info && (await store.readRevision(id, revision));
   if (!info || !bytes) throw new TidekeepError('not_found', `The world has no revision ${revision}`);
   return { info, bytes };
@@ -141,11 +166,15 @@ export class HistoryWriter {
     if (draft.kind === 'named' && (await this.isStoreNearlyFull())) {
       throw new TidekeepError('store_full', 'The server has no space for named saves. Play is still saved');
     }
-    // A failed write may still land, so its number is not used again.
-    this.#lastTried = Math.max(this.#lastTried, revisions.at(-1)?.revision ?? 0) + 1;
+    const unrecordedFrom = draft.kind === 'kept' ? undefined : await this.#record(revisions, draft);
     const followsBase = draft.source === undefined && draft.kind !== 'kept';
-    const revision = toRevision(draft, this.#lastTried, followsBase ? this.base.revision : undefined);
-    if (draft.kind !== 'checkpoint') {
+    const revision = toRevision(
+      draft,
+      this.#nextNumber(revisions),
+      followsBase ? this.base.revision : undefined,
+    );
+    if (unrecordedFrom !== undefined) revision.info.unrecordedFrom = unrecordedFrom;
+    if (draft.kind !== 'checkpoint' && !draft.moment) {
       const from = revisions.find((info) => info.revision === draft.source) ?? this.base;
       // A line of play whose checkpoint is gone starts here, as after a rollback to a very old save.
       revision.info.checkpoint = (lastCheckpoint(revisions, from) ?? revision.info).revision;
@@ -158,11 +187,67 @@ export class HistoryWriter {
     return revision.info;
   }
 
+  /** A failed write may still land, so its number is not used again. */
+  #nextNumber(revisions: readonly RevisionInfo[]): number {
+    this.#lastTried = Math.max(this.#lastTried, revisions.at(-1)?.revision ?? 0) + 1;
+    return this.#lastTried;
+  }
+
+  /**
+   * Records the play that led to a new save, and adds the recording to `revisions`. If there is too little yet, it
+   * returns the revision at which that play began.
+   */
+  async #record(revisions: RevisionInfo[], draft: Draft): Promise<number | undefined> {
+    if (!draft.keepReplayMs) return undefined;
+    const start = unrecordedStart(revisions, this.base);
+    const { tick, tickRate, gameVersion, rulesVersion } = readTideHeader(draft.bytes);
+    const isSameRules = gameVersion === start.gameVersion && rulesVersion === start.rulesVersion;
+    const follows = isSameRules && draft.source === undefined;
+    const end = follows ? { position: draft.position, tick } : this.base;
+    const leastFrames = secondsToRecord(draft.kind) * framesPerSecond(tickRate);
+    if (follows && end.position - start.position < leastFrames) return start.revision;
+    if (end.position === start.position) return undefined;
+    // Only the replay suffers from a recording that fails, so the save goes ahead if there is a store to take it.
+    await this.#putRecording(revisions, start, end).catch((error) => {
+      if (hasCode(error, 'store_unavailable')) throw error;
+    });
+    return undefined;
+  }
+
+  async #putRecording(
+    revisions: RevisionInfo[],
+    start: RevisionInfo,
+    end: Pick<RevisionInfo, 'position' | 'tick'>,
+  ): Promise<void> {
+    const { store, worldId } = this;
+    const [isFull, bytes, journal] = await Promise.all([
+      this.isStoreNearlyFull(),
+      store.readRevision(worldId, start.revision),
+      store.readJournal(worldId, start.position),
+    ]);
+    if (isFull) {
+      // Saves need the space more, so a world in play gives a recording back in place of adding one.
+      const [oldest] = recordingsIn(revisions);
+      if (oldest) await store.prune(worldId, { revisions: [oldest.revision] });
+      return;
+    }
+    if (!bytes || !journal || journal.trimmedTo > start.position) return;
+    const recording = await makeRecording(
+      { info: start, bytes },
+      end,
+      journal.chunks,
+      this.#nextNumber(revisions),
+    );
+    if ((await store.putRevision(worldId, this.fence, recording)) === 'stored')
+      revisions.push(recording.info);
+  }
+
   async #pruningAfter(all: readonly RevisionInfo[]): Promise<Pruning> {
     // What is set aside says that all is not well, so nothing goes then but older reports.
     const plan = all.at(-1)?.kind === 'kept' ? { revisions: surplusReports(all) } : planPruning(all);
-    const displaced = plan.revisions.length === 0 ? displacedBy(all) : undefined;
+    const dropsSave = all.some((info) => isSave(info) && plan.revisions.includes(info.revision));
+    const displaced = dropsSave ? undefined : displacedBy(all);
     const mustGo = displaced && (await this.isStoreNearlyFull().catch(() => false));
-    return mustGo ? { ...plan, revisions: [displaced.revision] } : plan;
+    return mustGo ? { ...plan, revisions: [...plan.revisions, displaced.revision] } : plan;
   }
 }

@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { Packr, RESET_BUFFER_MODE } from 'msgpackr';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
+import { asBuffer } from './bytes.ts';
 import type { Journal, JournalChunk, Store } from './store.ts';
 import { wellFormed } from './well-formed.ts';
 
@@ -24,14 +25,24 @@ export function encodeChunk(entries: readonly AnyEntry[]): Uint8Array {
   return chunk;
 }
 
-function decodeChunk<Entry>({ to, bytes }: JournalChunk): Entry[] {
-  const chunk = Buffer.from(bytes);
+function checkedContents({ to, bytes }: JournalChunk): Buffer {
+  const chunk = asBuffer(bytes);
   const packed = chunk.subarray(CRC_BYTES);
   if (packed.length === 0 || crc32(packed) !== chunk.readUInt32BE()) {
     throw new TidekeepError('save_damaged', `The journal is damaged at position ${to}`);
   }
-  return packr.unpack(packed);
+  return packed;
 }
+
+export const decodeChunk = <Entry>(chunk: JournalChunk): Entry[] =>
+  packr.unpack(Buffer.from(checkedContents(chunk)));
+
+/** The chunks' contents, end to end. Their checksums are left out, because they do not compress. */
+export const joinChunks = (chunks: readonly JournalChunk[]): Buffer =>
+  Buffer.concat(chunks.map(checkedContents));
+
+export const splitChunks = (joined: Buffer): JournalEntry[] =>
+  joined.length === 0 ? [] : (packr.unpackMultiple(joined) as JournalEntry[][]).flat();
 
 /** Commands as a replay would see them: with no -0, lone surrogate or object shared with the sender. */
 export const asJournalled = (commands: readonly Command[]): Command[] =>

@@ -1,4 +1,4 @@
-import type { HistoryEntry, MemberInfo } from '../../shared/protocol/http.ts';
+import type { HistoryEntry, Mark, MemberInfo } from '../../shared/protocol/http.ts';
 
 export interface PlayerRecord {
   id: string;
@@ -28,6 +28,8 @@ export interface Member extends MemberInfo {
   session?: string;
   /** A newcomer to an open world loses the seat at this time, unless they have connected by then. */
   heldUntil?: number;
+  /** The journal position at which they became a member. A world's first members have none. */
+  since?: number;
 }
 
 /** A character whose member left or was removed. */
@@ -88,6 +90,15 @@ export interface WorldRecord {
   parkedByOperator?: true;
 }
 
+/** What a timeline needs to know of a stretch of play, which begins at its revision's position and tick. */
+export interface RecordingInfo {
+  to: number;
+  toTick: number;
+  marks: Mark[];
+  /** Where the rules set the tick back. */
+  restarts: [position: number, fromTick: number, toTick: number][];
+}
+
 /** Plain JSON. */
 export interface RevisionInfo extends Omit<HistoryEntry, 'needed' | 'retry'> {
   bytes: number;
@@ -107,4 +118,16 @@ export interface RevisionInfo extends Omit<HistoryEntry, 'needed' | 'retry'> {
   preview?: string;
   /** The body's size before compression, which is what loading and saving take their time by. */
   packedBytes?: number;
+  /** How much past play its game keeps as recordings. Other kinds of world keep none. */
+  keepReplayMs?: number;
+  /** Whose each present character was, so that a replay shows a player only their own secrets. */
+  accounts?: Record<string, string>;
+  /** The earlier revision from which the journal is in no recording yet. */
+  unrecordedFrom?: number;
+  /** For a rollback, and a recording that starts with one, the position at which its world was first played. */
+  origin?: number;
+  /** A `kept` revision with this is a recording, and not a save. */
+  recording?: RecordingInfo;
+  /** A `kept` revision with this is a moment between two saves, stored only to be a rollback's source. */
+  moment?: true;
 }

@@ -1,7 +1,42 @@
 import type { RevisionKind } from '../../shared/protocol/http.ts';
-import { limits } from '../../shared/protocol/limits.ts';
+import { limits, MIB } from '../../shared/protocol/limits.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, secondsToTicks } from '../../shared/protocol/time.ts';
+import { framesPerSecond } from './recording.ts';
+import type { RecordingInfo } from './records.ts';
 import type { Pruning, RevisionInfo } from './store.ts';
+
+/** What one world's recordings may take. Past either limit the oldest go, however little play that leaves. */
+export const RECORDINGS = { bytes: 16 * MIB, count: 1000 };
+
+export type Recording = RevisionInfo & { recording: RecordingInfo };
+
+/** Whether a revision is one that a history lists. The others are stored for replays. */
+export const isSave = ({ recording, moment }: RevisionInfo): boolean => !recording && !moment;
+
+/** Oldest first. After a crash or a damaged save a stretch may be recorded again, and the later recording counts. */
+export function recordingsIn(revisions: readonly RevisionInfo[]): Recording[] {
+  const recordings = revisions.filter((info): info is Recording => info.recording !== undefined);
+  return recordings.filter(({ recording }, at) => recording.to <= (recordings[at + 1]?.position ?? Infinity));
+}
+
+/** A frame in which a paused world only took commands is not play. */
+function playedMs({ position, tick, tickRate, recording }: Recording): number {
+  const frames = recording.to - position;
+  const ticked = tickRate === 0 || recording.restarts.length > 0 ? frames : recording.toTick - tick;
+  return (1000 * Math.min(frames, ticked)) / framesPerSecond(tickRate);
+}
+
+function newestRecordings(revisions: readonly RevisionInfo[], keepMs = 0): Recording[] {
+  const staying: Recording[] = [];
+  let [ms, bytes] = [0, 0];
+  for (const info of recordingsIn(revisions).reverse()) {
+    bytes += info.bytes;
+    if (ms >= keepMs || bytes > RECORDINGS.bytes || staying.length === RECORDINGS.count) break;
+    ms += playedMs(info);
+    staying.push(info);
+  }
+  return staying;
+}
 
 /** Of the automatic saves, the first in each of the last few periods of each length stays. */
 const PERIODS_MS = [2 * MINUTE_MS, 15 * MINUTE_MS, 2 * HOUR_MS, DAY_MS];
@@ -35,6 +70,10 @@ function thin(automatic: readonly RevisionInfo[]): RevisionInfo[] {
 
 export const headOf = (revisions: readonly RevisionInfo[]) =>
   revisions.findLast(({ kind }) => kind !== 'kept');
+
+/** The save from which the play that leads to this one is still in the journal alone. */
+export const unrecordedStart = (revisions: readonly RevisionInfo[], save: RevisionInfo): RevisionInfo =>
+  revisions.find(({ revision }) => revision === save.unrecordedFrom) ?? save;
 
 /** The head, and what a load falls back to if it is damaged. */
 export function loadChain(revisions: readonly RevisionInfo[]): RevisionInfo[] {
@@ -73,10 +112,12 @@ function furthest(revisions: readonly RevisionInfo[]): RevisionInfo | undefined 
   return latest.find(({ kind }) => kind === 'rollback') ?? latest.at(-1);
 }
 
-/** What stays however many saves follow it: what a load needs, play that rollbacks left, and where a retry goes. */
+/** What stays however many saves follow it: what a load or the next recording needs, play that rollbacks left, and where a retry goes. */
 function essentials(revisions: readonly RevisionInfo[]): (RevisionInfo | undefined)[] {
-  const ends = [headOf(revisions), furthest(revisions)];
+  const head = headOf(revisions);
+  const ends = [head, furthest(revisions)];
   return [
+    head && unrecordedStart(revisions, head),
     ...loadChain(revisions),
     ...ends,
     ...ends.map((end) => lastCheckpoint(revisions, end)),
@@ -86,16 +127,18 @@ function essentials(revisions: readonly RevisionInfo[]): (RevisionInfo | undefin
 
 /** What can go from a history, given oldest first, so that a world's stored bytes stay bounded. */
 export function planPruning(revisions: readonly RevisionInfo[]): Pruning {
-  const ofKind = (kind: string) => revisions.filter((info) => info.kind === kind);
+  const ofKind = (kind: string) => revisions.filter((info) => info.kind === kind && isSave(info));
+  const [head, parent] = loadChain(revisions);
   const staying = new Set([
+    ...newestRecordings(revisions, head?.keepReplayMs),
     ...essentials(revisions),
     ...thin(ofKind('automatic')),
     ...Object.entries(newestKept).flatMap(([kind, count]) => ofKind(kind).slice(-count)),
   ]);
-  const [head, parent] = loadChain(revisions);
+  const fallback = head?.parent === undefined ? head : parent;
   return {
     revisions: revisions.filter((info) => !staying.has(info)).map((info) => info.revision),
-    journalTo: (head?.parent === undefined ? head : parent)?.position,
+    journalTo: head && fallback && Math.min(fallback.position, unrecordedStart(revisions, head).position),
   };
 }
 
@@ -109,6 +152,6 @@ export function displacedBy(revisions: readonly RevisionInfo[]): RevisionInfo | 
 
 export const surplusReports = (revisions: readonly RevisionInfo[]): number[] =>
   revisions
-    .filter(({ kind }) => kind === 'kept')
+    .filter((info) => info.kind === 'kept' && isSave(info))
     .slice(0, -newestKept.kept)
     .map(({ revision }) => revision);

@@ -8,6 +8,7 @@ import {
   type Identity,
   type ImportedWorld,
   type Invitation,
+  type Moment,
   type NewWorld,
   NOTES_HEADER,
   type OpenWorldInfo,
@@ -19,11 +20,13 @@ import {
   type Seat,
   type SeatRequest,
   type ServerInfo,
+  type Timeline,
   type WatchOptions,
   type WorldChanges,
   type WorldInfo,
 } from '../protocol/http.ts';
 import type { OpsInfo } from '../protocol/ops.ts';
+import { momentOf } from './replay.ts';
 
 export interface ApiOptions {
   /** The server. Give several to reach the processes of one store with no proxy in front. */
@@ -170,6 +173,23 @@ export class Api {
     return this.#json('POST', worldPath(id, 'watch'), options, { timeoutMs });
   }
 
+  reserveReplaySeat(id: string, moment: Moment, timeoutMs?: number): Promise<Seat> {
+    return this.#json('POST', worldPath(id, 'replay'), momentOf(moment), { timeoutMs });
+  }
+
+  /** What the caller can watch of the world's past or, given a `kept` revision, of that journal. */
+  timeline(id: string, revision?: number): Promise<Timeline> {
+    return this.#json(
+      'GET',
+      worldPath(id, 'timeline') + (revision === undefined ? '' : `?revision=${revision}`),
+    );
+  }
+
+  /** Makes a new world of the caller's, which goes on from this moment. The game must allow export and import. */
+  copyWorld(id: string, moment: Moment): Promise<WorldInfo> {
+    return this.#json('POST', worldPath(id, 'copy'), momentOf(moment));
+  }
+
   /** Ends the old invite. Members stay. */
   replaceInvite(id: string): Promise<WorldInfo> {
     return this.#json('POST', worldPath(id, 'invite'));
@@ -207,8 +227,13 @@ export class Api {
     await this.#request('DELETE', worldPath(id, 'history', revision));
   }
 
-  rollback(id: string, revision: number): Promise<HistoryEntry> {
-    return this.#json('POST', worldPath(id, 'rollback'), { revision });
+  /** To a revision, or to any moment that can be watched. */
+  rollback(id: string, to: number | Moment): Promise<HistoryEntry> {
+    return this.#json(
+      'POST',
+      worldPath(id, 'rollback'),
+      to instanceof Object ? momentOf(to) : { revision: to },
+    );
   }
 
   /** Rolls back to the last checkpoint of the line of play that the world is on. */

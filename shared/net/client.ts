@@ -1,6 +1,7 @@
-import type { JoinOptions, QuickPlayOptions, WatchOptions } from '../protocol/http.ts';
+import type { JoinOptions, Moment, QuickPlayOptions, WatchOptions } from '../protocol/http.ts';
 import { Api } from './api.ts';
-import { asMember, asSpectator, byQuickPlay } from './entrances.ts';
+import { asMember, asReplay, asSpectator, byQuickPlay } from './entrances.ts';
+import { momentOf, type ReplayControls, withReplayControls } from './replay.ts';
 import { type CommandSchemas, Session } from './session.ts';
 
 interface GameTypes {
@@ -37,6 +38,12 @@ export type Spectating<Watched> = Omit<
   readonly character: undefined;
 };
 
+/** A session in a world's past. It has `mine` at the moments when the viewer was playing a character. */
+export type Replaying<Watched extends { mine: unknown }> = Spectating<Watched> &
+  ReplayControls & { readonly mine: Watched['mine'] | undefined };
+
+type PastMoment = Moment & ({ tick: number } | { position: number } | { revision: number });
+
 /** A player's way in to a server, in a browser or in Node. */
 export class TidekeepClient extends Api {
   /**
@@ -61,12 +68,16 @@ export class TidekeepClient extends Api {
     return Session.open(this, byQuickPlay(this, options));
   }
 
+  /** A replay, which stands still at a moment of the world's past until it is told to play. */
+  watch<Game extends TypedGame>(worldId: string, moment: PastMoment): Promise<Replaying<SessionOf<Game>>>;
   /** A session with the world's public view, no character and no commands. */
   watch<Game extends TypedGame>(
     worldId: string,
     options?: WatchOptions,
   ): Promise<Spectating<SessionOf<Game>>>;
   watch(worldId: string, options: WatchOptions = {}): Promise<unknown> {
-    return Session.open(this, asSpectator(this, worldId, options));
+    if (Object.keys(momentOf(options)).length === 0)
+      return Session.open(this, asSpectator(this, worldId, options));
+    return Session.open(this, asReplay(this, worldId, options)).then(withReplayControls);
   }
 }

@@ -62,6 +62,10 @@ export class Motion {
     this.#playhead = new Playhead(tickMs);
   }
 
+  set speed(speed: number) {
+    this.#playhead.speed = speed;
+  }
+
   /** Call it after each patch. It sets every smooth field to its value at the view's tick. */
   update(nowMs = performance.now()): void {
     const { tick } = this.view;

@@ -12,6 +12,9 @@ export class Playhead {
   #newest = 0;
   #heardMs = 0;
 
+  /** How many times faster than life ticks come, as they may in a replay. */
+  speed = 1;
+
   constructor(private readonly tickMs = TICK_MS) {}
 
   /** Call it after each patch. */
@@ -22,9 +25,10 @@ export class Playhead {
 
   /** It runs a little fast or slow to keep its distance, and stops at the newest tick. */
   tick(nowMs: number): number {
-    const elapsed = Math.max(0, nowMs - this.#drawnMs) / this.tickMs;
+    const tickMs = this.tickMs / this.speed;
+    const elapsed = Math.max(0, nowMs - this.#drawnMs) / tickMs;
     this.#drawnMs = nowMs;
-    const wanted = this.#newest + (nowMs - this.#heardMs) / this.tickMs - DELAY_TICKS;
+    const wanted = this.#newest + (nowMs - this.#heardMs) / tickMs - DELAY_TICKS * this.speed;
     const lag = Math.min(wanted, this.#newest + DELAY_TICKS) - (this.#tick + elapsed);
     const caughtUp = Math.abs(lag) > KEPT_TICKS ? lag : lag * Math.min(1, elapsed * 0.1);
     this.#tick = Math.min(this.#newest, this.#tick + elapsed + caughtUp);

@@ -5,6 +5,7 @@ import type { Action } from '../protocol/http.ts';
 import {
   closeCodes,
   type Notice,
+  type Playback,
   type Refusal,
   type RoomMessages,
   type RoomStatus,
@@ -18,6 +19,7 @@ import { closeQuietly, enterRoom } from './enter-room.ts';
 import type { Entrance } from './entrances.ts';
 import { Listeners } from './listeners.ts';
 import { Motion } from './motion.ts';
+import { startNewView } from './replay.ts';
 import { askRoom, checkCommandsTo } from './request.ts';
 import { firstJoin, keepTrying, type RetryPolicy, rejoin, rejoinAfterSilence } from './retry.ts';
 import { Watchdog } from './watchdog.ts';
@@ -30,7 +32,7 @@ export type Link = 'connected' | 'rejoining' | 'closed';
 export interface SessionEvents<View, Event> {
   /** A patch has been applied. */
   view: View;
-  /** A new room took over. `view` is a new object, its tick may be any, and held input has been let go. */
+  /** A new room took over, or a replay jumped. `view` is a new object, its tick may be any, and held input has been let go. */
   rejoined: View;
   link: Link;
   status: RoomStatus;
@@ -39,12 +41,15 @@ export interface SessionEvents<View, Event> {
   notice: Notice;
   /** The world was stored, at anyone's request or by itself. */
   saved: Saved;
+  /** A replay has moved, or changed its speed. */
+  playback: Playback;
   /** The room rejoined runs another release, so a page should reload. */
   upgraded: undefined;
 }
 
 const finalReasons: Record<number, Refusal> = {
   [closeCodes.replaced]: { code: 'replaced', message: 'You joined this world from somewhere else' },
+  [closeCodes.idle]: { code: 'idle', message: 'The replay stood still for a long time, and was closed' },
   [closeCodes.removed]: { code: 'removed', message: 'You are no longer a member of this world' },
 };
 
@@ -65,6 +70,8 @@ export class Session<
   /** Why it closed, unless by `leave`. */
   closedBy: Refusal | undefined;
   view!: View;
+  /** Only a replay has it. */
+  playback: Playback | undefined;
   /** The SDK's room of the moment. */
   room!: Room;
   #worldId: string | undefined;
@@ -168,7 +175,7 @@ export class Session<
   #connect(policy: RetryPolicy): Promise<void> {
     const isWanted = () => this.link !== 'closed';
     return keepTrying(policy, isWanted, async (timeoutMs) => {
-      const { worldId, ...seat } = await this.entrance(Math.round(timeoutMs), this.#worldId);
+      const { worldId, ...seat } = await this.entrance(Math.round(timeoutMs), this.#worldId, this.playback);
       await enterRoom(this.api.url, seat, timeoutMs * 2, {
         welcomed: (room, welcome) => (isWanted() ? this.#adopt(worldId, room, welcome) : closeQuietly(room)),
         heard: () => this.#watchdog?.heard(),
@@ -186,9 +193,8 @@ export class Session<
       room.send(SEEN_MESSAGE, this.#seenPosition);
     this.#seenPosition = now;
     this.room = room;
-    this.view = room.state;
-    this.#motion = new Motion(room.state, 1000 / (welcome.tickRate || TICKS_PER_SECOND));
-    this.#motion.update();
+    this.playback = welcome.playback;
+    this.#adoptView(room);
     this.status = welcome.status;
     this.#watchdog = this.#watch(room, welcome);
     this.#relay(room);
@@ -200,7 +206,14 @@ export class Session<
     const { rollback } = welcome;
     if (rollback && rollback.revision > (previous.rollback?.revision ?? 0))
       this.#notify({ code: 'rolled_back', message: rollback.message });
+    if (this.playback) this.#listeners.emit('playback', this.playback);
     this.#listeners.emit('rejoined', this.view);
+  }
+
+  #adoptView({ state }: Room): void {
+    this.view = state;
+    this.#motion = new Motion(state, 1000 / (this.#welcome?.tickRate || TICKS_PER_SECOND));
+    this.#motion.update();
   }
 
   /** Passes on what the room says. */
@@ -222,10 +235,18 @@ export class Session<
     receive('pulse', (position) => {
       this.#seenPosition = position ?? this.#seenPosition;
     });
-    room.onStateChange(() => {
+    receive('jump', (handshake) => startNewView(room, handshake));
+    receive('playback', (playback) => {
+      this.playback = playback;
+      this.#motion.speed = playback.speed || 1;
+      this.#listeners.emit('playback', playback);
+    });
+    room.onStateChange((state) => {
       this.#seenPosition++;
-      this.#motion.update();
-      this.#listeners.emit('view', this.view);
+      const hasJumped = state !== this.view;
+      if (hasJumped) this.#adoptView(room);
+      else this.#motion.update();
+      this.#listeners.emit(hasJumped ? 'rejoined' : 'view', this.view);
     });
   }
 

@@ -112,6 +112,33 @@ export interface HistoryEntry {
   tickRate?: number;
 }
 
+/** A moment of a world's past. */
+export interface Moment {
+  /** Where rollbacks have had it played more than once, the time that led to the present. */
+  tick?: number;
+  /** A place in the journal, which counts all play in the order in which it happened. It wins over `tick`. */
+  position?: number;
+  /** A save. With a `kept` one, a tick or a position picks a moment of its journal. */
+  revision?: number;
+}
+
+/** What a caller can watch of a world's past, oldest first. */
+export interface Timeline {
+  tickRate: number;
+  /** Positions between which play is recorded. That from other rules shows only as its saves. */
+  stretches: { from: number; to: number; otherRules?: true }[];
+  marks: Mark[];
+}
+
+/** A save, with its revision and its kind, or a moment that the game's rules marked. */
+export interface Mark {
+  position: number;
+  tick: number;
+  name: string;
+  kind: string;
+  revision?: number;
+}
+
 export interface WorldInfo {
   id: string;
   game: string;
@@ -171,11 +198,10 @@ export interface QuickPlayOptions {
   options?: Json;
 }
 
-export interface WatchOptions {
+/** With no moment, it is the world as it is now. */
+export interface WatchOptions extends Moment {
   /** The world's `watchKey`, which lets anyone see its present. */
   key?: string;
-  /** Refused: only the present can be watched. */
-  tick?: number;
 }
 
 export interface ImportedWorld extends WorldInfo {

@@ -29,6 +29,30 @@ export interface Welcome {
   rollback?: Rollback;
   /** In a world that ticks: the journal position at which this room loaded it, and the one at which it now is. */
   positions?: { loaded: number; now: number };
+  /** Only a replay has it. */
+  playback?: Playback;
+}
+
+/** How many times faster than life a replay can run. */
+export const MOST_SPEED = 8;
+
+/** Why a replay shows a save in place of play, or what went wrong in a fault's journal. */
+export interface PlaybackNotice {
+  code: 'rules_changed' | 'not_recorded' | 'damaged' | 'diverged' | 'rule_failed';
+  message: string;
+}
+
+/** Where a replay is. It can be given as the moment to seek, copy or roll back to. */
+export interface Playback {
+  position: number;
+  tick: number;
+  /** The save or the fault's journal that is shown, if it is one. */
+  revision?: number;
+  /** 0 while it stands still. */
+  speed: number;
+  /** The character that the viewer was playing at this moment, whose `mine` and events they get. */
+  character?: string;
+  notice?: PlaybackNotice;
 }
 
 export interface RoomStatus {
@@ -75,6 +99,9 @@ export interface RoomMessages<Event = unknown> {
   events: Event[];
   /** Now and then it holds the journal position of the last patch. */
   pulse: number | undefined;
+  playback: Playback;
+  /** A replay's next state is that of a new view, which this handshake describes. */
+  jump: Uint8Array;
 }
 
 /** The reason with which a request is rejected. */
@@ -95,6 +122,7 @@ export const closeCodes = {
   lagging: 4101,
   replaced: 4102,
   removed: 4103,
+  idle: 4110,
   /** The operator put the player out, or closed the room. */
   kicked: 4104,
 } as const;

@@ -134,11 +134,12 @@ test('names with markup, and in other scripts, stay text', async () => {
   };
   await press(page, 'Saved worlds');
   await expectText(page.getByRole('article'), [worldName, ...names]);
-  for (const tool of ['History', 'Members']) {
-    await press(page, tool);
-    await expectText(page.getByRole('dialog'), names);
-    await press(page, 'Close');
-  }
+  await press(page, 'History', 'Saves');
+  await expectText(page.getByRole('dialog'), names);
+  await expectText(page.getByRole('region', { name: 'Replay' }), names.slice(-1));
+  await press(page, 'Close', 'Back', 'Members');
+  await expectText(page.getByRole('dialog'), names);
+  await press(page, 'Close');
   await press(page, 'Continue');
   await expectText(page.getByRole('list', { name: 'Who is back' }), names);
 });

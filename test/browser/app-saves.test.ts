@@ -91,7 +91,7 @@ test('a rollback says what it takes back and can be undone, and a named save can
   await ben.pause();
   const late = ben.view.tick;
 
-  await press(page, 'History');
+  await press(page, 'History', 'Saves');
   await button(historyRow(page, 'Early'), 'Roll back').click();
   expect(await topDialog(page).textContent()).toMatch(/loses .* \d+\ss of play/);
   await press(page, 'Roll back');
@@ -103,7 +103,7 @@ test('a rollback says what it takes back and can be undone, and a named save can
   await press(page, 'Delete');
   await historyRow(page, 'Early').waitFor({ state: 'detached' });
   expect((await owner.history(world.id)).map(({ kind }) => kind)).not.toContain('named');
-  await press(page, 'Close', 'Back to the game', 'Resume');
+  await press(page, 'Close', 'Back', 'Resume');
   await expectTicking(ben);
 });
 
@@ -161,7 +161,7 @@ test('Undo stays in sight in a long history and after it is closed, and a save t
   const session = await joinAs(owner, world);
   await session.pause();
   for (let count = 1; count <= 12; count++) await session.save(`Save ${count}`);
-  await press(page, 'Saved worlds', 'History');
+  await press(page, 'Saved worlds', 'History', 'Saves');
   await button(historyRow(page, 'Save 1'), 'Delete').waitFor();
   expect(await button(historyRow(page, 'Save 12'), 'Delete').count()).toBe(0);
   await button(historyRow(page, 'Save 1'), 'Roll back').click();
@@ -173,7 +173,7 @@ test('Undo stays in sight in a long history and after it is closed, and a save t
   };
   expect(await page.locator('.dialog-body').evaluate(({ scrollTop }) => scrollTop)).toBeGreaterThan(100);
   await expect.poll(() => button(page, 'Undo').evaluate(isOnTop)).toBe(true);
-  await press(page, 'Close', 'History', 'Undo');
+  await press(page, 'Close', 'Saves', 'Undo');
   await expect.poll(async () => (await owner.history(world.id))[0].name).toMatch(/^Back to .* of play/);
 });
 

@@ -136,10 +136,14 @@ describe.each(STORE_KINDS)('on %s', (kind) => {
       await Promise.all([session.request('mark', `Dawn ${count}`), session.save()]);
     await session.save();
     const { revisions, journal } = await contentsOf(store, world.id);
-    expect(revisions).toHaveLength(1 + limits.manualSavesPerWorld + limits.checkpointsPerWorld);
-    expect(revisions[0].info.name).toBe('Keep me');
-    expect(journal.trimmedTo).toBe(revisions.at(-2).info.position);
-    expect(journal.chunks.length).toBeLessThan(3);
+    const saves = revisions.map(({ info }) => info).filter(({ recording }) => !recording);
+    // The save from which the next recording will start stays too, with under a minute of journal.
+    const start = saves.find(({ revision }) => revision === saves.at(-1).unrecordedFrom) ?? saves.at(-2);
+    const counted = saves.filter((info) => info !== start || saves.slice(-10).includes(info));
+    expect(counted).toHaveLength(1 + limits.manualSavesPerWorld + limits.checkpointsPerWorld);
+    expect(counted[0].name).toBe('Keep me');
+    expect(journal.trimmedTo).toBe(start.position);
+    expect(saves.at(-1).position - journal.trimmedTo).toBeLessThan(60 * 20);
   });
 
   test('an export is of the latest stored tick, and imports as a world in which namesakes get their characters', async () => {

@@ -164,11 +164,11 @@ describe('a spectator', () => {
     await expect.poll(() => player.session.status.spectators).toBeUndefined();
   });
 
-  test('is let in only as the game says, and only to the present', async () => {
+  test('is let in only as the game says', async () => {
     const outsider = await guest(server.url);
     const { owner, friend, id } = await friends('lounge');
     expect(await codeOf(outsider.watch(id))).toBe('forbidden');
-    await expect(friend.watch(id, { tick: 0 })).rejects.toThrow('a past tick cannot be watched');
+    expect(await codeOf(outsider.watch(id, { tick: 0 }))).toBe('forbidden');
     const watcher = await kept(friend.watch(id));
     expect(await friend.session.request('say')).toBe(1);
     await owner.removeMember(id, friend.playerId);

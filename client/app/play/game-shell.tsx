@@ -6,6 +6,7 @@ import { stopSounds } from '../../ui/sound.ts';
 import { hasDialog, showDialog } from '../parts/dialogs.tsx';
 import { toast, toastFailure } from '../parts/toasts.tsx';
 import { owns } from '../player/identity.ts';
+import { navigate } from '../route.ts';
 import { latest } from '../saves/worlds.ts';
 import { client } from '../server.ts';
 import { Banners } from './banners.tsx';
@@ -41,6 +42,7 @@ export function GameShell({ visit }: VisitProps) {
       covered,
       retry: () => visit.retryFromCheckpoint(),
       retryPoint: async () => (await client.history(visit.world.id)).find(({ retry }) => retry)?.name,
+      watchFall: () => navigate(`history/${visit.world.id}/fall`),
       quit: () => (canSaveAndQuit(visit) ? showDialog(<QuitDialog visit={visit} />) : visit.quit()),
       findAnother: () => void findAnother(visit),
       toast,

@@ -20,8 +20,8 @@ import { useTask } from '../parts/tasks.ts';
 import { toast, toastFailure } from '../parts/toasts.tsx';
 import { isStrangerIn } from '../player/identity.ts';
 import { SettingsDialog } from '../player/settings-dialog.tsx';
+import { navigate } from '../route.ts';
 import { ExportDialog } from '../saves/export-dialog.tsx';
-import { HistoryDialog } from '../saves/history-dialog.tsx';
 import { findAnother } from './find-another.ts';
 import { canSaveAndQuit, friendsIn, QuitDialog } from './quit-dialog.tsx';
 import type { VisitProps } from './visit.ts';
@@ -82,11 +82,11 @@ export function MenuDialog({ visit }: VisitProps) {
       <div class="menu-items">
         {may.includes('pause') && <Button icon={Pause} label="Pause" onClick={pause} />}
         {may.includes('save') && item(Bookmark, 'Named save', <NamedSaveDialog visit={visit} />)}
-        {item(
-          RotateCcwClock,
-          'History',
-          <HistoryDialog world={visit.world} liveTick={() => visit.session.view.tick} />,
-        )}
+        <Button
+          icon={RotateCcwClock}
+          label="History"
+          onClick={() => navigate(`history/${visit.world.id}/playing`)}
+        />
         {may.includes('export') && item(Download, 'Export', <ExportDialog world={visit.world} />)}
         {item(Gamepad2, 'Controls', <ControlsDialog visit={visit} />)}
         {item(Settings, 'Settings', <SettingsDialog inGame />)}

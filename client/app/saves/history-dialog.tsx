@@ -1,4 +1,4 @@
-import { Bookmark, Clock, Flag, LifeBuoy, RotateCcw, Save, Trash2 } from 'lucide-static';
+import { Bookmark, Clock, Eye, Flag, LifeBuoy, RotateCcw, Save, Trash2 } from 'lucide-static';
 import { formatPlayClock } from '../../../shared/protocol/play-clock.ts';
 import { secondsToTicks, TICKS_PER_SECOND } from '../../../shared/protocol/time.ts';
 import type { HistoryEntry, RevisionKind } from '../../net/index.ts';
@@ -9,7 +9,8 @@ import { ActionDialog, closeDialog, showDialog } from '../parts/dialogs.tsx';
 import { Problem } from '../parts/fields.tsx';
 import { useLoaded, useTask } from '../parts/tasks.ts';
 import { owns } from '../player/identity.ts';
-import { client } from '../server.ts';
+import { navigate } from '../route.ts';
+import { client, findGame } from '../server.ts';
 import { describe, formatMoment, formatPlaytime } from './wording.ts';
 import type { WorldProps } from './world-dialogs.tsx';
 import { latest, refreshWorld } from './worlds.ts';
@@ -17,7 +18,7 @@ import { latest, refreshWorld } from './worlds.ts';
 /** An undo that would take back more play than this asks first, as a rollback does. */
 const UNASKED_UNDO_TICKS = secondsToTicks(30);
 
-const KINDS = {
+export const SAVE_KINDS = {
   automatic: { icon: Clock, label: 'Autosave' },
   manual: { icon: Save, label: 'Save' },
   named: { icon: Bookmark, label: 'Named save' },
@@ -26,7 +27,7 @@ const KINDS = {
   kept: { icon: LifeBuoy, label: 'Kept after a fault' },
 } satisfies Record<RevisionKind, object>;
 
-const titleOf = (entry: HistoryEntry) => entry.name ?? KINDS[entry.kind].label;
+const titleOf = (entry: HistoryEntry) => entry.name ?? SAVE_KINDS[entry.kind].label;
 
 interface EntryProps extends WorldProps {
   entry: HistoryEntry;
@@ -68,7 +69,7 @@ function EntryFacts({ world, entry }: WorldProps & { entry: HistoryEntry }) {
   ];
   return (
     <>
-      <Icon svg={KINDS[entry.kind].icon} />
+      <Icon svg={SAVE_KINDS[entry.kind].icon} />
       <div class="list-text">
         <bdi class="name">{titleOf(entry)}</bdi>{' '}
         <span class="muted moment">
@@ -85,27 +86,45 @@ function EntryFacts({ world, entry }: WorldProps & { entry: HistoryEntry }) {
   );
 }
 
-/** `liveTick` tells how far a running world is ahead of its newest save. */
-export function HistoryDialog({ world, liveTick }: WorldProps & { liveTick?: () => number }) {
+interface HistoryProps extends WorldProps {
+  /** How far a running world is, which is past its newest save. */
+  liveTick?(): number;
+  /** By default, it opens the timeline at that save. */
+  onWatch?(entry: HistoryEntry): void;
+  /** A save was deleted, or the world was rolled back. */
+  onChange?(): void;
+}
+
+/** Every save as a list. It works also where the timeline cannot, as for a world that does not load. */
+export function HistoryDialog({
+  world,
+  liveTick,
+  onWatch = ({ revision }) => navigate(`history/${world.id}/${revision}`),
+  onChange,
+}: HistoryProps) {
   const history = useLoaded(async () => {
     const [entries] = await Promise.all([client.history(world.id), refreshWorld(world.id)]);
     return entries;
   });
+  const changed = () => {
+    history.reload();
+    onChange?.();
+  };
   const undoing = useTask();
   const entries = history.value ?? [];
   const lastRollback = entries.find(({ undo }) => undo !== undefined);
   const beforeRollback = entries.find(({ revision }) => revision === lastRollback?.undo);
   const ticksSince = ({ tick }: HistoryEntry) => (liveTick?.() ?? latest(world).tick) - tick;
   const askToRollBack = (entry: HistoryEntry, lostTicks = ticksSince(entry)) =>
-    showDialog(<RollbackDialog world={world} entry={entry} lostTicks={lostTicks} onDone={history.reload} />);
+    showDialog(<RollbackDialog world={world} entry={entry} lostTicks={lostTicks} onDone={changed} />);
   const undo = (rollback: HistoryEntry, before: HistoryEntry) => {
     if (ticksSince(rollback) > UNASKED_UNDO_TICKS) return askToRollBack(before, ticksSince(rollback));
-    undoing.run(() => client.rollback(world.id, before.revision).then(history.reload));
+    undoing.run(() => client.rollback(world.id, before.revision).then(changed));
   };
   const askToDelete = (entry: HistoryEntry) =>
-    showDialog(<DeleteSaveDialog world={world} entry={entry} onDone={history.reload} />);
+    showDialog(<DeleteSaveDialog world={world} entry={entry} onDone={changed} />);
   return (
-    <Dialog title="History" onClose={closeDialog} wide>
+    <Dialog title="Saves" onClose={closeDialog} wide>
       <p class="muted">
         Named saves stay until they are deleted; the others thin out with age.
         {owns(world)
@@ -139,6 +158,9 @@ export function HistoryDialog({ world, liveTick }: WorldProps & { liveTick?: () 
                 label="Delete"
                 onClick={() => askToDelete(entry)}
               />
+            )}
+            {findGame(world.game) && (
+              <Button look="small quiet square" icon={Eye} label="Watch" onClick={() => onWatch(entry)} />
             )}
             {owns(world) && <Button look="small" label="Roll back" onClick={() => askToRollBack(entry)} />}
           </li>

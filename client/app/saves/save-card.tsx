@@ -71,7 +71,14 @@ export function SaveCard({ world }: { world: WorldInfo }) {
         <p class="callout">This game is played on a page of its own.</p>
       )}
       <div class="save-tools">
-        <Tool icon={RotateCcwClock} label="History" opens={<HistoryDialog world={world} />} />
+        <Button
+          look="quiet"
+          icon={RotateCcwClock}
+          label="History"
+          onClick={() =>
+            game ? navigate(`history/${world.id}`) : showDialog(<HistoryDialog world={world} />)
+          }
+        />
         <Tool icon={Users} label="Members" opens={<MembersDialog world={world} />} />
         {world.may.includes('export') && (
           <Tool icon={Download} label="Export" opens={<ExportDialog world={world} />} />

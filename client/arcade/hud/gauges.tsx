@@ -29,7 +29,7 @@ export const Money = ({ coins }: { coins: number }) => (
   </span>
 );
 
-export function Clock({ moment: { view } }: { moment: Moment }) {
+export function Clock({ moment: { view } }: { moment: Pick<Moment, 'view'> }) {
   const { level, phase, endTick } = view.clock;
   const seconds = phase === 'shop' || phase === 'countdown' ? LEVEL_SECONDS : secondsUntil(view, endTick);
   return (
@@ -98,7 +98,11 @@ export function standings({ players, clock }: ArcadeView) {
     .sort((a, b) => b.total - a.total);
 }
 
-export function Scoreboard({ moment: { view, character } }: { moment: Moment }) {
+export function Scoreboard({
+  moment: { view, character },
+}: {
+  moment: { view: ArcadeView; character?: string };
+}) {
   return (
     <ol class="arcade-scores" aria-label="Scores">
       {standings(view).map(({ id, ship, total }) => (

@@ -149,6 +149,11 @@ export function EndPanel(props: Props) {
               {hasWon ? 'Play' : 'Try'} on {other}
             </button>
           )}
+          {phase === 'lost' && (
+            <button type="button" class="button" onClick={shell.watchFall}>
+              Watch how it fell
+            </button>
+          )}
           <button type="button" class="button quiet" onClick={() => shell.quit()}>
             Leave
           </button>

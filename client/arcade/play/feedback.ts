@@ -3,7 +3,7 @@ import { FIELD } from '../../../shared/arcade/content.ts';
 import type { Point } from '../../../shared/arcade/movement.ts';
 import { playSound, type Sound } from '../../ui/sound.ts';
 import { colourOf, enemyLooks, HURT, powerUpLooks } from '../art/looks.ts';
-import { type ArcadeSession, ownShip, secondsUntil } from '../session.ts';
+import { type ShownSession, secondsUntil } from '../session.ts';
 import { middleOf } from './figure.ts';
 import { powerUpSounds, sounds } from './sounds.ts';
 import type { Sparks } from './sparks.ts';
@@ -21,7 +21,7 @@ export class Feedback {
   #appeared = new Map<string, boolean>();
 
   constructor(
-    private readonly session: ArcadeSession,
+    private readonly session: ShownSession,
     private readonly sparks: Sparks,
   ) {}
 
@@ -108,8 +108,8 @@ export class Feedback {
       if (phase === 'shop' || phase === 'won') this.#celebrate();
     }
     // On arriving and at each start, show the player which ship is theirs.
-    if (this.#phase === '' || (phase === 'countdown' && this.#phase !== phase)) {
-      const ship = ownShip(this.session);
+    const ship = view.players.get(this.session.character ?? '');
+    if (ship && (this.#phase === '' || (phase === 'countdown' && this.#phase !== phase))) {
       this.sparks.wave(middleOf(ship), colourOf(ship.colour), 320, 36, 1200);
     }
     this.#phase = phase;

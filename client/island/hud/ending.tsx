@@ -94,6 +94,11 @@ export function Ending({ play }: PlayProps) {
             {won ? 'Go on in endless mode' : `Retry from ${back}`}
           </button>
         )}
+        {!won && (
+          <button type="button" class="button" onClick={shell.watchFall}>
+            Watch how it fell
+          </button>
+        )}
         <button type="button" class="button" onClick={shell.quit}>
           Leave
         </button>

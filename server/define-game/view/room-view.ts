@@ -42,6 +42,13 @@ export class RoomView {
     return this.room.broadcastPatch();
   }
 
+  /** The whole state for a client that has had another view until now, with its own part. */
+  firstStateFor(client: Client): Uint8Array {
+    out.rewind(0);
+    this.#ownEncoderOf(client)?.writeChanges();
+    return this.#fullStateFor(client);
+  }
+
   #sendPatches(): boolean {
     out.begin(Protocol.ROOM_STATE_PATCH);
     this.#public.writeChanges();

@@ -38,7 +38,7 @@ export function regroup(world: World): void {
   }
 }
 
-function finishLevel(world: World): void {
+function finishLevel(world: World, context: ArcadeContext): void {
   // Whoever flew in the level is paid, even if they were wrecked or have left.
   for (const ship of world.players.filter(({ present, score }) => present || score > 0)) {
     const before = ship.coins;
@@ -48,7 +48,8 @@ function finishLevel(world: World): void {
   }
   regroup(world);
   const isLast = world.level === levels.length;
-  if (!isLast) world.level++;
+  if (isLast) context.mark('Victory', 'victory');
+  else world.level++;
   enter(world, isLast ? 'won' : 'shop', isLast ? 0 : SHOP_SECONDS);
 }
 
@@ -75,8 +76,10 @@ function play(world: World, context: ArcadeContext): void {
   reviveFriends(world, context);
   score(world);
   spawn(world);
-  if (!world.players.some(isFlying)) world.phase = 'lost';
-  else if (world.ticksLeft === 0) finishLevel(world);
+  if (!world.players.some(isFlying)) {
+    world.phase = 'lost';
+    context.mark(`Wrecked in level ${world.level}`, 'defeat');
+  } else if (world.ticksLeft === 0) finishLevel(world, context);
 }
 
 export function step(world: World, context: ArcadeContext): void {

@@ -82,6 +82,7 @@ export function passTime(world: World, context: IslandContext): void {
   if (began) context.emit({ type: 'phase', phase, day });
   if (began && phase === 'dawn') beginDawn(world, context);
   if (began && phase === 'dusk') beginDusk(world);
+  if (began && phase === 'night') context.mark(`Wave of night ${day}`, 'wave');
   // The first tick is a point to retry from too, or a defeat in the first night would have none.
   if (tick === 1 && !world.scenario)
     context.checkpoint(phase === 'dawn' ? `Dawn of day ${day}` : `Day ${day}`);

@@ -8,6 +8,8 @@ import type { Enemy, World } from '../world.ts';
 export function endGame(world: World, context: IslandContext, outcome: 'won' | 'lost'): void {
   world.outcome = outcome;
   context.emit({ type: 'outcome', outcome });
+  if (outcome === 'won') context.mark('Victory', 'victory');
+  else context.mark('The crystal fell', 'defeat');
   if (!hasNoOwner(world)) return;
   // Nobody can retry or delete such an island, so it ends by itself, once its players have had time to talk.
   context.setOpen(false);

@@ -1,0 +1,43 @@
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import pLimit from 'p-limit';
+
+/** Live rooms wait for at most one slice before their timers and sockets are served. */
+const SLICE_MS = 3;
+/** The share of the main thread that all of a process's replays have together. */
+const SHARE = 0.25;
+/** What they can save up, so that a seek runs at full speed unless others have just used the share. */
+const MOST_SAVED_MS = 500;
+
+/** Gives replays the main thread in turns, and slows them all down when they ask for more than their share. */
+export class ReplayBudget {
+  readonly #oneAtATime = pLimit(1);
+  #savedMs = MOST_SAVED_MS;
+  #countedAt = performance.now();
+
+  /** Runs work that cannot be divided. It must not wait for the store, because every other replay waits for it. */
+  spend<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    return this.#oneAtATime(async () => {
+      const now = performance.now();
+      this.#savedMs = Math.min(MOST_SAVED_MS, this.#savedMs + (now - this.#countedAt) * SHARE);
+      this.#countedAt = now;
+      await (this.#savedMs < 0 ? sleep(-this.#savedMs / SHARE) : setImmediate());
+      const started = performance.now();
+      try {
+        return await work();
+      } finally {
+        this.#savedMs -= performance.now() - started;
+      }
+    });
+  }
+
+  /** Calls `step` for as long as `isWanted` holds, a slice at a time. */
+  async repeat(isWanted: () => boolean, step: () => void): Promise<void> {
+    while (isWanted()) {
+      await this.spend(() => {
+        const end = performance.now() + SLICE_MS;
+        do step();
+        while (isWanted() && performance.now() < end);
+      });
+    }
+  }
+}
