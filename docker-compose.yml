@@ -88,7 +88,12 @@ services:
       timeout: 2s
 
 networks:
+  # Without IPv6 here, Docker relays every IPv6 player from one address, and they all share its quota.
   front:
+    enable_ipv6: true
+    ipam:
+      config:
+        - subnet: fd74:6964:656b::/64
   # Only the servers can reach Redis, so it needs no password.
   store:
     internal: true
