@@ -226,9 +226,9 @@ export async function changeWorld(
   return record;
 }
 
-/** The worlds that a filter picks, or all of them, the last saved first. */
+/** The worlds that a filter picks, or all of them, the last saved first. A filter leaves out a shard that is away. */
 export async function listWorlds(store: Store, filter?: WorldFilter): Promise<StoredWorld[]> {
-  const ids = await store.listWorldIds(filter);
+  const ids = await store.listWorldIds(filter, { partial: filter !== undefined });
   const worlds: StoredWorld[] = [];
   for (let start = 0; start < ids.length; start += READS_AT_ONCE) {
     const batch = await Promise.all(ids.slice(start, start + READS_AT_ONCE).map((id) => store.getWorld(id)));

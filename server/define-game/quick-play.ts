@@ -134,7 +134,10 @@ export class QuickPlay {
   /** Throws if the player may not enter one more open world. */
   async requireRoomFor({ id, unlimited }: Player): Promise<void> {
     const most = limits.openWorldsPerPlayer;
-    if (!unlimited && (await this.#store.listWorldIds({ tag: seatTags.player(id) })).length >= most)
+    if (
+      !unlimited &&
+      (await this.#store.listWorldIds({ tag: seatTags.player(id) }, { partial: true })).length >= most
+    )
       throw new TidekeepError('quota', `You are in ${most} open worlds. Finish or leave one first`);
   }
 

@@ -77,7 +77,7 @@ export function openRoutes(host: Host, callers: Callers, ops: Ops): Router {
       const { game: gameId, joinable, after } = validate(listing, request.query, 'bad_request', 'query');
       const game = requireOpenGame(games, gameId);
       const tag = (joinable ? seatTags.joinable : seatTags.game)(game.id);
-      const ids = (await store.listWorldIds({ tag })).filter((id) => id > after).sort();
+      const ids = (await store.listWorldIds({ tag }, { partial: true })).filter((id) => id > after).sort();
       const now = Date.now();
       const listed: OpenWorldInfo[] = [];
       while (ids.length > 0 && listed.length < limits.openWorldsPerList) {

@@ -7,6 +7,7 @@ import { onTestFinished } from 'vitest';
 export async function startLink(targetPort) {
   const healthy = { isCut: false, swallows: false, delayMs: 0, bytesPerSecond: Infinity, stalled: undefined };
   let state = healthy;
+  let currentPort = targetPort;
   const sockets = new Set();
   /** Connections with a hole in their stream, which nothing can mend. */
   const holed = new Set();
@@ -45,7 +46,7 @@ export async function startLink(targetPort) {
 
   const server = createServer({ noDelay: true }, (client) => {
     if (state.isCut) return client.destroy();
-    const target = connect({ host: '127.0.0.1', port: targetPort, noDelay: true });
+    const target = connect({ host: '127.0.0.1', port: currentPort, noDelay: true });
     forward(client, target, false);
     forward(target, client, true);
   }).listen(0, '127.0.0.1');
@@ -79,6 +80,14 @@ export async function startLink(targetPort) {
     /** Requests still arrive and connections stay open, but nothing comes back. */
     swallowReplies() {
       state = { ...state, swallows: true };
+    },
+    /** New connections lead to another port, as after a change in DNS. Open ones stay as they are. */
+    repoint(port) {
+      currentPort = port;
+    },
+    /** Nothing more passes on the connections that are open now. New ones work. */
+    silenceOpenConnections() {
+      for (const socket of sockets) socket.removeAllListeners('data');
     },
     /** Undoes all of the above, and drops the connections that lost a reply. */
     restore() {

@@ -131,7 +131,7 @@ export async function startReplica(primary, options = {}) {
   return replica;
 }
 
-async function startSentinel(lines) {
+export async function startSentinel(lines) {
   const [port, folder] = [await freePort(), scratchFolder()];
   const file = join(folder, 'sentinel.conf');
   writeFileSync(file, [`bind ${HOST}`, `port ${port}`, `dir ${folder}`, ...lines, ''].join('\n'));

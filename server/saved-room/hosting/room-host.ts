@@ -102,7 +102,10 @@ export class RoomHost {
   }
 
   async worldIdOf(roomId: string): Promise<string | undefined> {
-    return (await this.core.store.listWorldIds({ tag: roomIdTag(roomId) }))[0];
+    const find = async (partial: boolean) =>
+      (await this.core.store.listWorldIds({ tag: roomIdTag(roomId) }, { partial }))[0];
+    // Any shard can show that the room exists, but it takes all of them to show that it has ended.
+    return (await find(true)) ?? find(false);
   }
 
   /** Where a room is live, after resuming it here if it was nowhere. Nothing, if it has ended. */

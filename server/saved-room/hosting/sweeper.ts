@@ -56,7 +56,7 @@ export class Sweeper {
   async #sweep(): Promise<void> {
     const { core, failed } = this.host;
     const lists = this.roomNames().map((name) =>
-      core.store.listWorldIds({ tag: runningTag(gameOfRoom(name)) }),
+      core.store.listWorldIds({ tag: runningTag(gameOfRoom(name)) }, { partial: true }),
     );
     const ids = (await Promise.all(lists)).flat().filter((id) => !core.leases.has(id) && !failed.has(id));
     // Each process goes through them in an order of its own, so that they share them out.

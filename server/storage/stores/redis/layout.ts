@@ -7,6 +7,7 @@ import { HEARTBEAT_MS, LEASE_MS } from '../../../../shared/protocol/time.ts';
 import { checkLayout } from '../layout.ts';
 import { unavailable } from './errors.ts';
 import { type Partition, slotOf, spreadPartitions, wholeStore } from './keys.ts';
+import { checkRights } from './rights.ts';
 import type { Router } from './router.ts';
 import { run } from './scripts.ts';
 import { MARK_PARTITIONS, type Tables } from './tables.ts';
@@ -38,6 +39,7 @@ async function openWhole(router: Router, mustExist: boolean): Promise<void> {
       redis.exists(players, positions, OLD_KEYS.positions),
     ));
     if (mustExist && isEmpty) throw noStore(place);
+    await checkRights(router, whole);
     return upgradeLayout(router);
   }
   if (version !== '1') return checkLayout(place, Number(version), LAYOUT_VERSION);
