@@ -107,6 +107,11 @@ export class Loop {
     return used.length > 0 && used.every(({ commits }) => commits.isWaiting);
   }
 
+  /** True while a store that is all one shard fails or is slow. One with several may still take other worlds. */
+  get isStoreDown(): boolean {
+    return this.#shards.get('')?.commits.isWaiting ?? false;
+  }
+
   /** The share of the last second, 0 to 1, for which the process's main thread was busy. */
   get load(): number {
     return Cost.processLoad;

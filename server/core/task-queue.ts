@@ -66,9 +66,8 @@ export class TaskQueue {
     do {
       this.#isWanted = false;
       // A store that is away is reported by the loop, and the next poll makes the same calls again.
-      await this.#storeOutcomes()
-        .then(() => this.#claim())
-        .catch(() => {});
+      await this.#storeOutcomes();
+      await this.#claim().catch(() => {});
     } while (this.#isWanted);
     this.#polling = undefined;
   }
@@ -80,6 +79,13 @@ export class TaskQueue {
       ({ outcome, renewedAt }) => outcome || Math.abs(now - renewedAt) >= RENEW_MS,
     );
     if (changed.length === 0) return;
+    // If they fail together, each is tried alone, so that a shard which is away holds up only its own tasks.
+    await this.#storeChanges(changed, now).catch(() =>
+      Promise.allSettled(changed.map((each) => this.#storeChanges([each], now))),
+    );
+  }
+
+  async #storeChanges(changed: Claimed[], now: number): Promise<void> {
     const done = changed.filter(({ outcome }) => outcome);
     await this.store.changeTasks(
       changed.map(({ task, claim, outcome }) => ({

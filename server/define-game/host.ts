@@ -161,7 +161,7 @@ export class Host extends EventEmitter<HostEvents> {
 
   async requireReady(): Promise<void> {
     if (this.draining) throw new TidekeepError('moving', 'The server is stopping');
-    if (this.core.loop.waitingForStore)
+    if (this.core.loop.isStoreDown)
       throw new TidekeepError('store_unavailable', 'The store is not taking ticks');
     await this.store.listProcesses();
   }

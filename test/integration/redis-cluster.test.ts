@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { TaskQueue } from '../../server/core/task-queue.ts';
 import { openStore } from '../../server/storage/stores/open-store.ts';
 import { partitionIndex, spreadPartitions } from '../../server/storage/stores/redis/keys.ts';
 import { enter, serveLedger, ticksPass } from '../support/ledger.ts';
@@ -17,7 +18,7 @@ async function worldOn(shard, owner) {
   for (;;) {
     const world = await owner
       .createWorld({ game: 'ledger' })
-      .catch((error) => expect(error.code).toBe('store_unavailable'));
+      .catch((error) => void expect(error.code).toBe('store_unavailable'));
     if (world && shardOf(world.id) === shard) return world;
   }
 }
@@ -65,7 +66,8 @@ test('play goes on through a resharding, and a shard that is away pauses only it
   const second = await serveLedger({ store: url });
   const friend = await guest(second.url, 'Friend', { adminToken: ADMIN_TOKEN });
   expect((await enter(friend, worlds[2])).room.roomId).toBe(roomIds[2]);
-  await ticksPass(await enter(friend, await worldOn(1, friend)));
+  const own = await enter(friend, await worldOn(1, friend));
+  await ticksPass(own);
   expect((await owner.listWorlds()).map(({ id }) => id)).toContain(worlds[2].id);
   for (const server of [first, second]) expect((await fetch(`${server.url}/readyz`)).status).toBe(200);
   await Promise.all(sessions.slice(1).map((session) => ticksPass(session)));
@@ -75,6 +77,11 @@ test('play goes on through a resharding, and a shard that is away pauses only it
   nodes[0].process.signal('SIGCONT');
   await ticksPass(sessions[0]);
   expect(sessions.map(({ room }) => room.roomId)).toEqual(roomIds);
+
+  // Even with its only world paused, a server could take others.
+  nodes[1].process.signal('SIGSTOP');
+  await expect.poll(() => own.status.waitingForStore).toBe(true);
+  expect((await fetch(`${second.url}/readyz`)).status).toBe(200);
 });
 
 test('players and tasks outlast any one shard, and the number of partitions is fixed', async () => {
@@ -99,6 +106,24 @@ test('players and tasks outlast any one shard, and the number of partitions is f
   await expect.poll(() => store.readTasks('effect')).toHaveLength(ids.length - claimed.length);
   await nodes[1].process.stop('SIGKILL');
   expect((await (await openForTest(url)).getPlayer('ann')).name).toBe('Renamed');
+
+  // The outcome of the first task cannot be stored, and the second runs all the same.
+  const wakeUpOn = (shard) => ({
+    kind: 'wake',
+    id: ids.find((id) => partitionIndex(id, 6) >> 1 === shard),
+    dueAt: 1,
+    data: '',
+  });
+  const ran = [];
+  const queue = new TaskQueue(store, 'wake', 2, async ({ id }) => {
+    if (ran.push(id) > 1) return;
+    await nodes[0].process.stop('SIGKILL');
+    setTimeout(() => store.changeTasks([wakeUpOn(2)]), 100);
+  });
+  onTestFinished(() => queue.stop());
+  await store.changeTasks([wakeUpOn(0)]);
+  await expect.poll(() => ran).toEqual([wakeUpOn(0).id, wakeUpOn(2).id]);
+  await expect.poll(() => store.readTasks('wake', [wakeUpOn(2).id])).toEqual([]);
 });
 
 test('no seen tick is lost when a primary of a Cluster is killed while its replica lags', async () => {

@@ -6,7 +6,7 @@ import { atEnd } from './clean-up.ts';
 import { replicasOf, until } from './redis-nodes.ts';
 import { ADMIN_TOKEN, serve } from './serve.ts';
 
-const LEDGER = fileURLToPath(new URL('./ledger-game.mjs', import.meta.url));
+export const LEDGER = fileURLToPath(new URL('./ledger-game.mjs', import.meta.url));
 const BUY_MS = 200;
 
 function seeded(seed) {

@@ -86,7 +86,7 @@ export class RoomHost {
   }
 
   async reserveUnique(id: string): Promise<Lease> {
-    if (this.core.loop.waitingForStore)
+    if (this.core.loop.isStoreDown)
       throw new TidekeepError('store_unavailable', 'The store is not answering');
     const lease = await this.core.reserveUnique(id);
     if (!lease) throw stopping();

@@ -22,6 +22,8 @@ function keysUnder(prefix: string) {
     processes: `${prefix}processes`,
     /** Set: the processes that were subscribed to their own channel at their last heartbeat. */
     connected: `${prefix}connected`,
+    /** Is set only so that the replicas have a write to confirm. */
+    touched: `${prefix}touched`,
     /** Hash: record, members (its index keys), head, headPosition, trimmedTo, owner and process. */
     world: `${prefix}w:`,
     /** Stream: chunks, with their `to` as id. */

@@ -6,6 +6,7 @@ import { TidekeepError } from '../../../../shared/protocol/errors.ts';
 import { HEARTBEAT_MS, LEASE_MS } from '../../../../shared/protocol/time.ts';
 import { checkLayout } from '../layout.ts';
 import { unavailable } from './errors.ts';
+import { gather } from './gather.ts';
 import { type Partition, slotOf, spreadPartitions, wholeStore } from './keys.ts';
 import { checkRights } from './rights.ts';
 import type { Router } from './router.ts';
@@ -30,7 +31,7 @@ async function openWhole(router: Router, mustExist: boolean): Promise<void> {
   const { place } = router.topology.settings;
   const whole = wholeStore();
   router.partitions = [whole];
-  await router.topology.follow([whole.slot]);
+  await router.topology.follow([whole]);
   const readVersion = () => router.send(whole, (redis) => redis.get(LAYOUT_KEY));
   const version = await readVersion();
   if (version === null) {
@@ -77,8 +78,8 @@ export async function upgradeLayout(router: Router): Promise<void> {
 
 async function openCluster(router: Router, tables: Tables, mustExist: boolean): Promise<void> {
   const { place, partitions: wanted } = router.topology.settings;
-  const [markSlots, single] = [MARK_PARTITIONS.map(({ slot }) => slot), { slot: slotOf(LAYOUT_KEY) }];
-  await router.topology.follow([...markSlots, single.slot]);
+  const single = { ...wholeStore(), slot: slotOf(LAYOUT_KEY) };
+  await router.topology.follow([...MARK_PARTITIONS, single]);
   let mark = await tables.get('marks', 'layout');
   if (!mark) {
     if (await router.send(single, (redis) => redis.exists(LAYOUT_KEY)))
@@ -87,6 +88,7 @@ async function openCluster(router: Router, tables: Tables, mustExist: boolean): 
         'holds the keys of a store that was not a Cluster. Move it with backup and restore',
       );
     if (mustExist) throw noStore(place);
+    await gather(MARK_PARTITIONS.map((partition) => checkRights(router, partition)));
     await tables.set('marks', 'layout', `${LAYOUT_VERSION} ${wanted ?? DEFAULT_PARTITIONS}`, null);
     mark = await tables.get('marks', 'layout');
   }
@@ -98,5 +100,5 @@ async function openCluster(router: Router, tables: Tables, mustExist: boolean): 
       `has ${count} partitions. To change that, restore a backup into an empty Cluster`,
     );
   router.partitions = spreadPartitions(count);
-  await router.topology.follow([...markSlots, ...router.partitions.map(({ slot }) => slot)]);
+  await router.topology.follow([...router.partitions, ...MARK_PARTITIONS]);
 }

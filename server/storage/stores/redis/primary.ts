@@ -17,6 +17,7 @@ export interface PrimarySettings extends LinkSettings, RedisUrl {
 
 export interface PrimaryHooks {
   vouch(primary: Primary, withinMs: number): Promise<boolean>;
+  touch(primary: Primary): void;
   /** It has connected, or has connected again. */
   onReady(): void;
   onHealth(): void;
@@ -72,6 +73,11 @@ export class Primary {
     return this.replication?.isLagging && !this.replication.refusal ? this.write(send) : this.link.call(send);
   }
 
+  /** Finds a lost replica while nothing is being written, so that the next write need not wait for it. */
+  checkReplicas(): void {
+    if (!this.isTroubled) this.replication?.confirm().catch(() => {});
+  }
+
   async info(...sections: string[]): Promise<Info> {
     return parseInfo(await this.link.call((redis) => redis.info(...sections)));
   }
@@ -99,6 +105,7 @@ export class Primary {
       {
         replicas,
         vouch: (withinMs) => this.hooks.vouch(this, withinMs),
+        touch: () => this.hooks.touch(this),
         onChange: this.hooks.onHealth,
       },
       info,

@@ -26,6 +26,8 @@ export interface ReplicationHooks {
    * have not, its replica may be silent because it is being promoted, and what the primary took alone would be lost.
    */
   vouch(withinMs: number): Promise<boolean>;
+  /** Sends a write that means nothing. */
+  touch(): void;
   onChange(): void;
 }
 
@@ -107,7 +109,10 @@ export class Replication {
   async #askReplicas(): Promise<void> {
     const count = Math.max(this.inStep.size, this.hooks.replicas ?? 0);
     const waited = this.link.call((redis) => redis.wait(count, WAIT_MS));
-    await Promise.all([waited, this.#readInfo().then((info) => this.#observe(info))]);
+    const [answered] = await Promise.all([waited, this.#readInfo().then((info) => this.#observe(info))]);
+    // From Redis 7.2 on, `WAIT` asks the replicas nothing unless this link has a write that they lack.
+    const [batch] = this.#unconfirmed;
+    if (answered >= count && batch && this.#late(batch).length > 0) this.hooks.touch();
   }
 
   #observe(info: Info): void {

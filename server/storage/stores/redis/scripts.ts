@@ -45,6 +45,8 @@ const scripts = {
     for _, lapsed in ipairs(call('ZRANGEBYSCORE', leases, '-inf', time)) do forget(lapsed) end`,
   ),
 
+  touch: script('frees', `call('SET', KEYS[1], '')`),
+
   retire: script('frees', `${LEASES} forget(ARGV[1])`),
 
   isLive: script('reads', `${LEASES} return isLive(ARGV[1]) and 1 or 0`),

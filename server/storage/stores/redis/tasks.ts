@@ -57,9 +57,9 @@ export class Tasks {
       if (kind === 'effect' && router.isCluster) for (const { id } of tasks) this.#remember(id, partition);
       return tasks;
     };
-    if (!router.isCluster) return claimIn([router.partitionOf(''), most]);
     const claims = (await this.#shares(kind, dueBy, most)).map(claimIn);
-    return (await gather([...claims, Promise.resolve([])])).flat().sort((a, b) => a.dueAt - b.dueAt);
+    const claimed = await (router.isCluster ? gather([...claims, Promise.resolve([])]) : Promise.all(claims));
+    return claimed.flat().sort((a, b) => a.dueAt - b.dueAt);
   }
 
   async read(kind: TaskKind, ids?: string[]): Promise<Task[]> {
@@ -77,7 +77,7 @@ export class Tasks {
   async #shares(kind: TaskKind, dueBy: number, most: number): Promise<[Partition, number][]> {
     const { router } = this;
     const peek = async (partition: Partition) => {
-      if (router.topology.primaryOf(partition.slot)?.isTroubled) return [];
+      if (router.isCluster && router.topology.primaryOf(partition.slot)?.isTroubled) return [];
       const reply = await router.send(partition, (redis) =>
         redis.zrangebyscore(partition.keys.due + kind, '-inf', dueBy, 'WITHSCORES', 'LIMIT', 0, most),
       );

@@ -1,7 +1,9 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gather } from './gather.ts';
+import type { Partition } from './keys.ts';
 import { Primary, type PrimarySettings } from './primary.ts';
+import { run } from './scripts.ts';
 import { type Address, formatAddress } from './url.ts';
 
 const CHECK_MS = 100;
@@ -24,7 +26,7 @@ interface TopologyEvents {
 export abstract class Topology extends EventEmitter<TopologyEvents> {
   #primaries = new Map<string, Primary>();
   #bySlot = new Map<number, Primary>();
-  #slots: number[] = [];
+  #partitions: Partition[] = [];
   #timer: NodeJS.Timeout | undefined;
   #lookup: Promise<void> | undefined;
   protected isClosed = false;
@@ -47,17 +49,18 @@ export abstract class Topology extends EventEmitter<TopologyEvents> {
     return this.#bySlot.get(slot);
   }
 
-  /** Connects to the primaries of these slots, and from now on follows them. Rejects if none answers. */
-  async follow(slots: number[]): Promise<void> {
+  /** Connects to the primaries of these partitions, and from now on follows them. Rejects if none answers. */
+  async follow(partitions: Partition[]): Promise<void> {
     clearInterval(this.#timer);
     await this.#lookup;
-    this.#slots = slots;
+    this.#partitions = partitions;
     await this.#update();
     await gather(this.primaries.map(({ link }) => link.opened));
     let checks = 0;
     this.#timer = setInterval(() => {
-      const isDue = ++checks % CHECKS_PER_LOOKUP === 0 || this.primaries.some(({ isTroubled }) => isTroubled);
-      if (isDue) void this.lookAgain();
+      const isDue = ++checks % CHECKS_PER_LOOKUP === 0;
+      if (isDue || this.primaries.some(({ isTroubled }) => isTroubled)) void this.lookAgain();
+      if (isDue) for (const primary of this.primaries) primary.checkReplicas();
     }, CHECK_MS).unref();
   }
 
@@ -82,7 +85,7 @@ export abstract class Topology extends EventEmitter<TopologyEvents> {
     const addressOf = await this.locate();
     if (this.isClosed) return;
     const [primaries, bySlot] = [new Map<string, Primary>(), new Map<number, Primary>()];
-    for (const slot of this.#slots) {
+    for (const { slot } of this.#partitions) {
       const address = addressOf(slot);
       if (!address) continue;
       const key = formatAddress(address);
@@ -97,7 +100,7 @@ export abstract class Topology extends EventEmitter<TopologyEvents> {
       for (const primary of added) primary.close();
       return;
     }
-    const hasChanged = this.#slots.some((slot) => bySlot.get(slot) !== this.#bySlot.get(slot));
+    const hasChanged = this.#partitions.some(({ slot }) => bySlot.get(slot) !== this.#bySlot.get(slot));
     for (const [key, primary] of this.#primaries) if (!primaries.has(key)) primary.close();
     [this.#primaries, this.#bySlot] = [primaries, bySlot];
     if (hasChanged) this.emit('connected');
@@ -106,6 +109,10 @@ export abstract class Topology extends EventEmitter<TopologyEvents> {
   #connect(address: Address): Primary {
     return new Primary(address, this.settings, {
       vouch: (primary, withinMs) => this.vouch(primary, withinMs).catch(() => false),
+      touch: (primary) => {
+        const partition = this.#partitions.find(({ slot }) => this.primaryOf(slot) === primary);
+        if (partition) primary.link.call(run('touch', [partition.keys.touched])).catch(() => {});
+      },
       onReady: () => this.emit('connected'),
       onHealth: () => this.emit('health'),
     });
