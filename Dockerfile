@@ -8,7 +8,8 @@ COPY . .
 RUN npm run build
 
 FROM base AS packages
-RUN npm ci --omit=dev --no-audit --no-fund
+# The database clients are optional for the package, and the image has them all.
+RUN npm pkg delete devDependencies peerDependenciesMeta && npm ci --omit=dev --no-audit --no-fund
 
 FROM base
 COPY --from=packages /app/node_modules node_modules

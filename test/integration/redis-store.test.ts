@@ -118,6 +118,7 @@ test("a server's log shows no password, also when Redis stops taking it in mid-g
   await expect.poll(() => server.stderr).toMatch(/the store is away/);
   session.leave();
   await expect.poll(async () => (await operator.acl('LOG'))[0]?.[1]).toBeGreaterThan(8);
+  await expect.poll(() => server.stderr).toMatch(/WRONGPASS/);
   await operator.config('SET', 'requirepass', PASSWORD);
   await expect.poll(() => server.stderr).toMatch(/the store is back/);
   expect(server.stderr).not.toContain(PASSWORD);

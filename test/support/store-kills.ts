@@ -72,7 +72,12 @@ async function allPlay(players) {
 export async function killStore({ target, kills, seed, rooms = 12, lagShare = 0.3, args = [], onRound }) {
   const random = seeded(seed);
   const start = (port) =>
-    serve({ store: target.url, port, env: { TIDEKEEP_GAMES: LEDGER }, args: ['--max-load', '100', ...args] });
+    serve({
+      store: target.url,
+      port,
+      env: { TIDEKEEP_GAMES: LEDGER },
+      args: ['--max-load', '100', '--no-balance', ...args],
+    });
   const servers = [await start(), await start()];
   const urls = servers.map(({ url }) => url);
   const players = [];

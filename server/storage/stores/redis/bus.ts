@@ -1,7 +1,7 @@
 import { EventEmitter } from 'node:events';
 import type { Bus } from '../../bus.ts';
 import { gather } from './gather.ts';
-import { CONNECTED_CHANNEL } from './keys.ts';
+import { BUS_CHANNEL, CONNECTED_CHANNEL } from './keys.ts';
 import type { Leases } from './leases.ts';
 import { Link } from './link.ts';
 import type { Topology } from './topology.ts';
@@ -26,7 +26,7 @@ export class RedisBus implements Bus {
     private readonly topology: Topology,
     private readonly leases: Leases,
   ) {
-    this.#prefix = `tk:bus:${topology.settings.database}:`;
+    this.#prefix = `${BUS_CHANNEL}${topology.settings.database}:`;
     topology.on('connected', () => this.#dial());
     this.#pings = setInterval(() => {
       for (const link of this.#links.values()) link.call((redis) => redis.ping()).catch(() => {});

@@ -1,4 +1,5 @@
 import { TidekeepError } from '../../../../shared/protocol/errors.ts';
+import { PREFIX } from './keys.ts';
 
 export const unavailable = (place: string, what: string): TidekeepError =>
   new TidekeepError('store_unavailable', `Redis at ${place} ${what}`);
@@ -14,8 +15,8 @@ function missingRule(message: string): string | undefined {
   if (!/^NOPERM|ACL failure in script/.test(message)) return undefined;
   const command = /permissions to run the '([\w|]+)'/.exec(message)?.[1];
   if (command) return `+${command}`;
-  if (/permissions to access.* channel/i.test(message)) return '&tk:*';
-  return /permissions to access.* key/i.test(message) ? '~tk:*' : undefined;
+  if (/permissions to access.* channel/i.test(message)) return `&${PREFIX}*`;
+  return /permissions to access.* key/i.test(message) ? `~${PREFIX}*` : undefined;
 }
 
 /** Takes only the message of the driver's error. The error itself carries the command, which may be AUTH. */

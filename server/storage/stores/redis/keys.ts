@@ -1,6 +1,8 @@
 import { crc32 } from 'node:zlib';
 import { Command } from 'ioredis';
 
+/** Every key and channel begins with this. */
+export const PREFIX = 'tk:';
 const SLOTS = 16_384;
 
 export const slotOf = (key: string): number => new Command('get', [key]).getSlot();
@@ -47,11 +49,13 @@ export interface Partition {
   keys: ReturnType<typeof keysUnder>;
 }
 
+export const BUS_CHANNEL = `${PREFIX}bus:`;
+
 /** A process subscribes to this and its id, so that scripts can tell from the count that it is there. */
-export const CONNECTED_CHANNEL = 'tk:c:';
+export const CONNECTED_CHANNEL = `${PREFIX}c:`;
 
 /** Outside a Cluster, one partition holds everything. */
-export const wholeStore = (): Partition => ({ name: '', slot: 0, keys: keysUnder('tk:') });
+export const wholeStore = (): Partition => ({ name: '', slot: 0, keys: keysUnder(PREFIX) });
 
 /**
  * Partitions that lie evenly among the slots, so that shards with equal ranges get equal shares. The tag of each is
@@ -64,7 +68,7 @@ export function spreadPartitions(count: number): Partition[] {
     const place = ((slot + 0.5) * count) / SLOTS;
     const index = Math.floor(place);
     if (partitions[index] || Math.abs(place - index - 0.5) > 0.25) continue;
-    partitions[index] = { name: String(index), slot, keys: keysUnder(`tk:{${tag}}`) };
+    partitions[index] = { name: String(index), slot, keys: keysUnder(`${PREFIX}{${tag}}`) };
     found++;
   }
   return partitions;

@@ -1,11 +1,11 @@
 import { refusedRights } from './errors.ts';
-import type { Partition } from './keys.ts';
+import { BUS_CHANNEL, type Partition } from './keys.ts';
 import type { Router } from './router.ts';
 import { run } from './scripts.ts';
 
 /** Redis checks a command together with its arguments, so each has some that fit. `K` stands for a key. */
 const COMMANDS = [
-  ...['info', 'ping', 'time', 'wait 0 0', 'eval - 0', 'evalsha - 0', 'publish tk:bus: -'],
+  ...['info', 'ping', 'time', 'wait 0 0', 'eval - 0', 'evalsha - 0', `publish ${BUS_CHANNEL} -`],
   ...['get K', 'set K -', 'del K', 'exists K', 'type K', 'rename K K'],
   ...['hget K -', 'hmget K -', 'hgetall K', 'hkeys K', 'hscan K 0', 'hset K - -', 'hdel K -'],
   ...['sadd K -', 'srem K -', 'sismember K -', 'smembers K'],
@@ -25,6 +25,6 @@ export async function checkRights(router: Router, partition: Partition): Promise
   const areAllowed = await router.send(partition, call);
   const missing = commands.filter((_, index) => !areAllowed[index]).map(([name]) => `+${name}`);
   // The check does not tell a refused command from a refused channel, but Redis's own error does.
-  if (missing.includes('+publish')) await router.send(partition, (redis) => redis.publish('tk:bus:', ''));
+  if (missing.includes('+publish')) await router.send(partition, (redis) => redis.publish(BUS_CHANNEL, ''));
   if (missing.length > 0) throw refusedRights(router.topology.settings.place, missing);
 }
