@@ -2,7 +2,11 @@ import type { Delayed, Room, StepContext } from '@colyseus/core';
 import { finishedTimer, isInterval, monotonicNow, useMonotonicTime } from '../../colyseus/clock.ts';
 import { wrap } from '../../colyseus/wrap.ts';
 import type { RoomCode } from '../room-code.ts';
+import { patchAfterStep } from './patch-after-step.ts';
 import { NamedTimers } from './saved-clock.ts';
+
+/** Colyseus's own. */
+const DEFAULT_STEP_MS = 1000 / 60;
 
 /** A timer that `onCreate` set on `this.clock`. A resumed room sets it again, and it is then wound on to here. */
 export interface CreatedTimer {
@@ -58,14 +62,24 @@ export class RoomTime {
         code.guard('setTimeout', Reflect.get(room, method)).apply(room, args),
       );
     });
-    wrap(room, 'setTimestep', (start, step, delay) => {
+    const stepped = patchAfterStep(room);
+    wrap(room, 'setTimestep', (start, step, delay = DEFAULT_STEP_MS) => {
       this.hasTimestep = !!step;
-      start(step && ((deltaTime) => this.isRunning() && step(deltaTime)), delay);
+      const run = (deltaTime: number) => {
+        if (!this.isRunning()) return;
+        step?.(deltaTime);
+        stepped(delay);
+      };
+      start(step && run, delay);
     });
     wrap(room, 'setFixedTimestep', (start, step, ...rest) => {
       this.hasTimestep = true;
-      const counted = (context: StepContext) => step(Object.assign(context, { tick: this.fixedSteps++ }));
-      start((context) => this.isRunning() && counted(context), ...rest);
+      const run = (context: StepContext) => {
+        if (!this.isRunning()) return;
+        step(Object.assign(context, { tick: this.fixedSteps++ }));
+        stepped(context.dtMs);
+      };
+      start(run, ...rest);
     });
   }
 
