@@ -19,16 +19,6 @@ export interface Socket extends EventEmitter {
 
 export type RoomClient = Client & ClientPrivate & { ref: Socket };
 
-/** What a transport puts on a client. Any other field is the room's own. */
-const TRANSPORT_FIELDS = new Set(['id', 'ref', 'state', 'reconnectionToken', 'readyState', '~messages']);
-
-export const isClientPrototype = (prototype: object): boolean =>
-  'enqueueRaw' in prototype && 'sendBytes' in prototype;
-
-/** `sessionId`, and whatever the room has put on it: `auth`, `userData`, `view` or a field of its own. */
-export const savedKeysOf = (client: object): string[] =>
-  Object.keys(client).filter((key) => key[0] !== '_' && !TRANSPORT_FIELDS.has(key));
-
 /** Whether it has answered its admission. Until then Colyseus queues what it is sent, and lets it not reconnect. */
 export const hasAnswered = (client: RoomClient): boolean => client._enqueuedMessages === undefined;
 

@@ -32,12 +32,17 @@ export function privateMembers(): [owner: string, sample: object | undefined, me
     ['Encoder', encoder, ['root', 'discardChanges', 'discardUnreliableChanges']],
     ['Root', encoder.root, names('nextUniqueId refCount changeTrees changes unreliableChanges')],
     ['Schema', state, [VALUES, CHANGES, REF_ID]],
-    ['Schema metadata', Reflect.get(Sample, Reflect.get(Symbol, 'metadata')), ['~__numFields']],
+    [
+      'Schema metadata',
+      Reflect.get(Sample, Reflect.get(Symbol, 'metadata')),
+      ['~__numFields', '~descriptors'],
+    ],
+    ['Schema class', Sample, ['~track']],
     [
       'ChangeTree',
       treeOf(state),
       names(
-        'ref refTarget root parent paused dirtyLow dirtyHigh needsRestage isFullStateOnly isStreamCollection encDescriptor setParent forEach pause untracked',
+        'ref refTarget root parent paused dirtyLow dirtyHigh isNew needsRestage isFullStateOnly isStreamCollection encDescriptor setParent forEach pause untracked',
       ),
     ],
     ['EncodeDescriptor', treeOf(state)?.encDescriptor, ['hasAnyFullStateOnly']],

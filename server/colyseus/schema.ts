@@ -32,6 +32,8 @@ export interface ChangeTree {
   /** A bit for each of a schema's first 32 fields that the next patch holds, and for each of the rest. */
   dirtyLow: number;
   dirtyHigh: number;
+  /** Set until a patch has held it. */
+  isNew: boolean;
   needsRestage: boolean;
   isFullStateOnly: boolean;
   isStreamCollection: boolean;
@@ -96,7 +98,10 @@ const collectionKinds = new Map<unknown, CollectionKind>(
 export const collectionKindOf = (type: unknown): CollectionKind | undefined =>
   collectionKinds.get((type as { COLLECTION_KIND?: number } | undefined)?.COLLECTION_KIND);
 
-type Metadata = Record<number, DeclaredField> & { '~__numFields'?: number };
+type Metadata = Record<number, DeclaredField> & {
+  '~__numFields'?: number;
+  '~descriptors'?: Record<string, PropertyDescriptor>;
+};
 
 const metadataOf = (type: Class): Metadata | undefined =>
   Reflect.get(type, Reflect.get(Symbol, 'metadata')) ?? undefined;
@@ -109,6 +114,14 @@ export function declaredFields(type: Class): DeclaredField[] {
   const length = (metadata?.['~__numFields'] ?? -1) + 1;
   return Array.from({ length }, (_, index) => metadata?.[index] as DeclaredField);
 }
+
+/** The accessors that Colyseus made for a class's fields, by name. */
+export const descriptorsOf = (type: Class): Record<string, PropertyDescriptor | undefined> =>
+  metadataOf(type)?.['~descriptors'] ?? {};
+
+/** Whether a field holds any number as it is given, which a quantized one does not. */
+export const isNumberType = (type: FieldType): boolean =>
+  typeof type === 'string' && /^(number|u?int\d+|float\d+)$/.test(type);
 
 /** Every class that a state of this class can hold, in the order of the numbers by which clients know them. */
 export const classesIn = (state: Class): Class[] => [
@@ -165,8 +178,14 @@ export function skipMapIndexes(map: object, upTo: number): void {
 export const changesUnlisted = (tree: ChangeTree): boolean =>
   tree.paused || tree.isFullStateOnly || tree.isStreamCollection || tree.encDescriptor.hasAnyFullStateOnly;
 
-const pauseListeners = new WeakMap<EncoderRoot, (object: object) => void>();
+const listeners = new WeakMap<EncoderRoot, (object: object) => void>();
 const watchedPrototypes = new WeakSet<object>();
+
+/** Tells whoever watches an object's state of a change that Colyseus does not list. */
+export function reportChange(object: object): void {
+  const root = treeOf(object)?.root;
+  if (root) listeners.get(root)?.(object);
+}
 
 /** `pauseTracking()` and `untracked()` hide changes from the list, so their use is reported in its place. */
 function reportPauses(prototype: ChangeTree): void {
@@ -175,41 +194,41 @@ function reportPauses(prototype: ChangeTree): void {
   for (const name of ['pause', 'untracked'] as const) {
     const original = prototype[name];
     prototype[name] = function (this: ChangeTree, ...args: unknown[]) {
-      if (this.root) pauseListeners.get(this.root)?.(this.ref);
+      reportChange(this.ref);
       return Reflect.apply(original, this, args);
     };
   }
 }
 
-function forEachIn(list: ChangeList, changed: (object: object) => void): void {
-  for (let node = list.next; node; node = node.next) changed(node.changeTree.ref);
+type OnChange = (object: object, fields?: number) => void;
+
+function forEachIn(list: ChangeList, changed: OnChange, knowsFields: boolean): void {
+  for (let node = list.next; node; node = node.next) {
+    const { ref, dirtyLow, dirtyHigh, isNew } = node.changeTree;
+    // One that is new may come from a pool, and have another ref id than it had.
+    changed(ref, knowsFields && dirtyHigh === 0 && !isNew ? dirtyLow : 0);
+  }
 }
 
 /**
  * Reports each changed object of a state just before a patch forgets it, with the bits of its changed fields where
  * those are known. Returns a function that reports those which have changed since the last patch.
  */
-export function watchChanges(
-  encoder: StateEncoder,
-  changed: (object: object, fields?: number) => void,
-): () => void {
+export function watchChanges(encoder: StateEncoder, changed: OnChange): () => void {
   const { root } = encoder;
   reportPauses(Object.getPrototypeOf(treeOf(encoder.state)));
-  pauseListeners.set(root, changed);
+  listeners.set(root, changed);
   wrap(encoder, 'discardChanges', (discard) => {
-    for (let node = root.changes.next; node; node = node.next) {
-      const { ref, dirtyLow, dirtyHigh } = node.changeTree;
-      changed(ref, dirtyHigh === 0 ? dirtyLow : undefined);
-    }
+    forEachIn(root.changes, changed, true);
     discard();
   });
   wrap(encoder, 'discardUnreliableChanges', (discard) => {
-    forEachIn(root.unreliableChanges, changed);
+    forEachIn(root.unreliableChanges, changed, false);
     discard();
   });
   return () => {
-    forEachIn(root.changes, changed);
-    forEachIn(root.unreliableChanges, changed);
+    forEachIn(root.changes, changed, true);
+    forEachIn(root.unreliableChanges, changed, false);
   };
 }
 

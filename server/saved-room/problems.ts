@@ -24,8 +24,12 @@ export class Problems {
 
   constructor(private readonly room: Room) {}
 
+  get isStrict(): boolean {
+    return inDevelopment() || strictRooms.has(this.room.roomName);
+  }
+
   add(message: string): void {
-    if (inDevelopment() || strictRooms.has(this.room.roomName)) this.#found.push(message);
+    if (this.isStrict) this.#found.push(message);
     else logOnce(this.room, 'error', message);
   }
 

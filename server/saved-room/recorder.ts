@@ -65,6 +65,7 @@ export class Recorder {
     this.#autosaveAt = performance.now() + saving.autosaveSeconds * 1000 * (1 - Math.random() / 2);
     contents.refreshClock(this.#tracker.nextMapIndex);
     this.#look(Look.complete);
+    contents.aliases?.watch(contents.fields.values);
   }
 
   /** Has the next turn look at the room. */
@@ -112,6 +113,7 @@ export class Recorder {
     this.#hasWritten = true;
     this.mustWrite = false;
     const bytes = encodeChunk([[after + 1, edits]]);
+    this.#tracker.editsPacked();
     this.#journalBytes += bytes.length;
     return { frames: 1, bytes };
   }
@@ -156,9 +158,11 @@ export class Recorder {
 
   #look(look: Look): unknown[] {
     const { room, contents, code, problems } = this.options;
+    if (look !== Look.usual) contents.fields.listAgain();
     contents.refresh();
     const edits = this.#tracker.look(encoderOf(room), look);
     for (const problem of code.closures.takeProblems()) problems.add(problem);
+    if (look !== Look.usual) for (const problem of contents.aliases?.problems() ?? []) problems.add(problem);
     problems.throwIfAny();
     return edits;
   }

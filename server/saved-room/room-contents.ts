@@ -5,6 +5,7 @@ import { finishedTimer } from '../colyseus/clock.ts';
 import { encoderOf, forgetChanges, inputApiOf, isLockedByRoom, listingOf } from '../colyseus/room.ts';
 import { type Class, isSchemaClass, nextRefIdOf, withRefIds } from '../colyseus/schema.ts';
 import type { Versioned } from '../storage/migrations.ts';
+import { Aliases } from './aliases.ts';
 import { LEFT_OUT } from './graph/cells.ts';
 import { Classes } from './graph/classes.ts';
 import { cellAt, type Graph, type Loose, type Row, rowIn, shapeOf } from './graph/graph.ts';
@@ -40,6 +41,7 @@ const stateClassOf = ({ state }: Room): Class | undefined =>
 export class RoomContents {
   readonly fields: RoomFields;
   readonly layouts: Layouts;
+  readonly aliases: Aliases | undefined;
   /** The room's time, how far `clock.elapsedTime` is behind that, its fixed steps, and the state's next ref id and map index. */
   readonly clock = [0, 0, 0, 0, 0];
   readonly root: Record<string, unknown>;
@@ -83,6 +85,7 @@ export class RoomContents {
       timers: time.created,
     };
     this.layouts.learnClasses(this.fields.refresh(time.named.pending));
+    if (context.problems.isStrict) this.aliases = new Aliases(this.layouts, this.fields.values);
   }
 
   /** The saved parts of the live room. */

@@ -2,12 +2,16 @@
 import type { Room } from '@colyseus/core';
 import { LATE_FIELDS } from '../colyseus/room.ts';
 import { isObject, type Loose, setField } from './graph/graph.ts';
+import { watchNewFields } from './graph/new-fields.ts';
 import type { Problems } from './problems.ts';
 import type { Saving } from './saving-options.ts';
 
 /** What a plugin has from Colyseus, or tells it. */
 const PLUGIN_PARTS = new Set(['room', 'messages', 'order', 'pluginName']);
 const PRIVATE_FIELD = /^\s*(#[\w$]+)\s*(?:=|;|$)/gm;
+
+/** The keys of each room's own fields, until it gains another. A room has dozens of Colyseus's, which are slow to list. */
+const ownKeys = new WeakMap<object, string[]>();
 
 function privateFieldsOf(type: Loose, base: object): string[] {
   if (!type.prototype || type === base) return [];
@@ -36,6 +40,7 @@ export class RoomFields {
   constructor(private readonly options: FieldOptions) {
     const { base, saving } = options;
     this.#skipped = new Set([...base.keys, ...LATE_FIELDS, 'saving', ...saving.unsaved]);
+    watchNewFields(Object.getPrototypeOf(options.room), (room) => ownKeys.delete(room));
     const stray = saving.fields?.find((key) => key !== 'state' && base.keys.includes(key));
     if (stray)
       throw new Error(`saving.fields lists "${stray}", which is Colyseus's own. List only your fields`);
@@ -43,7 +48,13 @@ export class RoomFields {
 
   /** Called when `onCreate` has finished, and again after `onLoad`. */
   noteSetUp(): void {
-    this.#functions = new Map([...this.#own()].filter(([, value]) => typeof value === 'function'));
+    this.listAgain();
+    this.#functions = new Map(this.#own().filter(([, value]) => typeof value === 'function'));
+  }
+
+  /** Has the next refresh list the room's fields again, and so find one that `Object.defineProperty` has added. */
+  listAgain(): void {
+    ownKeys.delete(this.options.room);
   }
 
   /** Names what no look at the room's fields would find. `secrets` are the options that are not stored. */
@@ -108,16 +119,20 @@ export class RoomFields {
     return !shared.has(value) && !(saving.fields && isOwnThing(value));
   }
 
-  *#own(): Generator<[key: string, value: unknown]> {
+  #own(): [key: string, value: unknown][] {
     const room: Loose = this.options.room;
-    for (const key of Object.keys(room)) if (!this.#skipped.has(key)) yield [key, room[key]];
-    if (!room.plugins) return;
-    for (const [name, plugin] of Object.entries<object>(room.plugins)) {
+    const keys = ownKeys.get(room) ?? Object.keys(room).filter((key) => !this.#skipped.has(key));
+    ownKeys.set(room, keys);
+    const own: [string, unknown][] = [];
+    for (const key of keys)
+      if (Object.prototype.propertyIsEnumerable.call(room, key)) own.push([key, room[key]]);
+    for (const [name, plugin] of Object.entries<object>(room.plugins ?? {})) {
       for (const [field, value] of Object.entries(plugin)) {
         const key = `plugins.${name}.${field}`;
         const isSkipped = this.#skipped.has(key) || this.#skipped.has(`plugins.${name}`);
-        if (!isSkipped && !PLUGIN_PARTS.has(field)) yield [key, value];
+        if (!isSkipped && !PLUGIN_PARTS.has(field)) own.push([key, value]);
       }
     }
+    return own;
   }
 }

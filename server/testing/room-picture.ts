@@ -2,7 +2,7 @@
 // no code with saving, so that it can find what saving has missed.
 import { Delayed, matchMaker, Room } from '@colyseus/core';
 import { Schema, StateView } from '@colyseus/schema';
-import { isClientPrototype, savedKeysOf } from '../colyseus/client.ts';
+import { isClientPrototype, savedKeysOf } from '../colyseus/client-fields.ts';
 import { isLockedByRoom, LATE_FIELDS, listingOf } from '../colyseus/room.ts';
 import { type Class, declaredFields } from '../colyseus/schema.ts';
 import { describeAccess } from '../colyseus/view.ts';

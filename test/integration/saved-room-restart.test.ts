@@ -543,6 +543,64 @@ describe('what onCreate sets up', () => {
     expect(await count()).toEqual([2, 2, 2]);
     expect([referee.count, level.name, levels[1].name]).toEqual([2, 'cave', 'beach']);
   });
+
+  class Bank {
+    paid = [];
+  }
+  const bank = new Bank();
+  const START = [1, 2, 3];
+  const uses = {
+    'a list that a handler holds': [
+      (room) => {
+        const { deck } = Object.assign(room, { deck: [1, 2, 3] });
+        return () => deck.pop();
+      },
+      /replaced what onCreate put in this\.deck/,
+    ],
+    'an entry of the state that a handler holds': [
+      (room) => {
+        const dealer = new Player();
+        room.state.players.set('dealer', dealer);
+        return () => dealer.gold++;
+      },
+      /replaced what onCreate put in this\.state/,
+    ],
+    'a service that all rooms share': [
+      (room) => {
+        room.bank = bank;
+        return () => room.bank.paid.push(1);
+      },
+      /this\.bank is shared with other rooms .* List 'bank' in saving\.unsaved/,
+    ],
+    'a constant that a field only starts from': [
+      (room) => {
+        room.deck = START;
+        return () => room.deck.pop();
+      },
+    ],
+  };
+
+  test.each(Object.keys(uses))('%s is named if a load would part it from the room', async (what) => {
+    const [setUp, problem] = uses[what];
+    const camp = await define(
+      class extends Camp {
+        onJoin() {}
+        onCreate() {
+          this.onMessage('use', setUp(this));
+        }
+      },
+    );
+    const ann = await camp.enter('ann');
+    ann.onError(() => {});
+    await camp.restart(ann);
+    await ann.request('use').catch(() => {});
+    await camp
+      .serverOf(ann)
+      ?.save()
+      .catch(() => {});
+    if (problem) await expect.poll(() => camp.said('error')).toMatch(problem);
+    else expect([camp.said('error'), camp.serverOf(ann).deck, START]).toEqual(['', [1, 2], [1, 2, 3]]);
+  });
 });
 
 describe('fields', () => {

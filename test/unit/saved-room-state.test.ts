@@ -266,6 +266,42 @@ describe('the journal', () => {
     expect(spellOut([loaded.state, loaded.log, loaded.cells])).toStrictEqual(spellOut(Object.values(room)));
   });
 
+  test('has the first unsynced field of an unchanged schema at once, however large the state', () => {
+    const state = new State();
+    for (let at = 0; at < 3000; at++) state.units.set(`${at}`, new Unit());
+    const encoder = new Encoder(state);
+    encoder.discardChanges();
+    const saved = journal({ state }, { encoder });
+    for (const at of ['0', '1500', '2999']) {
+      state.units.get(at).grudge = { against: at };
+      saved.write();
+      expect(load(saved.graph(), new State()).state.units.get(at).grudge).toEqual({ against: at });
+    }
+  });
+
+  test("a schema's own accessors send the patches and throw the errors that Colyseus's do", () => {
+    const play = (isSaved, seed) => {
+      const dice = { rng: seed };
+      const Ball = schema({ x: t.number(), spin: t.int8(), name: t.string() }, 'Ball');
+      const state = new Ball();
+      const encoder = new Encoder(state);
+      const { get } = Object.getOwnPropertyDescriptor(Ball.prototype, 'x');
+      if (isSaved) journal({ state }, { encoder });
+      expect(Object.getOwnPropertyDescriptor(Ball.prototype, 'x').get === get).toBe(!isSaved);
+      return Array.from({ length: 40 }, () => {
+        try {
+          state[pick(dice, ['x', 'spin', 'name'])] = pick(dice, [0, -0, 1, 2.5, NaN, 'a', undefined, null]);
+        } catch ({ message }) {
+          return message;
+        }
+        const patch = [...encoder.encode()];
+        encoder.discardChanges();
+        return [patch, state.x, state.spin, state.name];
+      });
+    };
+    seeds((seed) => void expect(play(true, seed)).toStrictEqual(play(false, seed)), 20);
+  });
+
   test("leaves out a deferred field's change until it is due, or its object changes otherwise", () => {
     const [near, far] = [new Point({ x: 0, angle: 0 }), new Point({ x: 0, angle: 0 })];
     const state = new State({ party: new SetSchema([near, far]) });

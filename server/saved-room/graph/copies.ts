@@ -26,8 +26,7 @@ import {
 import type { Layout, Layouts, Obstacle } from './layouts.ts';
 import { diffBytes, diffList, fewDifferences } from './list-diff.ts';
 import { firstIn, MASKED_CELLS } from './masks.ts';
-import { addNumbers, MOST_ROWS } from './number-edits.ts';
-import { RECENT_CELLS, RecentNumbers } from './recent-numbers.ts';
+import { PatchedNumbers } from './patched-numbers.ts';
 
 export interface CopyOptions {
   layouts: Layouts;
@@ -54,8 +53,8 @@ export class Copies {
   edits: unknown[] = [];
   /** Above every number by which a client may know an entry of a map. */
   nextMapIndex = 0;
+  readonly patchedNumbers = new PatchedNumbers((object) => this.#byObject.get(object));
   readonly #byObject = new Map<object, Copy>();
-  readonly #recent = new RecentNumbers();
   readonly #shapes = new Shapes();
   readonly #deferredByShape: number[] = [];
   /** For each layout, the shape that it last needed, and the keys that this is for. */
@@ -108,7 +107,7 @@ export class Copies {
   update(copy: Copy, mayDefer: boolean): boolean {
     const { object, layout, tree } = copy;
     const { kind } = layout;
-    this.#recent.settle(copy);
+    this.patchedNumbers.settle(copy);
     const isStale = copy.shape < 0 || copy.hasNewRefId;
     if (!isStale && !tree && isUnchanged(copy)) return true;
     if (kind in byteArrays) this.#updateBytes(copy, isStale);
@@ -126,27 +125,6 @@ export class Copies {
         this.#writeRow(copy, values, keys.length > 0 ? keys : NO_KEYS);
       }
     }
-    return true;
-  }
-
-  /**
-   * A short cut through `update` for the bulk of a state: a schema with only synced fields, of which only numbers
-   * have changed. It does nothing, and returns nothing, for any other. `patched` is as in `Copy`, or 0.
-   */
-  updateNumbers(copy: Copy, patched: number, mayDefer: boolean): boolean | undefined {
-    const now = copy.synced as readonly unknown[];
-    if (copy.row >= MOST_ROWS || copy.hasNewRefId) return undefined;
-    const isKnown =
-      patched > 0 && patched >> RECENT_CELLS === 0 && (!copy.isWaiting || (patched & ~copy.deferred) === 0);
-    const mask = isKnown ? patched : this.#differences(copy);
-    if (mask === undefined) return undefined;
-    for (let left = mask; left !== 0; left &= left - 1)
-      if (typeof now[firstIn(left)] !== 'number') return undefined;
-    if (mask === 0) return true;
-    if (mayDefer && (mask & ~copy.deferred) === 0) return false;
-    addNumbers(copy.row, mask, now);
-    if (isKnown) this.#recent.put(copy, mask, now);
-    else for (let at = 0; mask >> at !== 0; at++) if ((mask >> at) & 1) copy.values[at] = now[at];
     return true;
   }
 
@@ -177,7 +155,7 @@ export class Copies {
     root.pass = pass;
     for (const copy of reached) {
       const row: Row = [copy.shape];
-      this.#recent.settle(copy);
+      this.patchedNumbers.settle(copy);
       for (const value of copy.values) {
         const child = isObject(value) ? this.#byObject.get(value) : undefined;
         if (child && child.pass !== pass)
@@ -197,20 +175,6 @@ export class Copies {
     return { shapes: this.#shapes.list, rows, refIds };
   }
 
-  /** The bits of a schema's fields that differ from its copy. Nothing, if they are too many or held an object. */
-  #differences(copy: Copy): number | undefined {
-    const { values, synced } = copy;
-    if (values.length > MASKED_CELLS) return undefined;
-    this.#recent.settle(copy);
-    let mask = 0;
-    for (let at = 0; at < values.length; at++) {
-      if (Object.is(values[at], synced?.[at])) continue;
-      if (isObject(values[at])) return undefined;
-      mask |= 1 << at;
-    }
-    return mask;
-  }
-
   #release(holder: Copy, value: unknown): void {
     const copy = isObject(value) && !holder.hasLeftOut && this.#byObject.get(value);
     if (copy && --copy.references === 0) this.#orphans.push(copy);
@@ -219,7 +183,8 @@ export class Copies {
   #forget(copy: Copy): void {
     this.#byObject.delete(copy.object);
     copy.isForgotten = true;
-    copy.nextChanged = copy.holder = undefined;
+    copy.holder = undefined;
+    this.patchedNumbers.forget(copy);
     this.forgotten(copy);
   }
 
@@ -245,12 +210,12 @@ export class Copies {
       case 'StateView':
         return watchView(object)();
       case 'Map':
-        return addPairs([], object);
+        return pairsOf(object);
       case 'MapSchema':
         this.nextMapIndex = Math.max(this.nextMapIndex, nextMapIndexOf(object));
-        return addPairs([], entriesOf(object));
+        return pairsOf(entriesOf(object));
       default:
-        return addPairs(['next', nextIndexOf(object)], entriesOf(object));
+        return ['next', nextIndexOf(object), ...pairsOf(entriesOf(object))];
     }
   }
 
@@ -301,7 +266,12 @@ export class Copies {
       for (let index = at; index < end; index++) cells.push(this.#cell(copy, now, index));
       this.edits.push(Edit.splice, copy.row, at, drop, cells);
     });
-    if (differs) Object.assign(copy, { values: now.slice(), children: undefined });
+    if (!differs) return;
+    // In place, since a long list that changes on most ticks would otherwise keep the garbage collector busy.
+    const { values } = copy;
+    for (let at = 0; at < now.length; at++) values[at] = now[at];
+    values.length = now.length;
+    copy.children = undefined;
   }
 
   #updateBytes(copy: Copy, isStale: boolean): void {
@@ -430,9 +400,12 @@ const INDEXED = new Set(['SetSchema', 'CollectionSchema', 'StreamSchema']);
 const isClassy = ({ type, kind }: Layout) => !!type || kind === 'client';
 const isShortText = (key: string) => key.length <= 64 && key.isWellFormed();
 
-function addPairs(pairs: unknown[], map: Map<unknown, unknown>): unknown[] {
+function pairsOf(map: Map<unknown, unknown>): unknown[] {
+  const pairs = new Array<unknown>(2 * map.size);
+  let at = 0;
   map.forEach((value, key) => {
-    pairs.push(key, value);
+    pairs[at++] = key;
+    pairs[at++] = value;
   });
   return pairs;
 }

@@ -24,18 +24,12 @@ export class Copy {
   hasLeftOut = false;
   /** Set once nothing refers to it, from when on its row may be another object's. */
   isForgotten = false;
-  /** Its place among the schemas that have had no field but synced ones, or -1. */
-  bareAt = -1;
-  /** The bits of the fields that patches have held since the last look. All are set if any other may have changed. */
-  patched = 0;
-  /** The bits of the values that are out of date here, because `RecentNumbers` has them. */
-  recent = 0;
+  /** Its place in `PatchedNumbers`, which may have newer values than these, or -1. */
+  slot = -1;
   /** For a list of the state: the places that have changed since the last look, or `all` if that is not known. */
   changedPlaces: number[] | 'all' | undefined = undefined;
   /** Set while it has changes that were let wait. */
   isWaiting = false;
-  /** The one that changed after it the last time. A room's objects tend to change in the same order. */
-  nextChanged: Copy | undefined = undefined;
   readonly tree: ChangeTree | undefined;
   /** A schema's live values. */
   readonly synced: readonly unknown[] | undefined;

@@ -1,6 +1,6 @@
 // A room's objects are saved as a table, one row each, so that shared references, cycles and any depth need no
 // special care. A row is the number of its shape, then its cells.
-import { isClientPrototype } from '../../colyseus/client.ts';
+import { isClientPrototype } from '../../colyseus/client-fields.ts';
 import { collectionKindOf, schemaCollections } from '../../colyseus/schema.ts';
 import { isViewPrototype } from '../../colyseus/view.ts';
 

@@ -1,9 +1,19 @@
 // Tells what of a room's objects can be saved, and why the rest cannot.
 import { limits } from '../../../shared/protocol/limits.ts';
-import { savedKeysOf } from '../../colyseus/client.ts';
-import { type Class, declaredFields, isSchemaClass, valuesOf } from '../../colyseus/schema.ts';
+import { specialiseAccessors } from '../../colyseus/accessors.ts';
+import { savedKeysOf } from '../../colyseus/client-fields.ts';
+import {
+  type Class,
+  declaredFields,
+  isSchemaClass,
+  REF_ID,
+  reportChange,
+  VALUES,
+  valuesOf,
+} from '../../colyseus/schema.ts';
 import { type Classes, hasPrivateFields, sampleOf } from './classes.ts';
 import { collections, isKeyed, isObject, isRecord, type Kind, kindOf, type Loose } from './graph.ts';
+import { watchNewFields } from './new-fields.ts';
 
 /** What all objects with one prototype share. */
 export interface Layout {
@@ -134,8 +144,11 @@ export class Layouts {
     const what = `a ${type.name || 'class with no name'}`;
     layout.type = type;
     layout.label = this.options.classes.labelOf(type);
-    if (isSchemaClass(type)) layout.declared = declaredFields(type).map(({ name }) => name);
-    else if (isBuiltIn(type)) layout.obstacle = { path: '', what };
+    if (isSchemaClass(type)) {
+      layout.declared = declaredFields(type).map(({ name }) => name);
+      specialiseAccessors(type);
+      watchNewFields(prototype, reportChange, [VALUES, REF_ID]);
+    } else if (isBuiltIn(type)) layout.obstacle = { path: '', what };
     else if (hasPrivateFields(type))
       layout.obstacle = { path: '', what: `${what}, which has #private fields` };
     if (layout.label === undefined) layout.obstacle ??= { path: '', what, unlisted: type.name };

@@ -4,33 +4,41 @@
 import { encodePrimitive } from './cells.ts';
 import type { Graph, Row } from './graph.ts';
 import { firstIn, MASKED_CELLS } from './masks.ts';
+import { withRoom } from './with-room.ts';
 
 const PER_ROW = 2 ** MASKED_CELLS;
 /** Above this, a row's number and its mask would not fit one double. */
 export const MOST_ROWS = 2 ** 23;
 
-/** Shared by all rooms, since each look ends before the next begins. */
-let numbers = new Float64Array(4096);
-let count = 0;
+export class NumberEdits {
+  #block = new Float64Array(0);
+  #count = 0;
+  /** Where the numbers begin that `take` has not handed out. */
+  #taken = 0;
 
-/** Every value of `now` that the mask names must be a number. */
-export function addNumbers(row: number, mask: number, now: readonly unknown[]): void {
-  if (count + MASKED_CELLS >= numbers.length) {
-    const larger = new Float64Array(numbers.length * 2);
-    larger.set(numbers);
-    numbers = larger;
+  /** The row's cells that the mask names are those of `numbers`, counted from `start`. */
+  add(row: number, mask: number, numbers: Float64Array, start: number): void {
+    let count = this.#count;
+    if (count + MASKED_CELLS >= this.#block.length)
+      this.#block = withRoom(this.#block, count + MASKED_CELLS + 1);
+    const block = this.#block;
+    block[count++] = row * PER_ROW + mask;
+    for (let left = mask; left !== 0; left &= left - 1)
+      block[count++] = numbers[start + firstIn(left)] as number;
+    this.#count = count;
   }
-  numbers[count++] = row * PER_ROW + mask;
-  for (let left = mask; left !== 0; left &= left - 1) {
-    const at = firstIn(left);
-    numbers[count++] = now[at] as number;
-  }
-}
 
-export function takeNumbers(): Uint8Array | undefined {
-  const bytes = count > 0 ? Buffer.from(new Uint8Array(numbers.buffer, 0, count * 8)) : undefined;
-  count = 0;
-  return bytes;
+  /** What has been added since the last call. It is not a copy, and holds until `clear` is called. */
+  take(): Uint8Array | undefined {
+    const start = this.#taken;
+    this.#taken = this.#count;
+    if (start === this.#count) return undefined;
+    return new Uint8Array(this.#block.buffer, start * 8, (this.#count - start) * 8);
+  }
+
+  clear(): void {
+    this.#count = this.#taken = 0;
+  }
 }
 
 export function applyNumbers({ rows }: Graph, bytes: Uint8Array): void {

@@ -1,4 +1,10 @@
-import { type Class, type DeclaredField, declaredFields, type FieldType } from '../../colyseus/schema.ts';
+import {
+  type Class,
+  type DeclaredField,
+  declaredFields,
+  type FieldType,
+  isNumberType,
+} from '../../colyseus/schema.ts';
 import { hasPrivateFields, sampleOf } from './classes.ts';
 import type { Cell, Shape } from './graph.ts';
 
@@ -27,7 +33,7 @@ export function fits(cell: Cell, primitive?: string): boolean {
 
 function primitiveOf(type: FieldType): string | undefined {
   if (type === 'string' || type === 'boolean') return type;
-  const numeric = typeof type === 'string' ? /^(number|u?int\d+|float\d+)$/.test(type) : 'quantized' in type;
+  const numeric = typeof type === 'string' ? isNumberType(type) : 'quantized' in type;
   return numeric ? 'number' : undefined;
 }
 
