@@ -60,10 +60,15 @@ export class News {
   }
 
   /** Tells a player who has not yet done anything here what it is all for. */
-  welcome({ view, me, clock }: Moment, isStranger: boolean): void {
+  welcome(moment: Moment, isStranger: boolean): void {
+    const { view, me } = moment;
     if (me.built + me.gathered > 0) return;
     this.announce({ title: 'Protect the crystal', detail: goalOf(view), tone: 'good' });
-    if (!isStranger) return;
+    // After the headline, which lies over the chat on a narrow screen.
+    if (isStranger) setTimeout(() => this.#briefStranger(moment), SHOWN_MS.headline);
+  }
+
+  #briefStranger({ view, me, clock }: Moment): void {
     if (clock.day > 1)
       this.say({ text: `It is day ${clock.day} already, so you have been given gear to catch up` });
     if (![...view.players.values()].some((player) => player.present && player !== me))

@@ -15,6 +15,7 @@ export type IslandEvent =
   | { type: 'outcome'; outcome: 'won' | 'lost' }
   /** A stranger has been given a seat. */
   | { type: 'arrived'; character: string }
+  /** A vote that does not yet put its target out. */
   | { type: 'vote'; character: string; target: string; count: number; needed: number }
   /** A stranger's seat has been freed, so the view no longer has their name. */
   | { type: 'unseated'; character: string; name: string; why: Unseating }

@@ -1,5 +1,6 @@
 import { useComputed } from '@preact/signals';
 import { MessageCircle, MessageCircleOff } from 'lucide-static';
+import { useEffect } from 'preact/hooks';
 import { playerRules } from '../../../shared/island/content.ts';
 import { CENTRE } from '../../../shared/island/terrain.ts';
 import { Icon } from '../../ui/icon.tsx';
@@ -64,6 +65,10 @@ function MuteChat({ spectator }: SpectatorProps) {
 }
 
 export function WatchHud({ spectator }: SpectatorProps) {
+  useEffect(
+    () => spectator.news.say({ text: 'Drag to look around, or press a name to follow' }),
+    [spectator],
+  );
   const outcome = useComputed(() => OUTCOMES[spectator.moment.value.view.outcome]).value;
   return (
     // biome-ignore lint/a11y/noStaticElementInteractions: it only keeps the focus off the buttons within

@@ -66,8 +66,8 @@ export const voteOut = anyTime<InputOf<'voteOut'>>((world, player, { character, 
   if (!takeWord(world, player, context.paused)) return 'too_fast';
   stranger.voters.push(player.id);
   const tally = tallyVotes(keepers, target, world.tick);
-  context.emit({ type: 'vote', character: player.id, target: character, ...tally });
   if (isCarried(tally)) unseat(world, context, stranger, 'voted');
+  else context.emit({ type: 'vote', character: player.id, target: character, ...tally });
 });
 
 export const goEndless = anyTime((world, player, _input, { checkpoint, clearAlarm }) => {
