@@ -207,7 +207,7 @@ export function removeMember(
     throw new TidekeepError('conflict', 'The owner cannot leave; delete the world');
   const members = record.members.filter((each) => each !== member);
   if (member.heldUntil !== undefined) return { ...record, members };
-  const vacated = { id: member.character, name: member.name, playerId, ...marks };
+  const vacated = { id: member.character, name: member.name, playerId, visitor: member.visitor, ...marks };
   return { ...record, members, vacated: [...(record.vacated ?? []), vacated] };
 }
 

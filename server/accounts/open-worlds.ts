@@ -125,6 +125,24 @@ export function withAttended(record: WorldRecord, isSo: boolean): WorldRecord {
   return { ...record, attended: isSo || undefined };
 }
 
+/**
+ * After a rollback to before a visitor came, the rules know nothing of them, and so would never free their seat. It is
+ * now only held, as a newcomer's is, or is free at once if they have given it up.
+ */
+export function withoutUndoneVisits(
+  record: WorldRecord,
+  characters: readonly Character[],
+  now: number,
+): WorldRecord {
+  const isUndone = (id: string, visitor?: true) => visitor && !characters.some((each) => each.id === id);
+  const members = record.members.map((member) =>
+    isUndone(member.character, member.visitor) ? { heldUntil: now + limits.seatHoldMs, ...member } : member,
+  );
+  const vacated = record.vacated?.filter(({ id, visitor }) => !isUndone(id, visitor));
+  const isSame = isDeepStrictEqual([members, vacated], [record.members, record.vacated]);
+  return isSame ? record : { ...record, members, vacated };
+}
+
 /** Makes a held seat its player's for good. */
 export function confirmSeat(record: WorldRecord, playerId: string | undefined): WorldRecord {
   const member = memberOf(record, playerId);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { hasCode, isStoreError } from '../../shared/protocol/errors.ts';
-import { type Seats, withAttended, withSeating } from '../accounts/open-worlds.ts';
+import { type Seats, withAttended, withoutUndoneVisits, withSeating } from '../accounts/open-worlds.ts';
 import { type GameAccess, reservesCharacters } from '../accounts/permissions.ts';
 import { changeWorld } from '../accounts/worlds.ts';
 import type { Lease } from '../core/lease.ts';
@@ -21,7 +21,7 @@ export class RoomRecord {
   onFenced = () => {};
   #seating: Seating | undefined;
   #isAttended = false;
-  #attendanceCopied: Promise<unknown> = Promise.resolve();
+  #attendanceCopied = Promise.resolve();
 
   constructor(
     private readonly lease: Lease,
@@ -62,13 +62,31 @@ export class RoomRecord {
     void this.copyAttendance();
   }
 
-  /** It never fails: what the store does not take is tried again at the room's next check of its members. */
-  async copyAttendance(): Promise<void> {
-    const edit = (record: WorldRecord) => withAttended(record, this.#isAttended);
-    this.#attendanceCopied = this.#attendanceCopied
-      .then(() => (edit(this.latest) === this.latest ? this.latest : this.change(edit)))
-      .catch((error) => isStoreError(error) || hasCode(error, 'not_found') || this.report(error));
-    await this.#attendanceCopied;
+  /** What the store does not take is tried again at the room's next check of its members. */
+  copyAttendance(): Promise<void> {
+    this.#attendanceCopied = this.#attendanceCopied.then(() =>
+      this.#tryChange((record) => withAttended(record, this.#isAttended)),
+    );
+    return this.#attendanceCopied;
+  }
+
+  /** Takes the characters that the world was loaded with. */
+  releaseUndoneVisits({ characters }: Pick<State, 'characters'>): void {
+    // If the rollback were undone, the seat's next player would see its last one's secrets.
+    if (this.game?.mine) return;
+    const loaded = structuredClone(characters);
+    this.settled = this.settled.then(() =>
+      this.#tryChange((record) => withoutUndoneVisits(record, loaded, Date.now())),
+    );
+  }
+
+  /** For a change that play can do without. It writes only if there is something to change, and never fails. */
+  async #tryChange(edit: (record: WorldRecord) => WorldRecord): Promise<void> {
+    try {
+      if (edit(this.latest) !== this.latest) await this.change(edit);
+    } catch (error) {
+      if (!isStoreError(error) && !hasCode(error, 'not_found')) this.report(error);
+    }
   }
 
   async #write(seats: Seats): Promise<void> {

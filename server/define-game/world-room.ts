@@ -104,6 +104,7 @@ export class WorldRoom extends Room {
     this.#record.onFenced = () => setup.world.owned.hurry({ check: true });
     this.#load = new WatchedLoad(setup.world.owned.lease, this.#record);
     this.#followSeating();
+    this.#record.releaseUndoneVisits(simulation.state);
     // Whoever was present when it was stored is not here now.
     const characters = simulation.state.characters.map((character) => ({ ...character, present: false }));
     this.#status = definedOnly({ ...this.#status, ...this.#rosterStatus(), characters });

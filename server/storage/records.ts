@@ -40,6 +40,7 @@ export interface VacatedCharacter {
   playerId?: string;
   /** No other player may take it over, unless the rules free it. */
   reserved?: true;
+  visitor?: true;
   /** Its player was put out of an open world. Only older records have it: `WorldRecord.banned` now says so. */
   removed?: true;
 }

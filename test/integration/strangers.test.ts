@@ -141,6 +141,28 @@ describe("an owner's world", () => {
     await owner.setOpen(id, false);
   });
 
+  test('does not keep seats for visitors whose coming a rollback has undone', async () => {
+    const { owner, id } = await hosted();
+    await owner.setOpen(id, true);
+    const { revision } = await owner.session.save('Before');
+    const [gone, away, staying] = [await visit(id), await visit(id), await visit(id)];
+    await gone.removeMember(id, gone.playerId);
+    away.session.leave();
+    const rejoined = [owner, staying].map(
+      ({ session }) => new Promise((done) => session.on('rejoined', done)),
+    );
+    await owner.rollback(id, revision);
+    await Promise.all(rejoined);
+    const { members, vacated } = (await server.store.getWorld(id)).record;
+    expect(members.map(({ character, heldUntil }) => [character, heldUntil > 0])).toEqual([
+      ['p1', false],
+      ['p3', true],
+      ['p4', false],
+    ]);
+    expect([vacated, staying.session.may]).toEqual([[], ['watch']]);
+    await owner.setOpen(id, false);
+  });
+
   test('is not deleted for being open and empty, and cannot be opened in a game without quick play', async () => {
     const { owner, id } = await hosted('swept');
     await owner.setOpen(id, true);

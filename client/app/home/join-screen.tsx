@@ -41,7 +41,7 @@ function Greeting({ invitation: { game, name, owner, member, handover } }: { inv
       <h2>You are invited!</h2>
       <p>
         Join {owner ? <bdi class="name">{owner}</bdi> : 'the others'} in {world}
-        {findGame(game) && <span class="muted"> ({findGame(game)?.title})</span>}.
+        {owner && findGame(game) && <span class="muted"> ({findGame(game)?.title})</span>}.
       </p>
     </>
   );

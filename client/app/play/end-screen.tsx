@@ -65,7 +65,7 @@ const ENDINGS: Record<string, Ending> = {
   },
   no_webgl: {
     title: 'This browser cannot draw the game',
-    text: 'Nothing that was saved is lost.',
+    text: 'It lacks something that the game needs.',
     ...FAULT,
   },
   bad_invite: {
