@@ -6,6 +6,7 @@ import { cost } from './cost.ts';
 import { failover } from './failover.ts';
 import { loading } from './loading.ts';
 import { ramp } from './ramp.ts';
+import { replay } from './replay.ts';
 import { routes } from './routes.ts';
 import { series } from './series.ts';
 import { ALL_SCENARIOS, SIDES } from './sides.ts';
@@ -33,6 +34,8 @@ const OPTIONS = {
   repeats: () => count('--repeats <number>', 'how many times'),
   build: () => new Option('--build <folder>', 'another built checkout, whose server runs the island'),
   worlds: () => count('--worlds <number>', 'stored worlds'),
+  minutes: () => count('--minutes <number>', 'how much play to record'),
+  store: () => new Option('--store <kind>', 'where worlds are kept').choices(['lmdb', 'redis', 'postgres']),
   most: () => count('--most <rooms>', 'where the ramp ends'),
   cycle: () => count('--cycle <seconds>', 'how long a room plays before it unloads and resumes'),
   seed: () => count('--seed <number>', 'for worlds and bots', 0),
@@ -124,6 +127,15 @@ add('failover', 'how long players wait when their process is killed, frozen or s
   build: undefined,
   profile: undefined,
   repeats: 3,
+  seed: 1,
+});
+add('replay', "a recording's size, a seek's time, and live rooms beside the most watchers", replay, {
+  scenario: 'siege',
+  store: 'lmdb',
+  minutes: 60,
+  players: 4,
+  rooms: 20,
+  seconds: 5,
   seed: 1,
 });
 program
