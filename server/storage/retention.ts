@@ -26,7 +26,7 @@ function playedMs({ position, tick, tickRate, recording }: Recording): number {
   return (1000 * Math.min(frames, ticked)) / framesPerSecond(tickRate);
 }
 
-function newestRecordings(revisions: readonly RevisionInfo[], keepMs = 0): Recording[] {
+function newestRecordings(revisions: readonly RevisionInfo[], keepMs = Infinity): Recording[] {
   const staying: Recording[] = [];
   let [ms, bytes] = [0, 0];
   for (const info of recordingsIn(revisions).reverse()) {

@@ -16,7 +16,10 @@ async function record(store, id, { minutes, players, seed }) {
   const run = await takeWorld(store, island, id);
   const characters = Array.from({ length: players }, (_, index) => `p${index + 1}`);
   for (const character of characters) await run.join(character);
-  const bots = characters.map((character, index) => [character, island.bot({ character, seed: seed + index })]);
+  const bots = characters.map((character, index) => [
+    character,
+    island.bot({ character, seed: seed + index }),
+  ]);
   const readView = viewReader(run.simulation);
   await run.play(minutes * 1200, () => {
     const view = readView();
@@ -67,7 +70,9 @@ export function replay(settings, progress) {
     const recorded = await record(store, id, settings);
     let turn = 0;
     // Steps of the golden ratio spread the seeks evenly, over the hour and within each recording.
-    const somewhere = () => ({ position: recorded.from + Math.floor(((++turn * 0.618034) % 1) * (recorded.to - recorded.from)) });
+    const somewhere = () => ({
+      position: recorded.from + Math.floor(((++turn * 0.618034) % 1) * (recorded.to - recorded.from)),
+    });
 
     const live = [];
     for (let room = 0; room < rooms; room++) live.push(await kept(client.join((await create()).id)));
@@ -85,7 +90,8 @@ export function replay(settings, progress) {
     }
     seeksMs.sort((a, b) => a - b);
 
-    while (watchers.length < WATCHERS.inAll) watchers.push(await kept(client.watch(id, { position: recorded.from })));
+    while (watchers.length < WATCHERS.inAll)
+      watchers.push(await kept(client.watch(id, { position: recorded.from })));
     let isMeasuring = true;
     const busy = watchers.map(async (watcher, at) => {
       if (at % 2 === 1) await watcher.play(8);
@@ -104,7 +110,10 @@ export function replay(settings, progress) {
       rows: [
         [`Stored for ${figure(recorded.minutes)} minutes`, `${figure(recorded.bytes / 1000)} kB`],
         ['That is, for an hour', `${figure((recorded.bytes * 60) / recorded.minutes / 1000)} kB`],
-        [`Seek, median and worst of ${SEEKS}`, `${figure(data.seekMs.median)}, ${figure(data.seekMs.worst)} ms`],
+        [
+          `Seek, median and worst of ${SEEKS}`,
+          `${figure(data.seekMs.median)}, ${figure(data.seekMs.worst)} ms`,
+        ],
         [`Slowest of ${rooms} live rooms`, ticking(alone)],
         [`Beside ${watchers.length} watchers, at 8x or seeking`, ticking(beside)],
       ],

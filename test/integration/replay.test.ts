@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { TidekeepClient } from '../../client/net/index.ts';
 import { WATCHERS } from '../../dist/server/define-game/watching/replays.js';
@@ -8,7 +9,7 @@ import { enter, lookInto, next, ticksPass, unloaded } from '../support/ledger.ts
 import { ledger } from '../support/ledger-game.mjs';
 import { takeWorld } from '../support/past.ts';
 import { scratchFolder } from '../support/processes.ts';
-import { ADMIN_TOKEN, guest, tidekeep } from '../support/serve.ts';
+import { ADMIN_TOKEN, emptyStore, guest, serve, tidekeep } from '../support/serve.ts';
 import { contentsOf, flipBit, tamper } from '../support/tamper.ts';
 
 let payments = 0;
@@ -413,6 +414,31 @@ describe('recordings', () => {
     await run.release();
   });
 });
+
+test.each(['lmdb', 'redis', 'postgres'])(
+  'what live rooms record on %s is shown by each of two workers',
+  async (kind) => {
+    const env = { TIDEKEEP_GAMES: fileURLToPath(new URL('../support/counter-games.mjs', import.meta.url)) };
+    const server = await serve({ store: await emptyStore(kind), args: ['--processes', '2'], env });
+    const owner = await guest(server.url);
+    const world = await owner.createWorld({ game: 'turns' });
+    const session = await enter(owner, world);
+    for (let move = 1; move <= 70; move++) {
+      await session.request('add', 1);
+      if (move % 10 === 0) await session.save();
+    }
+    expect((await owner.timeline(world.id)).stretches.map(({ to }) => to)).toEqual([31, 61, 71]);
+    const processes = new Set();
+    while (processes.size < 2) {
+      const seats = await Promise.all([17, 45, 66].map((position) => owner.watch(world.id, { position })));
+      expect(seats.map(({ view }) => view.sum)).toEqual([16, 44, 65]);
+      for (const replay of seats) {
+        processes.add(new URL(replay.room.connection.url).pathname.split('/')[1]);
+        replay.leave();
+      }
+    }
+  },
+);
 
 test("a fault's journal plays up to the frame that threw, for those who may export the world", async () => {
   const owner = await guest(here.url);

@@ -52,8 +52,7 @@ export async function takeWorld(store, game, id, { isNearlyFull = async () => fa
     get position() {
       return position;
     },
-    run: (...commands) => play(1, () => commands),
-    join: (character) => play(1, () => [hostCommand.join(character, character)]),
+    join: (character, name = character) => play(1, () => [hostCommand.join(character, name)]),
     async release() {
       await flush();
       await store.release(id, owner.fence);

@@ -14,6 +14,19 @@ const FALL_SECONDS = { before: 20, after: 2 };
 /** Where to begin: at the present, just before the last defeat, or at a revision. */
 export type Opening = 'fall' | number | undefined;
 
+/** The positions around the last defeat. What came before the last checkpoint or rollback was another attempt. */
+function fallIn({ marks, tickRate }: Timeline, end: number) {
+  const defeat = marks.findLast(({ kind }) => kind === 'defeat')?.position ?? end;
+  const attempt = marks.findLast(
+    ({ kind, position }) => position < defeat && ['checkpoint', 'rollback'].includes(kind),
+  );
+  const { before, after } = FALL_SECONDS;
+  return {
+    from: Math.max(attempt?.position ?? 0, defeat - before * tickRate),
+    to: defeat + after * tickRate,
+  };
+}
+
 /** One look at a world's past: its replay as signals, and what the timeline's controls do with it. */
 export class LookingBack {
   readonly scale;
@@ -55,18 +68,17 @@ export class LookingBack {
     const [Screen, whole] = await Promise.all([game.loadWatchScreen(), client.timeline(world.id)]);
     const fault = whole.marks.find(({ revision, kind }) => revision === opening && kind === 'kept')?.revision;
     const timeline = fault === undefined ? whole : await client.timeline(world.id, fault);
-    const defeat = opening === 'fall' ? timeline.marks.findLast(({ kind }) => kind === 'defeat') : undefined;
     const end = Math.max(timeline.stretches.at(-1)?.to ?? 0, timeline.marks.at(-1)?.position ?? 0);
-    const { before, after } = FALL_SECONDS;
-    const position =
-      opening === 'fall' ? Math.max(0, (defeat?.position ?? end) - before * timeline.tickRate) : end;
+    const fall = opening === 'fall' ? fallIn(timeline, end) : undefined;
+    const position = fall?.from ?? end;
     const session = await client.watch(
       world.id,
       typeof opening === 'number' ? { revision: opening } : { position },
     );
     const look = new LookingBack(world, session as never, Screen as never, timeline, fault);
-    if (opening === 'fall') look.#play();
-    if (defeat) look.#stopAt = defeat.position + after * timeline.tickRate;
+    if (!fall) return look;
+    look.#stopAt = fall.to;
+    look.#play();
     return look;
   }
 

@@ -49,7 +49,9 @@ function Marks({ look }: LookProps) {
     (ICON_PIXELS * Math.max(1, scale.length)) / width,
   );
   const open = (mark: Mark) =>
-    mark.kind === 'kept' ? navigate(`history/${look.world.id}/${mark.revision}`) : look.goToMark(mark);
+    mark.revision && mark.kind === 'kept'
+      ? navigate(`history/${look.world.id}/${mark.revision}`)
+      : look.goToMark(mark);
   return (
     <ol ref={row} class="timeline-marks" aria-label="Marks">
       {marks.map((mark) => {

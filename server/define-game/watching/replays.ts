@@ -19,7 +19,7 @@ export const WATCHERS = { inAll: 24, perAddress: 8 };
 
 /** A process's replays. Any process can show any world's past, since that needs no lease. */
 export class Replays {
-  readonly #budget = new ReplayBudget();
+  readonly #budget = new ReplayBudget(() => this.host.core.loop.load);
   readonly #byAddress = new CountByKey('replays');
   readonly #places = new Set<unknown>();
 
