@@ -1,5 +1,5 @@
 // What a room costs on each side, measured from outside the server's process.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { processUsage } from '../../dist/server/loadtest/server-probe.js';
 import { botsWereTheLimit, missesOf } from '../../dist/server/loadtest/verdict.js';
@@ -9,10 +9,11 @@ import { barPlot } from './bar-plot.ts';
 import { play, SIDES, sidesFor, startSide, toggleProfile } from './sides.ts';
 import { spreadOf, spreadText } from './spread.ts';
 import { SCENARIOS, TICKS_PER_SECOND } from './stock/rules.mjs';
+import { usageOfAll } from './stores.ts';
 
 const TITLES = {
   cpuMs: 'Server CPU, ms per room-second',
-  redisCpuMs: 'Redis CPU, ms per room-second',
+  storeCpuMs: 'Database CPU, ms per room-second',
   bytesReceived: 'Bytes to each client per second',
   messagesSent: 'Messages from each client per second',
   memoryKb: 'Memory per room, kB',
@@ -32,11 +33,7 @@ const TITLES = {
 };
 const RATIOS = { cpuMs: 'Times less CPU', bytesReceived: 'Times fewer bytes', memoryKb: 'Times less memory' };
 
-function usageOf(program) {
-  if (!program) return { cpuMs: Number.NaN, diskBytes: 0 };
-  const [, diskBytes] = /^write_bytes: (\d+)/m.exec(readFileSync(`/proc/${program.pid}/io`, 'utf8'));
-  return { ...processUsage(program.pid), diskBytes: Number(diskBytes) };
-}
+const usageOf = ({ pid }) => ({ ...usageOfAll([pid]), ...processUsage(pid) });
 
 /** A room's count can be a tick off at each end of the measurement. */
 const fullPace = (seconds) => TICKS_PER_SECOND - Math.max(0.2, 2 / seconds);
@@ -67,14 +64,14 @@ async function runOnce(name, settings, onSecond) {
   const profile =
     settings.profile && name !== 'workerd' && resolve(`${settings.scenario}-${name}.cpuprofile`);
   const side = await startSide(name, { ...settings, profile });
-  const programs = [side.server, side.redis?.process];
+  const usages = () => [usageOf(side.server), usageOfAll(side.store?.pids?.() ?? [])];
   const empty = usageOf(side.server);
   const test = await (side.play?.(settings) ?? play(side, settings, onSecond));
   if (profile) await toggleProfile(side.server, /profiling/);
   const metersBefore = await side.readMeters?.();
-  const before = programs.map(usageOf);
+  const before = usages();
   await test.measure(seconds);
-  const after = programs.map(usageOf);
+  const after = usages();
   const meters = await side.readMeters?.();
   const seen = await test.result();
   if (profile) await toggleProfile(side.server, /profiled/);
@@ -83,7 +80,7 @@ async function runOnce(name, settings, onSecond) {
   const { timingsMs, entities } = seen;
   const figures = {
     cpuMs: perSecond('cpuMs', 0) / rooms,
-    redisCpuMs: perSecond('cpuMs', 1) / rooms,
+    storeCpuMs: perSecond('cpuMs', 1) / rooms,
     bytesReceived: seen.bytesPerClientPerSecond.received,
     messagesSent: seen.messagesPerClientPerSecond,
     memoryKb: (after[0].memoryBytes - empty.memoryBytes) / 1000 / rooms,

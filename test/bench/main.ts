@@ -12,6 +12,7 @@ import { series } from './series.ts';
 import { ALL_SCENARIOS, SIDES } from './sides.ts';
 import { snapshot } from './snapshot.ts';
 import { soak } from './soak.ts';
+import { STORES } from './stores.ts';
 
 const program = new Command('npm run bench --');
 const machine = `${cpus().length} ${process.arch} cores, Node ${process.versions.node}`;
@@ -81,6 +82,12 @@ add('cost', "a room's CPU, bytes, memory and disk, ours against stock", cost, {
   build: undefined,
   profile: undefined,
   svg: undefined,
+});
+add('stores', "each store's CPU, delay and disk", cost, {
+  ...playing,
+  sides: Object.keys(STORES),
+  seconds: 30,
+  repeats: 1,
 });
 add('ramp', 'the most rooms that each side holds', ramp, {
   ...playing,

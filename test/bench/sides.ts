@@ -6,18 +6,17 @@ import { LoadTest } from '../../dist/server/loadtest/load-test.js';
 import { opsProbe, processProbe } from '../../dist/server/loadtest/server-probe.js';
 import { Api } from '../../dist/shared/net/api.js';
 import { atEnd } from '../support/clean-up.ts';
-import { freePort, launch, scratchFolder } from '../support/processes.ts';
-import { startRedis } from '../support/redis.ts';
-import { ADMIN_TOKEN, STORE_KINDS, serve } from '../support/serve.ts';
+import { freePort, launch } from '../support/processes.ts';
+import { ADMIN_TOKEN, EVERY_STORE, serve } from '../support/serve.ts';
 import { SCENARIOS } from './stock/rules.mjs';
+import { STORES } from './stores.ts';
 import { startWorkerd } from './workerd/side.ts';
 
 const TMPFS = 0x01021994;
 const beside = (path) => fileURLToPath(new URL(path, import.meta.url));
 
-const STORES = { redis: 'Redis', lmdb: 'LMDB' };
 const onEachStore = (name, title, side) =>
-  Object.entries(STORES).map(([kind, store]) => [
+  Object.entries(STORES).map(([kind, { title: store }]) => [
     name ? `${name}-${kind}` : kind,
     { title: `${title}, ${store}`, kind, ...side },
   ]);
@@ -49,8 +48,8 @@ export const sidesFor = ({ sides, scenario }) => sides.filter((name) => hasScena
 export const distOf = ({ build = beside('../..') }, path) => resolve(build, 'dist', path);
 
 export function storesFor({ sides }) {
-  if (sides.every((name) => STORE_KINDS.includes(name))) return sides;
-  throw new Error(`This benchmark has only the sides ${STORE_KINDS.join(' and ')}`);
+  if (sides.every((name) => EVERY_STORE.includes(name))) return sides;
+  throw new Error(`This benchmark has only the sides ${EVERY_STORE.join(', ')}`);
 }
 
 export async function toggleProfile(server, answer) {
@@ -63,9 +62,9 @@ export const profiling = (profile) =>
 
 async function startStock({ kind, deferred }, { scenario, players, seed, profile }) {
   // A SavedRoom keeps the stock room's own JSON save, which goes to another Redis than its store.
-  const forJson = await startRedis();
-  const redis = kind === 'redis' ? await startRedis() : undefined;
-  const saving = kind ? [redis?.url ?? scratchFolder(), ...deferred] : [];
+  const forJson = await STORES.redis.start();
+  const store = kind ? await STORES[kind].start() : forJson;
+  const saving = kind ? [store.url, ...deferred] : [];
   const port = await freePort();
   const args = [beside('stock/server.mjs'), String(port), forJson.url, scenario, ...saving];
   const server = launch(process.execPath, args, { env: { ...process.env, ...profiling(profile) } });
@@ -77,20 +76,20 @@ async function startStock({ kind, deferred }, { scenario, players, seed, profile
     server.signal('SIGHUP');
     return JSON.parse((await server.printed(/^meters (.*)\n/m))[1]);
   }
-  return { server, redis: kind ? redis : forJson, plan, probe: processProbe(server.pid), readMeters };
+  return { server, store, plan, probe: processProbe(server.pid), readMeters };
 }
 
 async function startGame({ kind, game }, settings) {
-  const { scenario, players, seed, cycle = 0, profile, store } = settings;
-  const redis = kind === 'redis' && !store ? await startRedis() : undefined;
+  const { scenario, players, seed, cycle = 0, profile } = settings;
+  const store = settings.store ? { url: settings.store } : await STORES[kind].start();
   const gamesModule = beside(game === 'island' ? '../../dist/server/games/index.js' : 'stock/plain-game.mjs');
   const env = { TIDEKEEP_GAMES: game === 'island' ? '' : gamesModule, ...profiling(profile) };
   const cli = distOf(settings, 'server/cli/main.js');
   // The stock room never refuses a room, so ours must not either.
-  const server = await serve({ store: store ?? redis?.url, env, cli, args: ['--max-load', '100'] });
+  const server = await serve({ store: store.url, env, cli, args: ['--max-load', '100'] });
   const admin = { url: server.url, adminToken: ADMIN_TOKEN };
   const plan = { ...admin, players, seed, game, gamesModule, scenario, cycleSeconds: cycle };
-  return { server, redis, plan, probe: opsProbe(new Api(admin)) };
+  return { server, store, plan, probe: opsProbe(new Api(admin)) };
 }
 
 /** A fresh server on a fresh store, with what a load test needs to play and to watch it. */
