@@ -172,12 +172,13 @@ test('with a replica, a commit is confirmed only once the replica has it, howeve
   await expect(serving(`${primary.url}?options=-c%20synchronous_commit%3Dlocal`)).rejects.toThrow(
     'synchronous_commit local',
   );
-  const store = await openForTest(
-    `postgres://postgres@127.0.0.1:${standby.port},127.0.0.1:${primary.port}/postgres`,
-  );
+  const both = `postgres://postgres@127.0.0.1:${standby.port},127.0.0.1:${primary.port}/postgres`;
+  const store = await openForTest(both);
   await store.enlist({ id: 'one' });
   await ownedWorld(store, 'w');
   await store.commit([tickWrite('w', 0)]);
+  const strict = await openForTest(both, { replicas: 1 });
+  await strict.enlist({ id: 'strict' });
 
   // A wait that is cancelled, or whose session is ended, leaves the commit on the primary alone.
   standby.lag();
@@ -188,7 +189,7 @@ test('with a replica, a commit is confirmed only once the replica has it, howeve
   await expect.poll(() => primary.sql(`select ${waiting} and query like '%flushes%'`)).toHaveLength(1);
   await expect(store.commit([tickWrite('w', 1)])).rejects.toMatchObject(unavailable);
   await standby.kill();
-  await expect.poll(() => alertsOf(store)).toEqual(['no_replica']);
+  await expect.poll(() => alertsOf(store)).toEqual(['waiting_for_replica']);
 
   await primary.kill();
   await standby.start();
@@ -196,6 +197,9 @@ test('with a replica, a commit is confirmed only once the replica has it, howeve
   await isBack(store);
   expect(await store.commit([tickWrite('w', 1)])).toEqual(['stored']);
   expect((await store.readJournal('w', 0)).chunks).toEqual(chunks(1, 2));
+  expect(alertsOf(store)).toEqual(['no_replica']);
+  await isBack(strict);
+  await expect(strict.commit([tickWrite('w', 2)])).rejects.toThrow('wait for 0 of the 1 replicas');
 });
 
 test('commits do not bloat the table of worlds, and a vacuum lets the journal reuse its space', async () => {

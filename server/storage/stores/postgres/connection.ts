@@ -1,15 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf, TidekeepError } from '../../../../shared/protocol/errors.ts';
+import { type Patience, patienceOf, redialMs } from '../silence.ts';
 import { FLUSH, GroupCommit } from './group-commit.ts';
-import { type Patience, Session, type Statement, type Value } from './session.ts';
+import { Session, type Statement, type Value } from './session.ts';
 import type { PostgresUrl } from './url.ts';
-
-const PATIENCE = {
-  server: { ms: 2000, bytesPerMs: 1000 },
-  tool: { ms: 10_000, bytesPerMs: 10 },
-};
-const RECONNECT_MS = 100;
 
 /** By SQLSTATE. */
 const DISK_FULL = '53100';
@@ -74,7 +69,7 @@ export class Connection {
   ) {
     this.place = url.place;
     this.#connectionStrings = [...url.connectionStrings];
-    this.#patience = isPatient ? PATIENCE.tool : PATIENCE.server;
+    this.#patience = patienceOf(isPatient);
   }
 
   async open(): Promise<void> {
@@ -118,7 +113,8 @@ export class Connection {
     while (!this.#isClosed) {
       const cause = await this.#session?.ended;
       this.#outage ||= cause;
-      while (!this.#isClosed && !(await this.#findPrimary(true))) await sleep(RECONNECT_MS);
+      for (let tries = 0; !this.#isClosed && !(await this.#findPrimary(true)); tries++)
+        await sleep(redialMs(tries));
     }
   }
 

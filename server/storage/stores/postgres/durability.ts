@@ -29,7 +29,7 @@ export interface Settings {
 }
 
 /** How many replicas a commit waits for. The setting is empty, a list of names, or `[ANY|FIRST] n (names)`. */
-function awaitedReplicas({ synchronous_standby_names: names }: Settings): number {
+export function awaitedReplicas({ synchronous_standby_names: names }: Settings): number {
   if (names.trim() === '') return 0;
   return Number(/^\s*(?:any|first)?\s*(\d+)\s*\(/i.exec(names)?.[1] ?? 1);
 }
@@ -60,8 +60,13 @@ export function risksOf(settings: Settings, wanted?: number, synchronousCommit =
   return risks;
 }
 
-/** Settings and replicas can change while a server runs. */
-export function alertsOf(place: string, settings: Settings, wanted?: number): StoreAlert[] {
+/** Settings and replicas can change while a server runs. `hadReplica` is whether a commit has ever waited for one. */
+export function alertsOf(
+  place: string,
+  settings: Settings,
+  wanted: number | undefined,
+  hadReplica: boolean,
+): StoreAlert[] {
   const alert = (name: string, causes: string[], active: string, over: string): StoreAlert => ({
     name,
     isActive: causes.length > 0,
@@ -69,9 +74,16 @@ export function alertsOf(place: string, settings: Settings, wanted?: number): St
   });
   const [awaited, { replicas }] = [awaitedReplicas(settings), settings];
   const missing = replicas < awaited ? [`it needs ${awaited}, and has ${replicas}`] : [];
+  const alone = hadReplica && awaited === 0 ? ['its synchronous_standby_names is now empty'] : [];
   return [
     alert('unsafe_settings', risksOf(settings, wanted), 'could lose saves', 'keeps saves again'),
-    alert('no_replica', missing, 'confirms no commit until its replicas are back', 'has its replicas again'),
+    alert('no_replica', alone, 'goes on without a replica', 'waits for a replica again'),
+    alert(
+      'waiting_for_replica',
+      missing,
+      'confirms no commit until its replicas are back',
+      'has its replicas again',
+    ),
     alert(
       'no_vacuum',
       turnedOff(settings, 'autovacuum', 'track_counts'),

@@ -28,6 +28,7 @@ import { PostgresBus } from './bus.ts';
 import { Connection } from './connection.ts';
 import {
   alertsOf,
+  awaitedReplicas,
   READ_SETTINGS,
   READ_SYNCHRONOUS_COMMIT,
   risksOf,
@@ -70,6 +71,7 @@ export class PostgresEngine implements Engine {
   #alert: (alert: StoreAlert) => void = () => {};
   readonly #servers = new Set<string>();
   #inspection?: NodeJS.Timeout;
+  #hadReplica = false;
   /** Set while fewer replicas confirm a commit than the option `replicas` asks for. */
   #refusal?: TidekeepError;
 
@@ -265,7 +267,9 @@ export class PostgresEngine implements Engine {
 
   async #inspect(link: Pick<Session, 'query'>): Promise<Settings> {
     const [settings] = (await link.query(READ_SETTINGS)) as [Settings];
-    for (const alert of alertsOf(this.#connection.place, settings, this.options.replicas)) this.#alert(alert);
+    this.#hadReplica ||= awaitedReplicas(settings) > 0;
+    for (const alert of alertsOf(this.#connection.place, settings, this.options.replicas, this.#hadReplica))
+      this.#alert(alert);
     const shortfall = tooFewReplicas(settings, this.options.replicas);
     this.#refusal = shortfall.length > 0 ? this.#unsafe(shortfall) : undefined;
     return settings;

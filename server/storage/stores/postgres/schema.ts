@@ -44,7 +44,8 @@ create table tidekeep.tasks (
   kind text collate "C", id text collate "C", due_at float8 not null, data text not null, claim text,
   primary key (kind, id)
 ) with (${VACUUM_EARLY});
-create index on tidekeep.tasks (kind, due_at, id);
+-- The condition always holds. It keeps a search by id off this index, which looks as cheap while the table is small.
+create index on tidekeep.tasks (kind, due_at, id) where due_at is not null;
 
 -- Sessions write here to have Postgres flush its log, each to its own row so that none waits for another.
 create table tidekeep.flushes (slot integer primary key) with (fillfactor = 40);

@@ -77,14 +77,17 @@ export const statements = named('tidekeep', {
   listProcesses: 'select info as value from tidekeep.leases lease where tidekeep.is_live(lease) order by id',
 
   changeTasks: 'select tidekeep.change_tasks($1)',
+  // These two look each task up by its key. As joins, they would scan the table once it had outgrown their plans.
   claimTasks: `
     with due as materialized (
       select * from tidekeep.tasks where kind = $1 and due_at <= $3 order by due_at, id limit $5 for update skip locked
     ), claimed as (
-      update tidekeep.tasks set claim = $2, due_at = $4 where kind = $1 and id = any (array(select id from due))
+      insert into tidekeep.tasks select * from due on conflict (kind, id) do update set claim = $2, due_at = $4
     )
     select ${TASK} from due order by due_at, id`,
-  readTasks: `select ${TASK} from tidekeep.tasks where kind = $1 and id = any ($2) order by array_position($2, id)`,
+  readTasks: `
+    select ${TASK} from unnest($2::text[]) wanted,
+      lateral (select * from tidekeep.tasks where kind = $1 and id = wanted limit 1) task`,
   pageTasks: `select ${TASK} from tidekeep.tasks where kind = $1 and id > $2 order by id limit $3`,
 
   usage: `
