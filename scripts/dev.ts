@@ -19,7 +19,7 @@ const page = await createServer({
   configFile: 'vite.config.ts',
   clearScreen: false,
   server: {
-    proxy: { '^/(api/|metrics)': { target }, '^/[^?]+\\?.*sessionId=': { target, ws: true } },
+    proxy: { '^/(api/|metrics|console/)': { target }, '^/[^?]+\\?.*sessionId=': { target, ws: true } },
   },
 });
 await page.listen();

@@ -26,7 +26,11 @@ export function buildIfNeeded() {
     ...readdirSync(folder, { recursive: true }).map((path) => join(folder, path)),
   ]);
   const settings = readdirSync('.').filter((name) => /^(package|tsconfig|vite\.config)/.test(name));
-  const builtAt = Math.min(changedAt('dist/server/cli/main.js'), changedAt('dist/web/index.html'));
+  const builtAt = Math.min(
+    changedAt('dist/server/cli/main.js'),
+    changedAt('dist/web/index.html'),
+    changedAt('dist/console/index.html'),
+  );
   if ([...sources, ...settings].every((path) => changedAt(path) < builtAt)) return;
   console.log('Building...');
   npm('run', '--silent', 'build');

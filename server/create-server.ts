@@ -79,7 +79,6 @@ interface Parts {
   done(): Promise<void>;
   host: Host;
   worlds: ServerWorlds;
-  ops: Ops;
   http: HttpServer;
   colyseus: ColyseusServer;
 }
@@ -145,12 +144,11 @@ async function listen({ http }: Parts, port: number, listenHost: string, isShare
   return (http.address() as AddressInfo).port;
 }
 
-async function shutDown({ done, host, worlds, ops, http, colyseus }: Parts): Promise<void> {
+async function shutDown({ done, host, worlds, http, colyseus }: Parts): Promise<void> {
   host.stop();
   const [handedOn] = await Promise.all([host.core.handOverAll(), worlds.stop()]);
   await Promise.race([colyseus.gracefullyShutdown(false), sleep(GOODBYE_MS, undefined, { ref: false })]);
   http.close().closeAllConnections();
-  ops.stop();
   await done();
   if (!handedOn)
     throw new TidekeepError(
@@ -225,7 +223,7 @@ async function runServer(options: Settings): Promise<TidekeepServer> {
     hasOwnAccounts: options.identify !== undefined,
     requireRoomInStore: () => ops.requireRoomInStore(),
   });
-  const parts = { done, host, worlds, ops, http, colyseus };
+  const parts = { done, host, worlds, http, colyseus };
 
   let stopping: Promise<void> | undefined;
   const stop = () => {
@@ -239,7 +237,7 @@ async function runServer(options: Settings): Promise<TidekeepServer> {
   });
   const address = `${reachableHost(listenHost)}:${port}`;
   urls = urlsOf(listenHost, `http://${address}`, port);
-  await host.start(address);
+  await Promise.all([host.start(address), ops.operator.listen()]);
   await worlds.start();
   core.effects.add(options.effects ?? {}, log);
 

@@ -5,6 +5,7 @@ import { withSaveChecks } from './define-game/plain-data.ts';
 
 export type { Saved } from '../shared/protocol/room.ts';
 export { LEASE_MS } from '../shared/protocol/time.ts';
+export { type ConsoleOptions, operatorConsole } from './console/mount.ts';
 export type { EffectHandlers, EffectInfo } from './core/effects.ts';
 export * from './define-game/game-api.ts';
 export type { NewServerWorld, WorldReading, Worlds } from './define-game/server-worlds.ts';

@@ -2,7 +2,6 @@ import { JoinScreen } from './home/join-screen.tsx';
 import { QuickPlayScreen } from './home/quick-play.tsx';
 import { Loading, Message } from './home/scene.tsx';
 import { TitleScreen } from './home/title-screen.tsx';
-import { OpsScreen } from './ops/screen.tsx';
 import { Button } from './parts/button.tsx';
 import { DialogStack } from './parts/dialogs.tsx';
 import { useLoaded, useRepeat } from './parts/tasks.ts';
@@ -14,6 +13,7 @@ import { route } from './route.ts';
 import { SavesScreen } from './saves/saves-screen.tsx';
 import { client, serverInfo } from './server.ts';
 import { TimelineScreen } from './timeline/timeline-screen.tsx';
+import { ToConsole } from './to-console.tsx';
 import { WatchScreen } from './watch/watch-screen.tsx';
 
 async function meetServer() {
@@ -38,12 +38,15 @@ function Page() {
 
 export function App() {
   const { value: met, error, reload } = useLoaded(meetServer);
-  useRepeat(Boolean(error), reload);
+  useRepeat(Boolean(error) && error?.code !== 'banned', reload);
   // An operator needs it most when the rest cannot load.
-  if (route.value.page === 'ops') return <OpsScreen />;
+  if (route.value.page === 'ops') return <ToConsole />;
   if (error) {
     return (
-      <Message title="The server is away" text={error.message}>
+      <Message
+        title={error.code === 'banned' ? 'You cannot play here' : 'The server is away'}
+        text={error.message}
+      >
         <Button look="primary" label="Try again" onClick={reload} />
       </Message>
     );

@@ -1,6 +1,7 @@
 import type { Identity } from '../../shared/protocol/http.ts';
 import { hashSecret, isId, matchesHash, newId, newSecret } from '../storage/ids.ts';
 import type { Member, PlayerRecord, Store } from '../storage/store.ts';
+import { holdsSanction } from './standing.ts';
 
 /** Whoever is making a request. */
 export type Player = Pick<PlayerRecord, 'id' | 'name' | 'colour' | 'unlimited'> & Pick<Member, 'account'>;
@@ -20,12 +21,12 @@ export async function findGuest(store: Store, token: string): Promise<PlayerReco
 
 const GUESTS_AT_ONCE = 100;
 
-/** Deletes the guests that were made before a time and are in no world, and counts them. */
+/** Deletes the guests that were made before a time and are in no world, and counts them. A ban is kept. */
 export async function pruneGuests(store: Store, madeBefore: number): Promise<number> {
   const ids = await store.listPlayerIds();
   const prune = async (id: string) => {
     const guest = await store.getPlayer(id);
-    return !!guest && guest.createdAt < madeBefore && store.deletePlayer(id);
+    return !!guest && guest.createdAt < madeBefore && !holdsSanction(guest) && store.deletePlayer(id);
   };
   let count = 0;
   for (let start = 0; start < ids.length; start += GUESTS_AT_ONCE) {
@@ -34,9 +35,12 @@ export async function pruneGuests(store: Store, madeBefore: number): Promise<num
   return count;
 }
 
-/** A player whom the developer's own check vouches for. Their id can be any text, so ours is its hash. */
+/** An account's id can be any text, so ours is its hash. */
+export const playerIdOfAccount = (account: string): string => hashSecret(account);
+
+/** A player whom the developer's own check vouches for. */
 export const outsidePlayer = ({ id, name }: { id: string; name: string }): Player => ({
-  id: hashSecret(id),
+  id: playerIdOfAccount(id),
   account: id,
   name,
   unlimited: false,

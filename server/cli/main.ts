@@ -7,6 +7,7 @@ import type { EffectHandlers } from '../core/effects.ts';
 import { gamesIn } from '../define-game/game-modules.ts';
 import { games as ownGames } from '../games/index.ts';
 import { addBackup } from './backup.ts';
+import { addConsole } from './console.ts';
 import { addConvert } from './convert.ts';
 import { addInspect } from './inspect.ts';
 import { addLoadtest } from './loadtest.ts';
@@ -49,6 +50,7 @@ const program = new Command('tidekeep')
 addServe(program, games, { gameModules, effects });
 addWorlds(program, games);
 addPlayers(program);
+addConsole(program);
 addBackup(program);
 addInspect(program, games);
 addConvert(program, games);

@@ -1,6 +1,18 @@
+import type { HistoryEntry } from '../../shared/protocol/http.ts';
 import { printable } from './printable.ts';
 
 type Cell = string | number | undefined;
+
+export const timeOf = (atMs: number) => new Date(atMs).toISOString().replace(/\.\d+/, '');
+
+export const historyColumns: Record<string, (entry: HistoryEntry) => Cell> = {
+  REVISION: ({ revision }) => revision,
+  KIND: ({ kind }) => kind,
+  TICK: ({ tick }) => tick,
+  BYTES: ({ bytes }) => bytes,
+  SAVED: ({ savedAt }) => timeOf(savedAt),
+  NAME: ({ name }) => name,
+};
 
 /** Prints rows as JSON, or in columns under the headings of `columns`. */
 export function printRows<Row>(

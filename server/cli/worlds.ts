@@ -26,9 +26,8 @@ import { DamageReport } from './damage-report.ts';
 import { exportWorld } from './export-world.ts';
 import { httpUrl, setting, storeOption, wholeNumber, withStore } from './options.ts';
 import { printNotes } from './printable.ts';
-import { printJson, printRows } from './table.ts';
+import { historyColumns, printJson, printRows, timeOf } from './table.ts';
 
-const timeOf = ({ savedAt }: { savedAt: number }) => new Date(savedAt).toISOString().replace(/\.\d+/, '');
 const urlOption = () =>
   setting('--url <url>', 'where the page is opened').default('http://localhost:2567').argParser(httpUrl);
 
@@ -43,7 +42,7 @@ function printWorlds(worlds: readonly StoredWorld[], json?: boolean): void {
     STATE: ({ live, parked }) => (parked ? 'parked' : live ? 'live' : 'saved'),
     TICK: ({ tick }) => tick,
     MEMBERS: ({ members }) => members.length,
-    SAVED: timeOf,
+    SAVED: ({ savedAt }) => timeOf(savedAt),
     NAME: ({ name }) => name,
   });
 }
@@ -52,14 +51,7 @@ async function printHistory(store: Store, id: string, json?: boolean): Promise<v
   const damage = new DamageReport();
   // The saves of a world whose record is damaged can still be listed, and exported.
   await requireWorld(store, id).catch(reportDamage(damage.add));
-  printRows((await listSaves(store, id, damage.add)).map(describeRevision).reverse(), json, {
-    REVISION: ({ revision }) => revision,
-    KIND: ({ kind }) => kind,
-    TICK: ({ tick }) => tick,
-    BYTES: ({ bytes }) => bytes,
-    SAVED: timeOf,
-    NAME: ({ name }) => name,
-  });
+  printRows((await listSaves(store, id, damage.add)).map(describeRevision).reverse(), json, historyColumns);
 }
 
 async function ownerLink(store: Store, id: string, url: string) {

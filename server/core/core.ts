@@ -15,6 +15,7 @@ interface CoreEvents {
   saved: [elapsedMs: number];
   storeLost: [error: unknown];
   storeBack: [];
+  stopped: [];
 }
 
 export interface CoreProcess extends ProcessInfo {
@@ -145,6 +146,7 @@ export class Core extends EventEmitter<CoreEvents> {
   }
 
   async stop(): Promise<void> {
+    this.emit('stopped');
     this.loop.abandon();
     await this.effects.stop();
     await this.#endLeases();

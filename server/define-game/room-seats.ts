@@ -18,6 +18,8 @@ export interface Ticket extends Spender {
 /** Seats are numbered in the order in which a room gives them out. */
 export interface NumberedTicket extends Ticket {
   seatNumber: number;
+  /** In milliseconds since 1970. */
+  reservedAt: number;
 }
 
 const holderOf = ({ playerId, address }: Ticket) => playerId ?? address;
@@ -45,7 +47,7 @@ export class Reservations {
     const { roomId, roomName: name, maxClients } = this.room;
     const { processId, publicAddress } = matchMaker;
     const listing = { roomId, name, processId, publicAddress, clients: 0, maxClients };
-    const numbered: NumberedTicket = { ...ticket, seatNumber: ++this.#given };
+    const numbered: NumberedTicket = { ...ticket, seatNumber: ++this.#given, reservedAt: Date.now() };
     const seat = await matchMaker.reserveSeatFor(listing, {}, numbered).catch(() => undefined);
     if (seat) this.#seats.push({ ticket, sessionId: seat.sessionId });
     return seat && { ...seat, processId };

@@ -14,6 +14,7 @@ import { DAY_MS } from '../../shared/protocol/time.ts';
 import { memberOf, roleOf } from '../accounts/members.ts';
 import { confirmSeat, dropSeat, withDeserted } from '../accounts/open-worlds.ts';
 import { actionsOf, mayWatch, requirePermission, requireWatcher } from '../accounts/permissions.ts';
+import { requireStanding } from '../accounts/standing.ts';
 import { ClientLink } from '../colyseus/client-link.ts';
 import type { WorldRecord } from '../storage/store.ts';
 import { Refused } from './define-game.ts';
@@ -60,6 +61,8 @@ interface Occupant extends Sender, NumberedTicket {
   freed?: number;
   /** How long it has left its admission unanswered. Until it answers, Colyseus keeps all that it is sent. */
   unansweredMs?: number;
+  /** Those that came before its welcome, until which a client listens to nothing else. */
+  missedNotices?: Notice[];
   client: Client;
   link: ClientLink;
 }
@@ -188,7 +191,7 @@ export class WorldRoom extends Room {
               : undefined,
         }),
       );
-      for (const notice of notices) client.send('notice', notice);
+      for (const notice of [...notices, ...(occupant.missedNotices ?? [])]) client.send('notice', notice);
     } catch (failure) {
       const error = withoutSecrets(failure, game);
       // Colyseus sends an error's code as a number.
@@ -241,6 +244,15 @@ export class WorldRoom extends Room {
     this.broadcast(name, message);
   }
 
+  /** Tells those who are here, also any who are still being admitted, and counts them. */
+  tellOccupants(notice: Notice): number {
+    for (const occupant of this.#occupants.values()) {
+      if (occupant.unansweredMs !== undefined) occupant.client.send('notice', notice);
+      else occupant.missedNotices = [...(occupant.missedNotices ?? []), notice];
+    }
+    return this.#occupants.size;
+  }
+
   /** Tells those who are here, and whoever joins later. */
   tellFromNowOn(notice: Notice): void {
     this.#setup.notices.push(notice);
@@ -276,6 +288,12 @@ export class WorldRoom extends Room {
     this.#admitSocket(spectator);
     this.#occupants.set(spectator.client, spectator);
     this.#showSpectatorCount();
+    await this.#requireStanding(spectator);
+  }
+
+  /** Asked only of an occupant, so that a ban is either seen here or finds their socket. */
+  async #requireStanding({ playerId, reservedAt }: Occupant): Promise<void> {
+    if (playerId) await requireStanding(this.world.owned.lease.core.store, playerId, reservedAt);
   }
 
   async #admitPlayer(arrival: Occupant): Promise<void> {
@@ -294,7 +312,10 @@ export class WorldRoom extends Room {
     this.#occupants.set(arrival.client, { ...arrival, character, freed });
     this.world.setMembers(record.members);
     const claim = claimOf(freed, record.open !== undefined, roleOf(record, member));
-    const answer = await this.world.request(hostCommand.join(character, member.name, claim));
+    const [answer] = await Promise.all([
+      this.world.request(hostCommand.join(character, member.name, claim)),
+      this.#requireStanding(arrival),
+    ]);
     // A member who first comes after the end has no part in the world, but may look at it.
     if (!(answer instanceof Refused) || answer.code === 'ended') return;
     this.#occupants.delete(arrival.client);

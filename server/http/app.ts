@@ -8,13 +8,14 @@ import { allows } from '../define-game/secrets.ts';
 import { Replays } from '../define-game/watching/replays.ts';
 import type { Ops } from '../ops/ops.ts';
 import { formatsOf } from '../saves/write-save.ts';
+import { AdminToken } from './admin-token.ts';
 import { Callers, type Identify } from './callers.ts';
 import { allowOrigins } from './cors.ts';
 import { sendError } from './errors.ts';
 import { historyRoutes } from './history-routes.ts';
 import { memberRoutes } from './member-routes.ts';
 import { openRoutes } from './open-routes.ts';
-import { opsRoutes } from './ops-routes.ts';
+import { type OpsSetup, opsPage, opsRoutes } from './ops-routes.ts';
 import { servePage } from './page.ts';
 import { playerRoutes } from './player-routes.ts';
 import { replayRoutes } from './replay-routes.ts';
@@ -22,7 +23,7 @@ import { Uploads } from './uploads.ts';
 import { worldRoutes } from './world-routes.ts';
 
 export interface AppOptions {
-  /** Lets `X-Admin-Token` make scenarios, read metrics and pass quotas. Without one, those are closed. */
+  /** Lets `X-Admin-Token` use the console, make scenarios, read metrics and pass quotas. Without one, those are closed. */
   adminToken?: string;
   /** Makes creating or importing a world need this in `X-Create-Key`. Joining one never does. */
   createKey?: string;
@@ -106,7 +107,13 @@ function apiRoutes({ host, ops, shareUrl, gameModules, log }: AppSetup, callers:
 
 export function createApp(setup: AppSetup): Express {
   const { host, page } = setup;
-  const callers = new Callers(host.store, setup.adminToken, setup.identify, setup.createKey);
+  const token = new AdminToken(setup.adminToken);
+  const callers = new Callers(host.core, token, setup.identify, setup.createKey);
+  const ops: OpsSetup = {
+    token,
+    operator: async () => setup.ops.operator,
+    countRefusal: (request) => callers.spend('requests', request),
+  };
   const app = express()
     .set('etag', false)
     .set('trust proxy', setup.trustProxy ? 1 : false);
@@ -117,7 +124,7 @@ export function createApp(setup: AppSetup): Express {
     await host.requireReady();
     response.json({ ok: true });
   });
-  app.use(opsRoutes(setup.ops, callers));
+  app.use(opsRoutes(ops));
   app.use('/api', apiRoutes(setup, callers));
   setup.routes?.(app, {
     requirePlayer: callers.requirePlayer.bind(callers),
@@ -125,6 +132,7 @@ export function createApp(setup: AppSetup): Express {
   });
   // The pattern has Express decode the path, so that a malformed one is refused like any other bad request.
   if (page) app.get('/{*path}', servePage(page));
+  app.use('/console', opsPage(ops));
   app.use(() => {
     throw new TidekeepError('not_found', 'There is no such route');
   });

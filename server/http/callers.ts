@@ -1,18 +1,18 @@
-import { unescape as percentDecode } from 'node:querystring';
 import type { Request } from 'express';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import { ADMIN_HEADER, type Allowance, CREATE_KEY_HEADER } from '../../shared/protocol/http.ts';
+import { type Allowance, CREATE_KEY_HEADER } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { typedText } from '../../shared/protocol/text.ts';
 import { findGuest, outsidePlayer, type Player } from '../accounts/players.ts';
+import { admitAccount, refuseBanned } from '../accounts/standing.ts';
+import type { Core } from '../core/core.ts';
 import type { Game } from '../define-game/define-game.ts';
 import type { Spender } from '../define-game/quotas.ts';
 import { allows, notAllowed } from '../define-game/secrets.ts';
-import { hashSecret, matchesHash } from '../storage/ids.ts';
-import type { Store } from '../storage/store.ts';
 import { validate } from '../storage/validate.ts';
 import { rateLimiter } from '../workers/shared-limits.ts';
 import { quotaAddress } from './addresses.ts';
+import { type AdminToken, isSecret } from './admin-token.ts';
 
 type Known = { id: string | number; name: string } | null | undefined;
 
@@ -40,32 +40,21 @@ const rates = {
 
 /** Works out who is calling, and holds them to their rates. */
 export class Callers {
-  readonly #adminHash: string | undefined;
   readonly #limiters = new Map(Object.entries(rates).map(([name, rate]) => [name, rateLimiter(name, rate)]));
 
   constructor(
-    private readonly store: Store,
-    adminToken: string | undefined,
+    private readonly core: Core,
+    private readonly adminToken: AdminToken,
     readonly identify: Identify | undefined,
     private readonly createKey?: string,
-  ) {
-    this.#adminHash = adminToken ? hashSecret(adminToken) : undefined;
-  }
+  ) {}
 
   isAdmin(request: Request): boolean {
-    return this.isAdminToken(request.get(ADMIN_HEADER));
-  }
-
-  isAdminToken(token: string | undefined): boolean {
-    return !!token && !!this.#adminHash && matchesHash(token, this.#adminHash);
+    return this.adminToken.isIn(request);
   }
 
   requireAdmin(request: Request): void {
-    if (this.isAdmin(request)) return;
-    const cause = this.#adminHash
-      ? `That needs the admin token in ${ADMIN_HEADER}`
-      : 'This server has no admin token';
-    throw new TidekeepError('forbidden', cause);
+    this.adminToken.require(request);
   }
 
   /** The admin may do what a game closes to its players. */
@@ -76,8 +65,7 @@ export class Callers {
   requireCreateKey(request: Request): void {
     if (!this.createKey || this.isAdmin(request)) return;
     const given = request.get(CREATE_KEY_HEADER) ?? '';
-    const expected = hashSecret(this.createKey.trim().normalize());
-    if ([given, percentDecode(given)].some((key) => matchesHash(key.trim().normalize(), expected))) return;
+    if (isSecret(given, this.createKey)) return;
     const cause = given ? 'That is not the key for new worlds' : 'New worlds on this server need a key';
     throw new TidekeepError('key_needed', cause);
   }
@@ -117,14 +105,20 @@ export class Callers {
   }
 
   async #find(token: string, request: Request): Promise<Player | undefined> {
-    if (!this.identify) return findGuest(this.store, token);
+    if (!this.identify) {
+      const guest = await findGuest(this.core.store, token);
+      refuseBanned(guest);
+      return guest;
+    }
     const known = await this.identify(token, request);
     if (!known) return undefined;
     if (!known.id && known.id !== 0)
       throw new Error('identify must return { id, name }, or nothing to refuse');
-    return outsidePlayer({
+    const player = outsidePlayer({
       id: String(known.id),
       name: validate(playerName, known.name, 'bad_request', 'name'),
     });
+    await admitAccount(this.core, player, token);
+    return player;
   }
 }

@@ -32,10 +32,9 @@ export function playerRoutes(host: Host, callers: Callers): Router {
     .patch('/me', async (request, response) => {
       const { id } = await callers.requirePlayer(request);
       const changes = await jsonBody(request, profileChanges);
-      const guest = await store.getPlayer(id);
+      const guest =
+        !callers.identify && (await store.updatePlayer(id, (known) => known && { ...known, ...changes }));
       if (!guest) throw noGuests();
-      const { name = guest.name, colour = guest.colour } = changes;
-      await store.putPlayer({ ...guest, name, colour });
-      response.json({ playerId: id, name, colour } satisfies PlayerInfo);
+      response.json({ playerId: id, name: guest.name, colour: guest.colour } satisfies PlayerInfo);
     });
 }

@@ -1,30 +1,33 @@
-import { matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
-import type { Registry } from 'prom-client';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import type { OpsInfo, ProcessReport, StoreSize } from '../../shared/protocol/ops.ts';
+import { OperatorConsole } from '../console/console.ts';
+import { gameKind } from '../console/kinds/games.ts';
+import { savedRoomKind } from '../console/kinds/saved-rooms.ts';
 import type { Host } from '../define-game/host.ts';
 import { Capacity, type CapacityOptions } from './capacity.ts';
-import { createMetrics } from './metrics.ts';
-import { Seconds } from './seconds.ts';
+import { Monitor } from './monitor.ts';
 
-/** Watches a host: tells operators what it is doing, and tells it when it is full. */
+/** Gives a host its monitor and console, and tells it when it is full. */
 export class Ops {
-  readonly metrics: Registry;
+  readonly operator: OperatorConsole;
   readonly #capacity: Capacity;
-  readonly #seconds: Seconds;
 
   constructor(
     private readonly host: Host,
     private readonly log: Logger,
     options: CapacityOptions,
   ) {
+    const { core } = host;
     const capacity = new Capacity(options);
+    const monitor = Monitor.of(core);
     const isFull = () => capacity.isFull(host.worldCount);
     let wasFull = false;
     let loaded = false;
     this.#capacity = capacity;
-    this.#seconds = new Seconds((second) => {
+    this.operator = OperatorConsole.of(core, log, gameKind(host), savedRoomKind(core));
+    monitor.isFull = isFull;
+    monitor.storeLimitBytes = (usage) => capacity.storeLimitBytes(usage);
+    monitor.on('second', (second) => {
       const rooms = host.worldCount;
       capacity.record(second, rooms, loaded || host.loadingCount > 0);
       loaded = false;
@@ -33,71 +36,25 @@ export class Ops {
       if (wasFull) log.warn({ rooms, load: second.load }, 'the process is full, and takes no new rooms');
       else log.info({ rooms, load: second.load }, 'the process takes new rooms again');
     });
-    this.metrics = createMetrics(host, {
-      report: () => this.report(),
-      store: () => this.#ifStoreAnswers(() => this.#storeSize()),
-    });
-    host.core.on('turn', (turn) => this.#seconds.add(turn));
+    const { metrics } = monitor;
+    const refused = metrics.counter(
+      'tidekeep_refused_rooms_total',
+      'Joins refused because every process was full',
+    );
+    host.on('refused', () => refused.inc());
+    host.on('loaded', metrics.timer('tidekeep_world_load_seconds', 'Time to take, load and replay a world'));
     host.on('loaded', () => {
       loaded = true;
     });
-    host.core.report = () => this.report();
-    host.core.isStoreNearlyFull = async () => capacity.isStoreNearlyFull(await host.store.usage());
+    core.isStoreNearlyFull = async () => capacity.isStoreNearlyFull(await host.store.usage());
     host.admission = { isFull };
   }
 
-  report(): ProcessReport {
-    const players = matchMaker.stats.local.ccu;
-    const failingEffects = this.host.core.effects.failing();
-    return {
-      rooms: this.host.worldCount,
-      players,
-      state: this.#state(),
-      second: this.#seconds.last,
-      failingEffects,
-    };
-  }
-
-  async info(): Promise<OpsInfo> {
-    const [others, store] = (await this.#ifStoreAnswers(() =>
-      Promise.all([this.#others(), this.#storeSize()]),
-    )) ?? [[]];
-    const processes = [{ id: this.host.core.processId, ...this.report() }, ...others];
-    return { processes: processes.sort((a, b) => a.id.localeCompare(b.id)), store };
-  }
-
   async requireRoomInStore(): Promise<void> {
-    const size = await this.#storeSize();
+    const usage = await this.host.store.usage();
+    const size = { usedBytes: usage.usedBytes, limitBytes: this.#capacity.storeLimitBytes(usage) };
     if (size.usedBytes < size.limitBytes) return;
     this.log.warn(size, 'a new world was refused: prune worlds, add space or raise --max-store-mb');
     throw new TidekeepError('store_full', 'The server has no space for new worlds. Saved ones still play');
-  }
-
-  stop(): void {
-    this.#seconds.stop();
-  }
-
-  #state(): ProcessReport['state'] {
-    const { draining, core, admission } = this.host;
-    if (draining) return 'stopping';
-    if (core.loop.waitingForStore) return 'waiting for the store';
-    return admission.isFull() ? 'full' : 'open';
-  }
-
-  /** What an operator is shown matters most while the store is away, so it never depends on it. */
-  async #ifStoreAnswers<Answer>(ask: () => Promise<Answer>): Promise<Answer | undefined> {
-    return this.host.core.loop.waitingForStore ? undefined : ask().catch(() => undefined);
-  }
-
-  async #storeSize(): Promise<StoreSize> {
-    const usage = await this.host.store.usage();
-    return { usedBytes: usage.usedBytes, limitBytes: this.#capacity.storeLimitBytes(usage) };
-  }
-
-  /** Tools hold leases too, but report nothing. */
-  async #others(): Promise<OpsInfo['processes']> {
-    return (await this.host.store.listProcesses())
-      .filter(({ id, report }) => report && id !== this.host.core.processId)
-      .map(({ id, report }) => ({ id, ...(report as ProcessReport) }));
   }
 }

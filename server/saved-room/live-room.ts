@@ -72,6 +72,7 @@ export class LiveRoom implements WorldSource {
     this.recorder = new Recorder(options);
     this.world = new OwnedWorld(lease, beginning, this);
     this.players = followPlayers(players, {
+      core: lease.core,
       isOpen: () => this.#phase !== 'unloading',
       hold: (release) => this.#hold(release),
       checkOptions: (joinOptions) => {
@@ -111,6 +112,10 @@ export class LiveRoom implements WorldSource {
 
   get hasConnectedClient(): boolean {
     return clientsOf(this.room).some((client) => !(client instanceof StandIn));
+  }
+
+  get saveFacts() {
+    return this.options.save;
   }
 
   get roster() {

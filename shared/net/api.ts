@@ -286,7 +286,7 @@ export class Api {
     const headers = { ...options.headers };
     if (body) headers['Content-Type'] = binary ? 'application/octet-stream' : 'application/json';
     if (this.token) headers.Authorization = `Bearer ${this.token}`;
-    if (this.#adminToken) headers[ADMIN_HEADER] = this.#adminToken;
+    if (this.#adminToken) headers[ADMIN_HEADER] = encodeURI(this.#adminToken);
     if (this.createKey) headers[CREATE_KEY_HEADER] = encodeURIComponent(this.createKey);
     const { url } = this;
     const unreachable = (cause: unknown): never => {

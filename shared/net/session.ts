@@ -50,6 +50,7 @@ export interface SessionEvents<View, Event> {
 const finalReasons: Record<number, Refusal> = {
   [closeCodes.replaced]: { code: 'replaced', message: 'You joined this world from somewhere else' },
   [closeCodes.idle]: { code: 'idle', message: 'The replay stood still for a long time, and was closed' },
+  [closeCodes.kicked]: { code: 'kicked', message: "The server's operator has disconnected you" },
   [closeCodes.removed]: { code: 'removed', message: 'You are no longer a member of this world' },
 };
 

@@ -28,16 +28,23 @@ export interface FailingEffect {
 export interface ProcessReport {
   rooms: number;
   players: number;
-  state: 'open' | 'full' | 'waiting for the store' | 'stopping';
+  state: 'open' | 'full' | 'drained' | 'waiting for the store' | 'stopping';
   second: Second;
+  /** Since the process started. */
+  droppedTicks: number;
+  slowedWorlds: number;
+  /** Its number among the workers of `--processes`. */
+  worker?: number;
+  /** What the store says that its operator should know, such as that it goes on without its replica. */
+  storeAlerts?: string[];
   /** Absent while there are none. */
   failingEffects?: { count: number; oldest: FailingEffect[] };
 }
 
 export interface StoreSize {
   usedBytes: number;
-  /** From this size on, new worlds are refused. */
-  limitBytes: number;
+  /** From this size on, new worlds are refused. A server that has only SavedRooms refuses none. */
+  limitBytes?: number;
 }
 
 /** The answer of `GET /api/ops`. */

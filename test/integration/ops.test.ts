@@ -1,9 +1,11 @@
+import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { TidekeepClient } from '../../client/net/index.ts';
+import { consoleOf } from '../support/console.ts';
 import { enter, serveLedger, startPlaying, ticksPass } from '../support/ledger.ts';
 import { metricsOf } from '../support/metrics.ts';
 import { startRedis } from '../support/redis.ts';
-import { ADMIN_TOKEN, guest } from '../support/serve.ts';
+import { ADMIN_TOKEN, guest, serve } from '../support/serve.ts';
 
 const opsOf = ({ url }) => new TidekeepClient({ url, adminToken: ADMIN_TOKEN }).ops();
 const newWorld = (client, options = {}) => client.createWorld({ game: 'ledger', options });
@@ -58,6 +60,35 @@ describe('watching a server', () => {
       processes: [expect.objectContaining({ state: 'waiting for the store' })],
     });
   });
+});
+
+test('any worker answers the metrics of all, and a world that is slowed is counted and named', async () => {
+  const games = fileURLToPath(new URL('../support/slow-game.mjs', import.meta.url));
+  const server = await serve({ args: ['--games', games, '--processes', '2'] });
+  const owner = await guest(server.url);
+  await enter(owner, await owner.createWorld({ game: 'slow' }));
+  const slow = await owner.createWorld({ game: 'slow', options: { stepMs: 70 } });
+  await enter(owner, slow);
+  const ofBoth = async (name) => {
+    const metrics = await metricsOf(server);
+    return metrics[`tidekeep_${name}{worker="1"}`] + metrics[`tidekeep_${name}{worker="2"}`];
+  };
+  await expect.poll(() => ofBoth('rooms')).toBe(2);
+  await expect.poll(() => ofBoth('slowed_worlds'), { interval: 250 }).toBe(1);
+  expect((await consoleOf(server).liveWorlds()).worlds[0]).toMatchObject({ id: slow.id, isSlowed: true });
+});
+
+test('a store that goes on without its replica says so in a metric and to the page', async () => {
+  const primary = await startRedis('--repl-diskless-sync-delay', '0');
+  const replica = await startRedis('--replicaof', '127.0.0.1', new URL(primary.url).port);
+  await replica.process.printed(/sync: Finished with success/);
+  const server = await serveLedger({ store: primary.url });
+  await ticksPass((await startPlaying(server.url)).session);
+  const isAlone = async () => (await metricsOf(server)).tidekeep_store_without_replica;
+  expect(await isAlone()).toBe(0);
+  await replica.process.stop('SIGKILL');
+  await expect.poll(isAlone, { interval: 250 }).toBe(1);
+  expect((await opsOf(server)).processes[0].storeAlerts).toEqual([expect.stringContaining('replica')]);
 });
 
 describe('a full server', () => {

@@ -1,4 +1,4 @@
-import { RotateCcw, TriangleAlert, X } from 'lucide-static';
+import { Megaphone, RotateCcw, TriangleAlert, X } from 'lucide-static';
 import { useEffect, useRef } from 'preact/hooks';
 import type { Notice } from '../../net/index.ts';
 import { Icon } from '../../ui/icon.tsx';
@@ -23,6 +23,8 @@ export const Reconnecting = () => <Waiting title="Reconnecting…" text="The pag
 /** How many of `useRepeat`'s two-second rounds the word of a rollback stays in plain sight. Every retry brings one. */
 const ROLLBACK_ROUNDS = 8;
 
+const icons: Partial<Record<Notice['code'], string>> = { rolled_back: RotateCcw, announcement: Megaphone };
+
 function NoticeBanner({ notice, dismiss }: { notice: Notice; dismiss(): void }) {
   const isRollback = notice.code === 'rolled_back';
   const rounds = useRef(0);
@@ -33,8 +35,11 @@ function NoticeBanner({ notice, dismiss }: { notice: Notice; dismiss(): void }) 
   useRepeat(isRollback && !hasDialog.value, () => ++rounds.current >= ROLLBACK_ROUNDS && dismiss());
   return (
     <div class="banner">
-      <Icon svg={isRollback ? RotateCcw : TriangleAlert} />
-      <p>{notice.message}</p>
+      <Icon svg={icons[notice.code] ?? TriangleAlert} />
+      <p>
+        {notice.code === 'announcement' && <strong>From the operator: </strong>}
+        {notice.message}
+      </p>
       <Button look="small quiet square" icon={X} label="Dismiss" onClick={dismiss} />
     </div>
   );

@@ -68,6 +68,12 @@ const ENDINGS: Record<string, Ending> = {
     text: 'It lacks something that the game needs.',
     ...FAULT,
   },
+  kicked: {
+    title: 'You were disconnected',
+    text: "The server's operator did this. Your play is saved.",
+    again: 'Join again',
+  },
+  banned: { title: 'You cannot play here', text: 'Only the operator can change that.', detailed: true },
   bad_invite: {
     title: 'This invite does not work',
     text: 'It was replaced, used up or cut short, or the world is gone. Ask your friend for a new link.',
@@ -92,7 +98,7 @@ const ENDINGS: Record<string, Ending> = {
   server_full: { title: 'The server is full', text: 'There may be room in a moment.', again: 'Try again' },
   parked: {
     title: 'This world was stopped',
-    text: 'It kept failing, so the server set it aside. The owner can let it try again, or roll it back.',
+    text: 'It has been set aside, and nothing that was saved is lost.',
     rollback: true,
     ...FAULT,
   },

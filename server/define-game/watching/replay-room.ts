@@ -39,6 +39,8 @@ export interface ReplaySetup {
   /** It stands at the first moment to show. */
   replayer: Replayer;
   release: string;
+  /** The viewer's, if they have one. */
+  playerId?: string;
   /** Runs work on the replays' share of the thread. */
   spend(work: () => void): Promise<void>;
   /** Rejects once the viewer may no longer watch. */
@@ -49,6 +51,8 @@ export interface ReplaySetup {
 
 /** Shows one viewer a world's past. It holds no lease and cannot write. */
 export class ReplayRoom extends Room {
+  /** Those of this process whose viewer is connected. */
+  static readonly watched = new Set<ReplayRoom>();
   override maxClients = 1;
   #setup!: ReplaySetup;
   /** What the client's view was made from. */
@@ -87,6 +91,7 @@ export class ReplayRoom extends Room {
   override onJoin(client: Client): void {
     const link = new ClientLink(client, () => this.kickClient(client.sessionId, CloseCode.WITH_ERROR));
     this.#viewer = { client, link };
+    ReplayRoom.watched.add(this);
     this.#stopPulse = onEveryPulse(() => this.#pulse(client, link));
     // The viewer's own part is in their first view only once a patch has been made for them.
     this.#shown.view.publish();
@@ -100,6 +105,7 @@ export class ReplayRoom extends Room {
   }
 
   override onDispose(): void {
+    ReplayRoom.watched.delete(this);
     this.#stopPulse();
     clearInterval(this.#timer);
     this.#viewer = undefined;
@@ -108,6 +114,10 @@ export class ReplayRoom extends Room {
 
   override onUncaughtException(error: Error, method: string): void {
     if (method !== 'onCreate') this.#setup.report(error);
+  }
+
+  get playerId(): string | undefined {
+    return this.#setup.playerId;
   }
 
   get #cursor(): Cursor {
@@ -250,6 +260,7 @@ export class ReplayRoom extends Room {
     this.#uncheckedMs = 0;
     this.#setup.checkAccess().catch((error) => {
       if (hasCode(error, 'forbidden', 'not_found')) this.#close(closeCodes.removed);
+      else if (hasCode(error, 'banned', 'unauthorized')) this.#close(closeCodes.kicked);
     });
   }
 }

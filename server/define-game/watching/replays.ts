@@ -2,6 +2,7 @@ import { matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
 import { TidekeepError } from '../../../shared/protocol/errors.ts';
 import type { Moment, Seat } from '../../../shared/protocol/http.ts';
+import { requireStanding } from '../../accounts/standing.ts';
 import { requireWorld } from '../../storage/history.ts';
 import type { StoredWorld } from '../../storage/store.ts';
 import { CountByKey } from '../../workers/shared-limits.ts';
@@ -35,12 +36,18 @@ export class Replays {
     const game = host.gameOf(stored);
     viewerOf(game, stored.record, caller);
     const closed = this.#admit(spender);
+    const { playerId } = caller;
+    const askedAt = Date.now();
     try {
       const setup: ReplaySetup = {
         replayer: await this.#seek(stored, moment, caller, spender),
         release: host.releaseOf(game),
         spend: (work) => this.#budget.spend(work),
-        checkAccess: async () => viewerOf(game, (await requireWorld(host.store, id)).record, caller),
+        playerId,
+        async checkAccess() {
+          if (playerId) await requireStanding(host.store, playerId, askedAt);
+          viewerOf(game, (await requireWorld(host.store, id)).record, caller);
+        },
         report: (err) => this.log.error({ err, world: id }, 'a replay failed'),
         closed,
       };

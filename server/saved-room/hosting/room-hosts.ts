@@ -1,6 +1,7 @@
 // Finds the SavedRooms among a server's room definitions, and keeps one host for each of their stores.
 import { logger, matchMaker, type RegisteredHandler, type Room } from '@colyseus/core';
 import { messageOf } from '../../../shared/protocol/errors.ts';
+import type { Core } from '../../core/core.ts';
 import { storeKeyOf, useCore } from '../../core/shared-core.ts';
 import type { Store } from '../../storage/store.ts';
 import { isObject } from '../graph/graph.ts';
@@ -28,6 +29,8 @@ const effectLog = {
 };
 
 const hostings = new Map<string | Store, Promise<Hosting>>();
+const hostsByCore = new WeakMap<Core, RoomHost>();
+const watchers: ((host: RoomHost) => Promise<void>)[] = [];
 const samples = new WeakMap<object, Room>();
 
 /** `saving` is a field of each room, so it takes an instance to read it. That one is never set up. */
@@ -63,7 +66,8 @@ async function startHosting(
   core.on('storeLost', (error) => logger.error(`The store is away, so play is paused: ${messageOf(error)}`));
   core.on('storeBack', () => logger.info('The store is back'));
   core.store.watch(({ message, isActive }) => logger[isActive ? 'warn' : 'info'](message));
-  await host.calls.listen();
+  hostsByCore.set(core, host);
+  await Promise.all([host.calls.listen(), ...watchers.map((watcher) => watcher(host))]);
   return { host, sweeper: new Sweeper(host, roomNames), done };
 }
 
@@ -77,10 +81,28 @@ function hostingFor(saving: Saving): Promise<Hosting> {
   return hosting;
 }
 
+const hostingsOf = (store?: string | Store) =>
+  [...hostings].filter(([key]) => !store || key === storeKeyOf(store));
+
 export const hostFor = async (saving: Saving): Promise<RoomHost> => (await hostingFor(saving)).host;
 
-export const allHosts = async (): Promise<RoomHost[]> =>
-  (await Promise.all(hostings.values())).map(({ host }) => host);
+/** With `store`, only the one of that store. */
+export async function allHosts(store?: string | Store): Promise<RoomHost[]> {
+  return (await Promise.all(hostingsOf(store).map(([, hosting]) => hosting))).map(({ host }) => host);
+}
+
+export const hostOn = (core: Core): RoomHost | undefined => hostsByCore.get(core);
+
+/** Calls `watcher` at least once with each host that there is, and with each later one before that takes a room. */
+export function watchHosts(watcher: (host: RoomHost) => Promise<void>): void {
+  watchers.push(watcher);
+  // Whoever started a host reports its failure.
+  for (const hosting of hostings.values())
+    hosting.then(
+      ({ host }) => watcher(host),
+      () => {},
+    );
+}
 
 /** Opens the store of each SavedRoom that is defined, and resumes the rooms that were running. */
 export async function startHosts(): Promise<void> {
@@ -96,7 +118,7 @@ export async function startHosts(): Promise<void> {
 /** Hands over whatever still runs, and lets go of the stores. With `store`, only of that one. */
 export async function stopHosts(store?: string | Store): Promise<void> {
   if (!store) endRelays();
-  const stopping = [...hostings].filter(([key]) => !store || key === storeKeyOf(store));
+  const stopping = hostingsOf(store);
   for (const [key] of stopping) hostings.delete(key);
   const stop = async ({ host, sweeper, done }: Hosting) => {
     sweeper.stop();

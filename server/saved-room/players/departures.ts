@@ -1,7 +1,7 @@
 // Follows a player from `onDrop` or `onLeave` until their seat is free, so that a restart can take that up again.
-import { type Client, ClientState, type Deferred, logger } from '@colyseus/core';
+import { type Client, ClientState, CloseCode, type Deferred, logger } from '@colyseus/core';
 import { markAnswered, type RoomClient } from '../../colyseus/client.ts';
-import { runLeave } from '../../colyseus/room.ts';
+import { clientsOf, runLeave } from '../../colyseus/room.ts';
 import { wrap } from '../../colyseus/wrap.ts';
 import { inDevelopment, logOnce } from '../problems.ts';
 import { watchForDoubles } from './doubles.ts';
@@ -42,6 +42,20 @@ export class Departures {
 
   waitOf(seat: Seat): Wait | undefined {
     return this.#waits.get(seat);
+  }
+
+  /** Puts a player out as if they had chosen to leave, and ends any wait for their reconnection. */
+  expel(client: RoomClient, closeCode: number): void {
+    const { room, roster } = this.players;
+    if (clientsOf(room).includes(client)) {
+      client.leave(closeCode);
+      room.kickClient(client.sessionId, CloseCode.CONSENTED);
+    }
+    // Some rooms wait for everyone who leaves, and begin to only in the hook that has just been called.
+    setImmediate(() => {
+      const seat = roster.seatOf(client);
+      if (seat) this.#waits.get(seat)?.reject(false);
+    });
   }
 
   /** Whether Colyseus is the caller, and not the room, which may call its own hooks too. */

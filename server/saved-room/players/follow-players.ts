@@ -6,6 +6,7 @@ import { setMethod } from '../../colyseus/wrap.ts';
 import { hashSecret } from '../../storage/ids.ts';
 import { gateClient } from '../client-gate.ts';
 import { forClient } from '../for-client.ts';
+import { Admission } from './admission.ts';
 import { Arrivals } from './arrivals.ts';
 import { Awaited } from './awaited.ts';
 import { Departures } from './departures.ts';
@@ -16,6 +17,8 @@ import { SpareSeats } from './spare-seats.ts';
 export const RESERVE_RETURN = '_reserveReturn';
 
 export interface Door {
+  /** That of the room's store. */
+  core: object;
   /** False once the room is stopping, from when on nothing that a client sends may change it. */
   isOpen(): boolean;
   hold(release: () => void): void;
@@ -27,20 +30,23 @@ export function followPlayers(players: Players, door: Door) {
   const { room, roster, hooks } = players;
   const departures = new Departures(players);
   const awaited = new Awaited(players, departures);
+  const admission = new Admission(players, door.core);
   const spareSeats = new SpareSeats(room);
   const arrivals = new Arrivals(players, awaited, departures, spareSeats);
   /** Clients that Colyseus has yet to call `onJoin` for. Any other call of that hook is the room's own. */
   const arriving = new WeakSet<object>();
   const connected = new WeakSet<object>();
 
-  wrapStep(room, 'connect', async (connect, socketClient, context, socketOptions) =>
-    awaited.connect(socketClient, socketOptions, (client, options) => {
+  wrapStep(room, 'connect', async (connect, socketClient, context, socketOptions) => {
+    const admitting = admission.connect(socketClient, context?.token, socketOptions?.reconnectionToken);
+    if (admitting) await admitting.catch((error) => Promise.reject(forClient(error)));
+    return awaited.connect(socketClient, socketOptions, (client, options) => {
       gateClient(client, door.hold);
       connected.add(client);
       if (!options?.reconnectionToken) arriving.add(client);
       return connect(client, context, options);
-    }),
-  );
+    });
+  });
   wrapStep(room, 'receive', (receive, client, frame) => {
     const seat = frame[0] === Protocol.JOIN_ROOM && roster.seatOf(client);
     if (seat) seat.tokenHashes = [hashSecret(client.reconnectionToken)];
@@ -68,6 +74,8 @@ export function followPlayers(players: Players, door: Door) {
     if (!arriving.delete(client)) return hooks.onJoin?.(client, ...args);
     const join = async () => {
       door.checkOptions(args[0]);
+      const admitting = admission.join(client);
+      if (admitting) await admitting;
       await arrivals.join(client, ...args);
     };
     return join().catch((error) => Promise.reject(forClient(error)));
@@ -86,5 +94,5 @@ export function followPlayers(players: Players, door: Door) {
       return door.isOpen() ? departures.run(hook, client, code) : undefined;
     });
   }
-  return { awaited, departures, spareSeats };
+  return { admission, awaited, departures, spareSeats };
 }

@@ -50,8 +50,10 @@ export function decode<T>(bytes: Stored, schema: z.ZodType): T | undefined {
   }
 }
 
+export const tryDecodePlayer = (bytes: Stored) => decode<PlayerRecord>(bytes, playerSchema);
+
 export function decodePlayer(id: string, bytes: Stored): PlayerRecord | undefined {
-  const player = decode<PlayerRecord>(bytes, playerSchema);
+  const player = tryDecodePlayer(bytes);
   if (bytes != null && player?.id !== id) throw damagedPlayer(id);
   return player;
 }

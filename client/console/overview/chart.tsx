@@ -1,6 +1,7 @@
 import { useEffect, useRef } from 'preact/hooks';
 import UPlot from 'uplot';
 import 'uplot/dist/uPlot.min.css';
+import { clockOf } from '../parts/format.ts';
 
 interface ChartProps {
   title: string;
@@ -10,18 +11,19 @@ interface ChartProps {
   wholeNumbers?: boolean;
 }
 
-const HEIGHT = 180;
+const HEIGHT = 150;
 const SHORTEST_SECONDS = 60;
-const COLOURS = ['#0e7c95', '#d1780f'];
+const COLOURS = ['#1596b4', '#dd8419'];
 const WHOLE_STEPS = [1, 10, 100, 1000, 10_000].flatMap((power) => [power, 2 * power, 5 * power]);
+/** Greys that read on a light and on a dark page. */
 const AXIS = {
-  stroke: '#5b6478',
-  font: '12px Nunito, sans-serif',
-  grid: { stroke: '#eee4cf', width: 1 },
+  stroke: '#7c889f',
+  font: '12px system-ui, sans-serif',
+  grid: { stroke: '#7c889f2e', width: 1 },
   ticks: { show: false },
 };
 
-const clock = (seconds: number) => new Date(seconds * 1000).toLocaleTimeString([], { hourCycle: 'h23' });
+const clock = (seconds: number) => clockOf(seconds * 1000);
 
 function optionsOf({ labels, wholeNumbers }: ChartProps): UPlot.Options {
   return {
@@ -37,7 +39,7 @@ function optionsOf({ labels, wholeNumbers }: ChartProps): UPlot.Options {
       { ...AXIS, size: 46, ...(wholeNumbers && { incrs: WHOLE_STEPS }) },
     ],
     series: [
-      { label: 'at', value: (_, seconds) => (seconds ? clock(seconds) : '') },
+      { label: 'At', value: (_, seconds) => (seconds ? clock(seconds) : '') },
       ...labels.map((label, line) => ({ label, stroke: COLOURS[line], width: 2, points: { show: false } })),
     ],
   };
@@ -63,7 +65,7 @@ export function Chart(props: ChartProps) {
     if ((shown.cursor.left ?? -1) < 0) shown.setLegend({ idx: props.data[0].length - 1 });
   }, [props.data]);
   return (
-    <section class="panel ops-chart">
+    <section class="card">
       <h2>{props.title}</h2>
       <div ref={box} />
     </section>
