@@ -9,7 +9,7 @@ import type { Logger } from 'pino';
 import { TidekeepError } from '../shared/protocol/errors.ts';
 import { requirePrivateMembers } from './colyseus/members.ts';
 import { runningServer } from './colyseus/server.ts';
-import { type Forward, SeatedTransport } from './colyseus/socket-transport.ts';
+import { SeatedTransport } from './colyseus/socket-transport.ts';
 import { checkHandlers, type EffectHandlers } from './core/effects.ts';
 import { useCore } from './core/shared-core.ts';
 import type { Game } from './define-game/define-game.ts';
@@ -111,8 +111,7 @@ function stopAndExit(stop: () => Promise<void>, log: Logger): void {
 }
 
 /** A process has one matchmaker. If it is the user's own, it keeps their presence, driver and logger. */
-function shareColyseus(colyseus: ColyseusServer, http: HttpServer): ColyseusServer {
-  new SeatedTransport(http);
+function shareColyseus(colyseus: ColyseusServer): ColyseusServer {
   colyseus.define(ROOM_NAME, WorldRoom);
   return colyseus;
 }
@@ -121,13 +120,11 @@ function shareColyseus(colyseus: ColyseusServer, http: HttpServer): ColyseusServ
  * Colyseus never gets to listen, so its matchmaking routes and its open CORS do not exist here. It knows only this
  * process: leases say where a world runs, and the store's bus carries calls.
  */
-function createColyseus(http: HttpServer, log: Logger, publicUrl?: URL, forward?: Forward) {
+function createColyseus(transport: SeatedTransport, log: Logger) {
   const colyseus = new ColyseusServer({
     presence: new LocalPresence(),
     driver: new LocalDriver(),
-    transport: new SeatedTransport(http, forward),
-    publicAddress: publicUrl && publicUrl.host + publicUrl.pathname.replace(/\/+$/, ''),
-    selectProcessIdToCreateRoom: async () => matchMaker.processId,
+    transport,
     gracefullyShutdown: false,
     logger: quietLogger(log),
   });
@@ -216,9 +213,9 @@ async function runServer(options: Settings): Promise<TidekeepServer> {
   const app = createApp({ ...options, page, gameModules, host, ops, log, socketSources: sockets, shareUrl });
   const http = createHttpServer(app, options);
   const workerPort = parent && new WorkerPort(parent, http);
-  const forward = workerPort?.forward.bind(workerPort);
+  const transport = new SeatedTransport(http, { publicUrl, forward: workerPort?.forward.bind(workerPort) });
   const shared = runningServer();
-  const colyseus = shared ? shareColyseus(shared, http) : createColyseus(http, log, publicUrl, forward);
+  const colyseus = shared ? shareColyseus(shared) : createColyseus(transport, log);
   const worlds = new ServerWorlds(host, log, {
     hasOwnAccounts: options.identify !== undefined,
     requireRoomInStore: () => ops.requireRoomInStore(),

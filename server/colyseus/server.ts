@@ -60,8 +60,12 @@ export function wrapMatchmaking(
   wrap(matchMaker.controller, 'invokeMethod', wrapper);
 }
 
-/** Makes a room in this process under a given id. */
-export async function createRoomAs(roomId: string, roomName: string, options: object): Promise<IRoomCache> {
+/** Makes a room in this process, where a user's matchmaker might choose another, and under `roomId` if it is given. */
+export async function createRoomHere(
+  roomName: string,
+  options: object,
+  roomId?: string,
+): Promise<IRoomCache> {
   return matchMaker.handleCreateRoom(roomName, options, undefined, roomId);
 }
 

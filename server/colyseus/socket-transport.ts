@@ -19,12 +19,24 @@ export const upgradeOf = (socket: WebSocket) => upgrades.get(socket) as Upgrade;
 /** Takes over a request for a socket whose seat is in the process with this id. */
 export type Forward = (processId: string, request: IncomingMessage, rest: Buffer) => void;
 
+export interface SeatedOptions {
+  /** Where clients reach this transport, if that may differ from where they asked for their seat. */
+  publicUrl?: URL;
+  forward?: Forward;
+}
+
+let address: string | undefined;
+
+/** For a seat. The matchmaker's own public address may be that of a user's Colyseus server, on another port. */
+export const seatAddress = () => address;
+
 const SEAT_URL = /^[\w/.~-]*\/([\w-]+)\?sessionId=([\w-]+)(?:&|$)/;
 
 /** Colyseus's transport, but a socket opens only for a reserved seat. */
 export class SeatedTransport extends WebSocketTransport {
-  constructor(server: HttpServer, forward?: Forward) {
+  constructor(server: HttpServer, { publicUrl, forward }: SeatedOptions = {}) {
     super({ noServer: true, maxPayload: limits.messageBytes, perMessageDeflate: false });
+    address = publicUrl && publicUrl.host + publicUrl.pathname.replace(/\/+$/, '');
     const seated = new WeakSet<IncomingMessage>();
     server.on('upgrade', (request, stream, rest) => {
       const [seatUrl = '', roomId = '', sessionId = ''] = SEAT_URL.exec(request.url ?? '') ?? [];

@@ -45,7 +45,10 @@ async function report(world, call) {
     .catch((error) => log('the world that hangs could not be parked', { world: world.id, cause: error.code }));
   if (isWorker && shared[${CALL}] === call && shared[${SLOT}] !== 0) end();
 }
+const parentPid = process.ppid;
 setInterval(() => {
+  // A worker ends with its parent, which a stuck main thread would not notice.
+  if (isWorker && process.ppid !== parentPid) end();
   const call = Atomics.load(shared, ${CALL});
   const world = worlds.get(Atomics.load(shared, ${SLOT}));
   if (!world) return;

@@ -1,9 +1,9 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
 import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Seat } from '../../shared/protocol/http.ts';
+import { seatAddress } from '../colyseus/socket-transport.ts';
 import { Balancer } from '../core/balancer.ts';
 import { Calls } from '../core/calls.ts';
 import type { Core } from '../core/core.ts';
@@ -118,7 +118,7 @@ export class Host extends EventEmitter<HostEvents> {
     return [...this.#worlds.values()].flatMap(({ loaded }) => loaded?.room ?? []);
   }
 
-  get draining(): boolean {
+  get isStopping(): boolean {
     return this.core.stopping !== undefined;
   }
 
@@ -160,7 +160,7 @@ export class Host extends EventEmitter<HostEvents> {
   }
 
   async requireReady(): Promise<void> {
-    if (this.draining) throw new TidekeepError('moving', 'The server is stopping');
+    if (this.isStopping) throw new TidekeepError('moving', 'The server is stopping');
     if (this.core.loop.isStoreDown)
       throw new TidekeepError('store_unavailable', 'The store is not taking ticks');
     await this.store.listProcesses();
@@ -170,7 +170,7 @@ export class Host extends EventEmitter<HostEvents> {
   async seat(asRead: StoredWorld, ticket: Ticket): Promise<Seat> {
     const { id } = asRead.record;
     const deadline = performance.now() + SEAT_PATIENCE_MS;
-    for (let stored = asRead; !this.draining; stored = await requireWorld(this.store, id)) {
+    for (let stored = asRead; !this.isStopping; stored = await requireWorld(this.store, id)) {
       const { owner } = stored;
       let seat: Seat | undefined;
       if (owner && owner.processId !== this.core.processId)
@@ -179,9 +179,7 @@ export class Host extends EventEmitter<HostEvents> {
       else seat = await this.#seatHere(stored, ticket);
       // Another worker of this server is reached at whatever address the client has used for this one.
       if (seat)
-        return seat.publicAddress === this.#address
-          ? { ...seat, publicAddress: matchMaker.publicAddress }
-          : seat;
+        return seat.publicAddress === this.#address ? { ...seat, publicAddress: seatAddress() } : seat;
       if (performance.now() > deadline) break;
       await sleep(POLL_MS);
     }

@@ -2,6 +2,7 @@ import { matchMaker } from '@colyseus/core';
 import type { Logger } from 'pino';
 import { hasCode, messageOf } from '../../shared/protocol/errors.ts';
 import { closeCodes, type Notice } from '../../shared/protocol/room.ts';
+import { createRoomHere } from '../colyseus/server.ts';
 import type { Lease } from '../core/lease.ts';
 import { park } from '../core/load-attempts.ts';
 import type { Ending } from '../core/world-source.ts';
@@ -116,7 +117,7 @@ async function hydrate({ game, lease, log, ...given }: Opening, stored: WholeWor
       warnedOfLoss = true;
     },
   };
-  await matchMaker.createRoom(ROOM_NAME, { setup });
+  await createRoomHere(ROOM_NAME, { setup });
   const room = matchMaker.getLocalRoomById(given.roomId) as WorldRoom;
   const { cost } = lease;
   cost.onSlowedChange = () => {

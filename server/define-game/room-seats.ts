@@ -2,6 +2,7 @@ import { matchMaker, type Room } from '@colyseus/core';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Seat } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
+import { seatAddress } from '../colyseus/socket-transport.ts';
 import type { Spender } from './quotas.ts';
 
 /** Who a seat was reserved for. */
@@ -45,8 +46,8 @@ export class Reservations {
   /** Nothing, if the room is closing. */
   async reserve(ticket: Ticket): Promise<Seat | undefined> {
     const { roomId, roomName: name, maxClients } = this.room;
-    const { processId, publicAddress } = matchMaker;
-    const listing = { roomId, name, processId, publicAddress, clients: 0, maxClients };
+    const { processId } = matchMaker;
+    const listing = { roomId, name, processId, publicAddress: seatAddress(), clients: 0, maxClients };
     const numbered: NumberedTicket = { ...ticket, seatNumber: ++this.#given, reservedAt: Date.now() };
     const seat = await matchMaker.reserveSeatFor(listing, {}, numbered).catch(() => undefined);
     if (seat) this.#seats.push({ ticket, sessionId: seat.sessionId });

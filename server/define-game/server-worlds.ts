@@ -180,7 +180,7 @@ export class ServerWorlds implements Worlds {
       const reply = await ask(await requireWorld(this.host.store, id));
       if (reply !== 'absent') return reply;
       await sleep(POLL_MS);
-    } while (performance.now() < deadline && !this.host.draining);
+    } while (performance.now() < deadline && !this.host.isStopping);
     throw new TidekeepError(
       'conflict',
       'No process could take the world just now, so nothing was done. Try again',

@@ -5,6 +5,7 @@ import { wholeNumber } from '../../dist/server/cli/options.js';
 import { cost } from './cost.ts';
 import { failover } from './failover.ts';
 import { loading } from './loading.ts';
+import { moves, processes } from './processes.ts';
 import { ramp } from './ramp.ts';
 import { replay } from './replay.ts';
 import { routes } from './routes.ts';
@@ -36,13 +37,18 @@ const OPTIONS = {
   build: () => new Option('--build <folder>', 'another built checkout, whose server runs the island'),
   worlds: () => count('--worlds <number>', 'stored worlds'),
   minutes: () => count('--minutes <number>', 'how much play to record'),
-  store: () => new Option('--store <kind>', 'where worlds are kept').choices(['lmdb', 'redis', 'postgres']),
   most: () => count('--most <rooms>', 'where the ramp ends'),
   cycle: () => count('--cycle <seconds>', 'how long a room plays before it unloads and resumes'),
   seed: () => count('--seed <number>', 'for worlds and bots', 0),
   workers: () => count('--workers <number>', 'processes for the bots'),
   signals: () =>
     new Option('--signals <list>', 'what the process is sent').argParser((text) => text.split(',')),
+  store: () =>
+    new Option('--store <kind>', 'what the server stores in').choices(['lmdb', 'redis', 'postgres']),
+  processes: () =>
+    new Option('--processes <list>', 'numbers of workers').argParser((text) =>
+      text.split(',').map(wholeNumber(1)),
+    ),
   profile: () => new Option('--profile', 'write a .cpuprofile of each server, which costs some CPU'),
   svg: () => new Option('--svg <file>', 'write a plot'),
 };
@@ -143,6 +149,25 @@ add('replay', "a recording's size, a seek's time, and live rooms beside the most
   players: 4,
   rooms: 20,
   seconds: 5,
+  seed: 1,
+});
+add('processes', 'what more workers add to a server that one core cannot keep on time', processes, {
+  scenario: 'horde',
+  rooms: 200,
+  players: 1,
+  processes: [1, 2],
+  store: 'lmdb',
+  warmup: 3,
+  seconds: 6,
+  seed: 1,
+});
+add('moves', 'how long players wait when their world moves to another worker', moves, {
+  scenario: 'siege',
+  rooms: 20,
+  players: 4,
+  store: 'lmdb',
+  warmup: 5,
+  repeats: 2,
   seed: 1,
 });
 program

@@ -1,9 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { next, startPlaying } from '../support/ledger.ts';
+import { lookInto, next, startPlaying } from '../support/ledger.ts';
 import { freePort, launch } from '../support/processes.ts';
 import { enter } from '../support/saved-rooms.ts';
 import { emptyStore, tidekeep } from '../support/serve.ts';
+import { expectNothingLost, joinAsOperator, ownersOf, playWorlds } from '../support/workers.ts';
 
 const SERVER = fileURLToPath(new URL('../support/both-kinds-server.mjs', import.meta.url));
 
@@ -41,3 +42,42 @@ test.each(['lmdb', 'redis'])(
     expect(JSON.parse(stdout).filter(({ ok }) => ok)).toHaveLength(2);
   },
 );
+
+test('two such processes share a store: games move between them, and SavedRooms stay until theirs ends', async () => {
+  const STORE = await emptyStore('redis');
+  const serve = async (ports) => {
+    const server = launch(process.execPath, [SERVER], {
+      env: { ...process.env, STORE, SHARED: '1', ...ports },
+    });
+    await server.printed(/listening/);
+    return Object.assign(server, { ports });
+  };
+  const newPorts = async () => ({ GAME_PORT: await freePort(), ROOM_PORT: await freePort() });
+  const urlOf = (server, port) => `http://127.0.0.1:${server.ports[port]}`;
+  const store = await lookInto(STORE);
+  const first = await serve(await newPorts());
+  const room = await enter(urlOf(first, 'ROOM_PORT'), undefined, (client) => client.joinOrCreate('lobby'));
+  expect(await room.request('say', 'one')).toBe(1);
+  const [roomWorld] = await store.listWorldIds();
+  const firstId = (await store.getWorld(roomWorld)).owner.processId;
+  const second = await serve(await newPorts());
+  const friend = await enter(urlOf(second, 'ROOM_PORT'), undefined, (client) => client.joinById(room.roomId));
+  const players = await playWorlds([urlOf(first, 'GAME_PORT'), urlOf(second, 'GAME_PORT')], 3);
+  await expect.poll(async () => new Set(await ownersOf(store, players)).size).toBe(2);
+
+  const placement = await joinAsOperator(STORE);
+  await expect(placement.move(roomWorld)).rejects.toThrow('A SavedRoom cannot move');
+  await placement.drain(firstId, true);
+  await expect.poll(() => ownersOf(store, players)).not.toContain(firstId);
+  expect((await store.getWorld(roomWorld)).owner.processId).toBe(firstId);
+  await placement.drain(firstId, false);
+  await placement.move(players[0].world.id, firstId);
+
+  const back = [room, friend].map((each) => new Promise((resolve) => each.onReconnect.once(resolve)));
+  await first.stop('SIGKILL');
+  await expectNothingLost(players);
+  const again = await serve(first.ports);
+  await Promise.all(back);
+  expect([await room.request('say', 'two'), await friend.request('say', 'one')]).toEqual([2, 1]);
+  expect(await Promise.all([again.stop(), second.stop()])).toEqual([0, 0]);
+});

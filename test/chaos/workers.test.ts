@@ -9,7 +9,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { limits } from '../../shared/protocol/limits.ts';
 import { enter, LEDGER, lookInto, serveLedger } from '../support/ledger.ts';
 import { launch, scratchFolder } from '../support/processes.ts';
-import { emptyStore, guest, STORE_KINDS, tidekeep } from '../support/serve.ts';
+import { emptyStore, guest, tidekeep } from '../support/serve.ts';
 import {
   expectNothingLost,
   isRunning,
@@ -31,7 +31,7 @@ async function startProgram() {
   return { server, env, url: `http://127.0.0.1:${port}`, store: await lookInto(env.STORE) };
 }
 
-test.each(STORE_KINDS)(
+test.each(['lmdb', 'redis', 'postgres'])(
   'on %s, workers share the worlds, and one that is killed or frozen is replaced with nothing lost',
   { timeout: 120_000 },
   async (kind) => {
@@ -137,9 +137,23 @@ test('workers are one server to sockets, quotas and `worlds`, and end with their
 
   const second = await tidekeep('serve', '--store', env.STORE, '--port', '0', '--processes', '2');
   expect(second).toMatchObject({ status: 1, stderr: expect.stringContaining('Another server is running') });
+  // Even a worker whose main thread is stuck must end.
+  await fetch(`${url}/hang`);
   await server.stop('SIGKILL');
   await expect.poll(() => pids.some(isRunning)).toBe(false);
   expect(await store.listProcesses()).toEqual([]);
+});
+
+test('a world that hangs its worker is parked, and its neighbours play on', async () => {
+  const server = await serveLedger({ args: ['--processes', '2'] });
+  const store = await lookInto(server.store);
+  const [cursed, ...calm] = await playWorlds(server.url, 4);
+  cursed.session.send('curse', 'hang');
+  await expect.poll(() => cursed.session.closedBy?.code, PATIENTLY).toBe('parked');
+  await expectNothingLost(calm);
+  expect(server.stdout.match(/hanging/g)).toHaveLength(1);
+  expect(server.stderr).toContain(cursed.world.id);
+  for (const { world } of calm) expect((await store.getWorld(world.id)).record.parked).toBeUndefined();
 });
 
 test('SIGUSR2 replaces every worker and fails no request, but keeps them if new code cannot start', async () => {

@@ -16,6 +16,9 @@ const server = await createServer({
   routes(app) {
     app.get('/pid', (_request, response) => response.json(process.pid));
     app.get('/read/:id', async ({ params }, response) => response.json(await server.worlds.read(params.id)));
+    app.get('/hang', (_request, response) =>
+      response.end(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0)),
+    );
     app.post('/stop', (_request, response) =>
       response.end(() => server.stop().then(() => console.log('stopped'))),
     );

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
+import { useCore } from '../../server/core/shared-core.ts';
 import { enter } from './ledger.ts';
 import { ADMIN_TOKEN, guest } from './serve.ts';
 
@@ -15,6 +16,13 @@ export function isRunning(pid) {
 /** The workers that have a lease in the store, as `{ id, number, pid }`. */
 export const workersIn = async (store) =>
   (await store.listProcesses()).flatMap(({ id, worker }) => (worker ? { id, ...worker } : []));
+
+/** The placement of a process that runs no world, and so can only tell others what to do, as the console does. */
+export async function joinAsOperator(location) {
+  const { core, done } = await useCore(location);
+  onTestFinished(done);
+  return core.placement;
+}
 
 /** Ledger worlds with one player each, who buys without a pause and notes every tick and answer. */
 export async function playWorlds(url, count) {

@@ -3,6 +3,7 @@ import type { Logger } from 'pino';
 import { TidekeepError } from '../../../shared/protocol/errors.ts';
 import type { Moment, Seat } from '../../../shared/protocol/http.ts';
 import { requireStanding } from '../../accounts/standing.ts';
+import { createRoomHere } from '../../colyseus/server.ts';
 import { requireWorld } from '../../storage/history.ts';
 import type { StoredWorld } from '../../storage/store.ts';
 import { CountByKey } from '../../workers/shared-limits.ts';
@@ -53,7 +54,7 @@ export class Replays {
       };
       if (!matchMaker.getAllHandlers()[REPLAY_ROOM_NAME])
         matchMaker.defineRoomType(REPLAY_ROOM_NAME, ReplayRoom);
-      const { roomId } = await matchMaker.createRoom(REPLAY_ROOM_NAME, { setup });
+      const { roomId } = await createRoomHere(REPLAY_ROOM_NAME, { setup });
       const seat = await new Reservations(matchMaker.getLocalRoomById(roomId)).reserve(spender);
       if (!seat) throw new TidekeepError('moving', 'The replay closed before it began. Try again');
       return seat;
@@ -82,7 +83,7 @@ export class Replays {
 
   /** Returns what gives the place back, which counts only once. */
   #admit({ address, unlimited }: Spender): () => void {
-    if (this.host.draining) throw new TidekeepError('moving', 'The server is stopping');
+    if (this.host.isStopping) throw new TidekeepError('moving', 'The server is stopping');
     if (this.#places.size >= WATCHERS.inAll)
       throw new TidekeepError(
         'server_full',

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type IRoomCache, matchMaker } from '@colyseus/core';
 import { TidekeepError } from '../../../shared/protocol/errors.ts';
 import { listingOf, type SocketOptions } from '../../colyseus/room.ts';
-import { createRoomAs } from '../../colyseus/server.ts';
+import { createRoomHere } from '../../colyseus/server.ts';
 import { Calls } from '../../core/calls.ts';
 import type { Core } from '../../core/core.ts';
 import type { Lease } from '../../core/lease.ts';
@@ -134,7 +134,7 @@ export class RoomHost {
     const lease = roomId === undefined ? undefined : await this.core.acquire(stored, roomId);
     if (!lease || roomId === undefined) return undefined;
     try {
-      const listing = await createRoomAs(roomId, roomNameOf(game), { resumption: new Resumption(lease) });
+      const listing = await createRoomHere(roomNameOf(game), { resumption: new Resumption(lease) }, roomId);
       return { listing, processId: this.core.processId };
     } catch (error) {
       await lease.release();
@@ -159,14 +159,16 @@ export class RoomHost {
       const other = stored ? stored.owner?.processId : !isHere && (await core.reserverOf(id));
       const processId = isHere ? core.processId : other !== core.processId && other;
       const listing = processId && (await this.calls.call(processId, ASK_MS, 'listing', id));
-      const found = processId ? listing && { listing, processId } : await take(stored);
+      // Its process has just listed it. If this one cannot see that, the two do not share a matchmaker.
+      const isListed = listing && (isHere || (await matchMaker.driver.has(listing.roomId)));
+      const found = processId ? isListed && { listing, processId } : await take(stored);
       if (found) return found;
       // Uneven, so that two which reserved a new save at the same moment do not do so again.
       await sleep(POLL_MS * (0.5 + Math.random()));
     }
     throw new TidekeepError(
       'moving',
-      'The save is held by a room that does not answer. Try again. Processes that share a store must also share a Colyseus presence and driver',
+      'The save is held by a room that cannot be reached. Try again. Processes that share a store must also share a Colyseus presence and driver',
     );
   }
 

@@ -58,7 +58,8 @@ export class Sweeper {
     const lists = this.roomNames().map((name) =>
       core.store.listWorldIds({ tag: runningTag(gameOfRoom(name)) }, { partial: true }),
     );
-    const ids = (await Promise.all(lists)).flat().filter((id) => !core.leases.has(id) && !failed.has(id));
+    const isWanted = (id: string) => !core.placement.isDrained && !core.leases.has(id) && !failed.has(id);
+    const ids = (await Promise.all(lists)).flat().filter(isWanted);
     // Each process goes through them in an order of its own, so that they share them out.
     const shuffled = ids.map((id) => ({ id, rank: Math.random() })).sort((a, b) => a.rank - b.rank);
     await pLimit(RESUMES_AT_ONCE).map(shuffled, ({ id }) => this.#resume(id));

@@ -1,0 +1,103 @@
+import { expect, test } from 'vitest';
+import { Balancer } from '../../server/core/balancer.ts';
+import { random, randomInt } from '../../shared/math/random.ts';
+
+const sum = (worlds) => worlds.reduce((total, { weight }) => total + weight, 0);
+
+/** Balancers over lists of worlds. Each sees the others as they were at the start of its round, as with heartbeats. */
+function simulate(weights) {
+  const moved = [];
+  let count = 0;
+  const newWorld = (weight) => ({ id: `world-${count++}`, weight });
+  const processes = weights.map((each, at) => ({ id: `process-${at}`, worlds: each.map(newWorld) }));
+  const balancers = processes.map((own) => {
+    let seen = [];
+    return new Balancer({
+      sampleCosts() {},
+      async refresh() {
+        seen = processes
+          .filter((other) => other !== own)
+          .map(({ id, worlds }) => ({ id, weight: sum(worlds) }));
+        return seen.map(({ id }) => ({ id, placement: { release: 'same' } }));
+      },
+      get equals() {
+        return seen;
+      },
+      get movable() {
+        return own.worlds;
+      },
+      get weight() {
+        return sum(own.worlds);
+      },
+      async moveFromHere(id, to, most) {
+        const [world, taker] = [
+          own.worlds.find((each) => each.id === id),
+          processes.find((each) => each.id === to),
+        ];
+        if (sum(taker.worlds) + world.weight > most + 1e-9) throw new Error('Declined');
+        own.worlds = own.worlds.filter((each) => each !== world);
+        taker.worlds.push(world);
+        moved.push(id);
+      },
+    });
+  });
+  return {
+    processes,
+    moved,
+    newWorld,
+    weights: () => processes.map(({ worlds }) => sum(worlds)),
+    async run(rounds) {
+      for (let round = 0; round < rounds; round++) await Promise.all(balancers.map((each) => each.round()));
+    },
+  };
+}
+
+const alike = (count) => Array(count).fill(1);
+
+test('100 worlds and none even out, four at a time, after a short wait', async () => {
+  const { run, moved, weights } = simulate([alike(100), []]);
+  await run(4);
+  expect(moved).toEqual([]);
+  await run(1);
+  expect(moved).toHaveLength(4);
+  await run(200);
+  expect(weights()).toEqual([52, 48]);
+});
+
+test('a heavy world stays, and its light neighbours leave', async () => {
+  const { run, processes } = simulate([[40, ...alike(10)], alike(10)]);
+  await run(30);
+  expect(processes.map(({ worlds }) => worlds.length)).toEqual([1, 20]);
+});
+
+test('long after the last change of processes, only a heavy process gives worlds away', async () => {
+  const { run, processes, moved, newWorld, weights } = simulate([[], []]);
+  await run(130);
+  processes[0].worlds.push(...alike(10).map(newWorld));
+  await run(50);
+  expect(moved).toEqual([]);
+  processes[0].worlds.push(...alike(50).map(newWorld));
+  await run(50);
+  expect(weights()).toEqual([31, 29]);
+});
+
+test('any mix of processes ends within a fifth and stays so, though costs waver', async () => {
+  const dice = { rng: 1 };
+  for (let trial = 0; trial < 30; trial++) {
+    const worldsOf = (count) => Array.from({ length: count }, () => 1 + 2 * random(dice));
+    const counts = Array.from(
+      { length: randomInt(dice, 1, 5) },
+      () => randomInt(dice, 0, 1) * randomInt(dice, 0, 80),
+    );
+    const { run, processes, moved, weights } = simulate([250, ...counts].map(worldsOf));
+    await run(100);
+    expect(Math.max(...weights())).toBeLessThanOrEqual(1.2 * Math.min(...weights()));
+    const settled = moved.length;
+    for (let round = 0; round < 20; round++) {
+      for (const world of processes.flatMap(({ worlds }) => worlds))
+        world.weight *= 0.98 + 0.04 * random(dice);
+      await run(1);
+    }
+    expect(moved).toHaveLength(settled);
+  }
+});
