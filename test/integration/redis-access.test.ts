@@ -6,9 +6,11 @@ import { createServer as createTlsServer } from 'node:tls';
 import { expect, onTestFinished, test } from 'vitest';
 import { openStore } from '../../server/storage/stores/open-store.ts';
 import { selfSignedCertificate } from '../support/certificate.ts';
+import { enter, serveLedger, startPlaying, ticksPass } from '../support/ledger.ts';
 import { startLink } from '../support/link.ts';
 import { startRedis } from '../support/redis.ts';
-import { ask, startSentinel } from '../support/redis-nodes.ts';
+import { ask, startSentinel, until } from '../support/redis-nodes.ts';
+import { guest } from '../support/serve.ts';
 import { openForTest, ownedWorld, playerRecord, revision, tickWrite } from '../support/stored-worlds.ts';
 
 const [, DOCUMENTED_RULES] = /ACL SETUSER tidekeep on >\S+ ([^`]+)/.exec(
@@ -133,11 +135,42 @@ test.each([
   await expect(serveFrom(`redis://127.0.0.1:${await listening(service)}`)).rejects.toThrow(refusal);
 });
 
-test('a server starts on a full Redis, and its links come back after open connections fall silent', async () => {
-  const link = await startLink((await startRedis('--maxmemory', '1')).port);
-  const { store, isHeard } = await serveFrom(`redis://127.0.0.1:${link.port}`);
-  await isHeard('before');
+test('a server starts on a full Redis, and deletes a world there', async () => {
+  const redis = await startRedis();
+  const first = await serveLedger({ store: redis.url });
+  const owner = await guest(first.url);
+  const world = await owner.createWorld({ game: 'ledger' });
+  await first.stop();
+  await ask(redis, 'config', 'set', 'maxmemory', 1);
+  await serveLedger({ store: redis.url, port: first.port });
+  await owner.deleteWorld(world.id);
+  expect(await owner.listWorlds()).toEqual([]);
+});
+
+test('joins through another server work after open connections fall silent, and after a BUSY spell', async () => {
+  const redis = await startRedis('--busy-reply-threshold', '10');
+  const link = await startLink(redis.port);
+  const start = () => serveLedger({ store: `redis://127.0.0.1:${link.port}` });
+  const servers = await Promise.all([start(), start()]);
+  const { world, session } = await startPlaying(servers[0].url);
+  async function joinsThrough({ url }) {
+    const friend = await until(async () => (await guest(url)).join(world.id, world.invite));
+    await ticksPass(friend);
+    await expect.poll(() => session.room.roomId).toBe(friend.room.roomId);
+    await friend.leave();
+  }
   link.silenceOpenConnections();
-  await isHeard('after');
-  expect(await store.listProcesses()).toEqual([{ id: 'one' }]);
+  await joinsThrough(servers[1]);
+
+  const spell = ask(redis, 'eval', 'while true do end', 0).catch(() => {});
+  await redis.process.printed(/Slow script detected/);
+  // Connections that are made meanwhile cannot subscribe.
+  link.cut();
+  link.restore();
+  await expect.poll(() => servers.every(({ stderr }) => stderr.includes('BUSY'))).toBe(true);
+  await ask(redis, 'script', 'kill');
+  await spell;
+  await joinsThrough(servers[1]);
+  await servers[0].stop('SIGKILL');
+  await ticksPass(await enter(await guest(servers[1].url), world));
 });

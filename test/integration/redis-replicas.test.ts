@@ -4,6 +4,7 @@ import { REPLICA_PATIENCE_MS } from '../../server/storage/stores/redis/replicati
 import { serveLedger, startPlaying, ticksPass } from '../support/ledger.ts';
 import { startLink } from '../support/link.ts';
 import { ask, startNode, startReplica, startSentinels } from '../support/redis-nodes.ts';
+import { ADMIN_TOKEN } from '../support/serve.ts';
 import { killStore, redisTarget } from '../support/store-kills.ts';
 import {
   openForTest,
@@ -149,6 +150,8 @@ test('a managed Redis needs no option, and play resumes after FAILOVER, and the 
   await ticksPass(session);
   expect(session.room.roomId).toBe(roomId);
   await expect.poll(() => server.stderr).toMatch(/Play goes on alone/);
+  const metrics = await fetch(`${server.url}/metrics`, { headers: { 'X-Admin-Token': ADMIN_TOKEN } });
+  expect(await metrics.text()).toMatch(/^tidekeep_store_alert\{.*name="no_replica".*\} 1$/m);
 });
 
 test('a primary that is cut off from its Sentinels takes nothing alone, and the store follows their choice', async () => {

@@ -29,7 +29,14 @@ export async function until(check, ms = 60_000) {
 
 /** Runs one command on a connection of its own, as an operator would. */
 export async function ask({ port, password }, ...words) {
-  const redis = new Redis({ host: HOST, port, password, retryStrategy: () => null, commandTimeout: 5000 });
+  const redis = new Redis({
+    host: HOST,
+    port,
+    password,
+    retryStrategy: () => null,
+    commandTimeout: 20_000,
+    enableReadyCheck: false,
+  });
   redis.on('error', () => {});
   return redis.call(...words).finally(() => redis.disconnect());
 }

@@ -14,23 +14,27 @@ const WHEN_OVER = {
 
 type Trouble = [name: keyof typeof WHEN_OVER, message: string];
 
-/** A store that never had a replica misses none. */
-function troubleOf({ link, replication }: Primary, hadReplica: boolean): Trouble | undefined {
-  const failure = link.dialFailure ?? replication?.refusal;
+/** A store that never had a replica misses none, unless it has Sentinels, which are of no use without one. */
+function troubleOf({ connection, replication }: Primary, hadReplica: boolean): Trouble | undefined {
+  const failure = connection.dialFailure ?? replication?.refusal;
   if (failure) return ['no_primary', failure.message];
   if (!replication || !hadReplica) return undefined;
-  if (replication.inStep.size === 0) return ['no_replica', `Redis at ${link.place} ${ALONE}`];
-  return replication.leftBehind.size > 0 ? ['replica_behind', `Redis at ${link.place} ${BEHIND}`] : undefined;
+  if (replication.inStep.size === 0) return ['no_replica', `Redis at ${connection.place} ${ALONE}`];
+  return replication.leftBehind.size > 0
+    ? ['replica_behind', `Redis at ${connection.place} ${BEHIND}`]
+    : undefined;
 }
 
 /** Says which primary takes no writes and why, and which goes on without a replica. */
 export function watchPrimaries(topology: Topology, tell: (alert: StoreAlert) => void): void {
-  let hadReplica = false;
+  let hadReplica = topology.settings.kind === 'sentinel' && topology.settings.replicas !== 0;
   let troubles = new Map<string, Trouble | undefined>();
   const look = () => {
     const [{ primaries, settings }, before] = [topology, troubles];
     hadReplica ||= settings.replicas !== 0 && primaries.some(({ replication }) => replication?.inStep.size);
-    troubles = new Map(primaries.map((primary) => [primary.link.place, troubleOf(primary, hadReplica)]));
+    troubles = new Map(
+      primaries.map((primary) => [primary.connection.place, troubleOf(primary, hadReplica)]),
+    );
     for (const [shard, [name] = []] of before) {
       if (name && troubles.get(shard)?.[0] !== name)
         tell({ name, shard, isActive: false, message: `Redis at ${shard} ${WHEN_OVER[name]}` });

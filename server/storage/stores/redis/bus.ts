@@ -1,23 +1,26 @@
 import { EventEmitter } from 'node:events';
 import type { Bus } from '../../bus.ts';
+import { Connection } from './connection.ts';
 import { gather } from './gather.ts';
 import { BUS_CHANNEL, CONNECTED_CHANNEL } from './keys.ts';
 import type { Leases } from './leases.ts';
-import { Link } from './link.ts';
 import type { Topology } from './topology.ts';
 
-/** A subscriber is owed nothing, so it takes a ping to tell a quiet link from a dead one. */
-const PING_MS = 500;
+/**
+ * Subscribing again tells a quiet connection from a dead one, and makes up for an attempt that a busy Redis refused.
+ */
+const RESUBSCRIBE_MS = 500;
 
 /**
- * Subscribes on each primary that holds the leases, on links of its own, because Redis drops a subscriber that it owes
- * a large reply. A Cluster passes each message to every node, so only the first link that works is listened to.
+ * Subscribes on each primary that holds the leases, on connections of its own, because Redis drops a subscriber that it
+ * owes a large reply. A Cluster passes each message to every node, so only the first connection that works is listened
+ * to.
  */
 export class RedisBus implements Bus {
   readonly #listeners = new EventEmitter().setMaxListeners(0);
   /** By the server that each is meant to reach. */
-  #links = new Map<string, Link>();
-  readonly #pings: NodeJS.Timeout;
+  #connections = new Map<string, Connection>();
+  readonly #timer: NodeJS.Timeout;
   /** Channels are common to all databases of a server. */
   readonly #prefix: string;
   #isClosed = false;
@@ -28,14 +31,16 @@ export class RedisBus implements Bus {
   ) {
     this.#prefix = `${BUS_CHANNEL}${topology.settings.database}:`;
     topology.on('connected', () => this.#dial());
-    this.#pings = setInterval(() => {
-      for (const link of this.#links.values()) link.call((redis) => redis.ping()).catch(() => {});
-    }, PING_MS).unref();
+    this.#timer = setInterval(() => {
+      for (const connection of this.#connections.values()) this.#resubscribe(connection);
+    }, RESUBSCRIBE_MS).unref();
   }
 
   publish(channel: string, text: string): void {
-    const primary = [...this.leases.holders.keys()].find(({ link }) => link.isReady);
-    primary?.link.call((redis) => redis.publish(this.#prefix + channel, text), text.length).catch(() => {});
+    const primary = [...this.leases.holders.keys()].find(({ connection }) => connection.isReady);
+    primary?.connection
+      .call((redis) => redis.publish(this.#prefix + channel, text), text.length)
+      .catch(() => {});
   }
 
   subscribe(channel: string, listener: (text: string) => void): Promise<() => void> {
@@ -49,24 +54,24 @@ export class RedisBus implements Bus {
 
   close(): void {
     this.#isClosed = true;
-    clearInterval(this.#pings);
-    for (const link of this.#links.values()) link.close();
+    clearInterval(this.#timer);
+    for (const connection of this.#connections.values()) connection.close();
   }
 
   async #subscribe(channel: string, listener: (text: string) => void): Promise<() => void> {
     const end = () => {
       if (this.#listeners.off(channel, listener).listenerCount(channel) > 0) return;
-      for (const link of this.#links.values())
-        link.call((redis) => redis.unsubscribe(channel)).catch(() => {});
+      for (const connection of this.#connections.values())
+        connection.call((redis) => redis.unsubscribe(channel)).catch(() => {});
     };
     this.#listeners.on(channel, listener);
     this.#dial();
-    const subscribe = async (link: Link) => {
-      await link.opened.catch(() => {});
-      return link.call((redis) => redis.subscribe(channel));
+    const subscribe = async (connection: Connection) => {
+      await connection.opened.catch(() => {});
+      return connection.call((redis) => redis.subscribe(channel));
     };
     try {
-      await gather([...this.#links.values()].map(subscribe));
+      await gather([...this.#connections.values()].map(subscribe));
     } catch (error) {
       end();
       throw error;
@@ -75,27 +80,29 @@ export class RedisBus implements Bus {
   }
 
   #dial(): void {
-    if (this.#isClosed || this.#listeners.eventNames().length + this.#links.size === 0) return;
-    const links = new Map<string, Link>();
-    for (const { link, runId } of this.leases.holders.keys()) {
-      const server = `${link.place} ${runId}`;
-      links.set(server, this.#links.get(server) ?? this.#open(link));
+    if (this.#isClosed || this.#listeners.eventNames().length + this.#connections.size === 0) return;
+    const connections = new Map<string, Connection>();
+    for (const { connection, runId } of this.leases.holders.keys()) {
+      const server = `${connection.place} ${runId}`;
+      connections.set(server, this.#connections.get(server) ?? this.#open(connection));
     }
-    for (const [server, link] of this.#links) if (!links.has(server)) link.close();
-    this.#links = links;
+    for (const [server, connection] of this.#connections) if (!connections.has(server)) connection.close();
+    this.#connections = connections;
   }
 
-  #open({ address }: Link): Link {
-    const link: Link = new Link(address, this.topology.settings, {
-      onReady: () => {
-        for (const channel of this.#listeners.eventNames())
-          link.call((redis) => redis.subscribe(String(channel))).catch(() => {});
-      },
+  #resubscribe(connection: Connection): void {
+    for (const channel of this.#listeners.eventNames())
+      connection.call((redis) => redis.subscribe(String(channel))).catch(() => {});
+  }
+
+  #open({ address }: Connection): Connection {
+    const connection: Connection = new Connection(address, this.topology.settings, {
+      onReady: () => this.#resubscribe(connection),
     });
-    link.redis.on('message', (channel, text) => {
-      if (link === [...this.#links.values()].find(({ isReady }) => isReady))
+    connection.redis.on('message', (channel, text) => {
+      if (connection === [...this.#connections.values()].find(({ isReady }) => isReady))
         this.#listeners.emit(channel, text);
     });
-    return link;
+    return connection;
   }
 }

@@ -1,7 +1,7 @@
 import { messageOf } from '../../../../shared/protocol/errors.ts';
+import { Connection } from './connection.ts';
 import { unavailable } from './errors.ts';
 import { gather } from './gather.ts';
-import { Link } from './link.ts';
 import type { Primary } from './primary.ts';
 import { Topology } from './topology.ts';
 import type { Address } from './url.ts';
@@ -44,12 +44,15 @@ function parseNodes(text: string, askedHost: string): ClusterNode[] {
     });
 }
 
-async function nodesOf(link: Link): Promise<ClusterNode[]> {
+async function nodesOf(connection: Connection): Promise<ClusterNode[]> {
   try {
-    return parseNodes(String(await link.call((redis) => redis.cluster('NODES'))), link.address.host);
+    return parseNodes(
+      String(await connection.call((redis) => redis.cluster('NODES'))),
+      connection.address.host,
+    );
   } catch (error) {
     if (!/cluster support disabled|unknown command/.test(messageOf(error))) throw error;
-    throw unavailable(link.place, 'is not part of a Cluster');
+    throw unavailable(connection.place, 'is not part of a Cluster');
   }
 }
 
@@ -59,10 +62,10 @@ export class Cluster extends Topology {
   #lookups = 0;
 
   protected async locate() {
-    const links = this.primaries.map(({ link }) => link).filter(({ isReady }) => isReady);
+    const connections = this.primaries.map(({ connection }) => connection).filter(({ isReady }) => isReady);
     const asked =
-      links.length > 0
-        ? this.#some(links).map(nodesOf)
+      connections.length > 0
+        ? this.#some(connections).map(nodesOf)
         : [...this.settings.addresses, ...this.#some(this.#known)].map((address) => this.#askOnce(address));
     const nodes = (await gather(asked)).flat();
     const claims = nodes.filter(({ slots }) => slots.length > 0).sort((a, b) => b.epoch - a.epoch);
@@ -77,8 +80,11 @@ export class Cluster extends Topology {
    * A primary that is cut off stops by itself, but only after `cluster-node-timeout`. Until then, only answers from
    * most of the primaries show that they will not vote for its replica.
    */
-  protected async vouch({ link }: Primary, withinMs: number): Promise<boolean> {
-    const [nodes, [seconds, micros]] = await Promise.all([nodesOf(link), link.call((redis) => redis.time())]);
+  protected async vouch({ connection }: Primary, withinMs: number): Promise<boolean> {
+    const [nodes, [seconds, micros]] = await Promise.all([
+      nodesOf(connection),
+      connection.call((redis) => redis.time()),
+    ]);
     const self = nodes.find(({ flags }) => flags.includes('myself'));
     if (!nodes.some(({ primaryId, flags }) => primaryId === self?.id && !flags.includes('fail'))) return true;
     const since = Number(seconds) * 1000 + Number(micros) / 1000 - withinMs;
@@ -93,12 +99,12 @@ export class Cluster extends Topology {
   }
 
   async #askOnce(address: Address): Promise<ClusterNode[]> {
-    const link = new Link(address, this.settings);
+    const connection = new Connection(address, this.settings);
     try {
-      await link.opened;
-      return await nodesOf(link);
+      await connection.opened;
+      return await nodesOf(connection);
     } finally {
-      link.close();
+      connection.close();
     }
   }
 }

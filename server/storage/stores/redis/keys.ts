@@ -7,7 +7,10 @@ const SLOTS = 16_384;
 
 export const slotOf = (key: string): number => new Command('get', [key]).getSlot();
 
-/** The keys of one partition. Those that end in a colon take an id. They are short because every write repeats them on disk. */
+/**
+ * The keys of one partition. Those that end in a colon take an id. They are short because every write repeats them on
+ * disk.
+ */
 function keysUnder(prefix: string) {
   return {
     /** Hash: what the store says of itself. */

@@ -52,7 +52,7 @@ export class Leases {
       if (primary && !this.holders.has(primary) && this.holders.size < COPIES)
         this.holders.set(primary, partition);
     }
-    // This goes first on a new link, before any call could take the other processes for dead.
+    // This goes first on a new connection, before any call could take the other processes for dead.
     for (const process of this.#enlisted.values()) this.renew(process, true).catch(() => {});
   }
 

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
+import { Connection, type ConnectionSettings } from './connection.ts';
 import { unavailable } from './errors.ts';
 import { type Info, parseInfo } from './info.ts';
-import { Link, type LinkSettings } from './link.ts';
 import { Replication } from './replication.ts';
 import { defineScripts } from './scripts.ts';
 import type { Address, RedisUrl } from './url.ts';
@@ -11,7 +11,7 @@ import type { Address, RedisUrl } from './url.ts';
 const OLDEST_MAJOR_VERSION = 7;
 const LOADING_POLL_MS = 100;
 
-export interface PrimarySettings extends LinkSettings, RedisUrl {
+export interface PrimarySettings extends ConnectionSettings, RedisUrl {
   replicas?: number;
 }
 
@@ -33,9 +33,11 @@ function objection(info: Info, kind: RedisUrl['kind']): string | undefined {
   return info.role === 'master' ? undefined : 'is a replica. Tidekeep needs its primary';
 }
 
-/** A server that takes writes. Its writes and the wait for its replicas share one link, which keeps them in order. */
+/**
+ * A server that takes writes. Its writes and the wait for its replicas share one connection, which keeps them in order.
+ */
 export class Primary {
-  readonly link: Link;
+  readonly connection: Connection;
   /** Changes when the server restarts, or when its address leads to another. */
   runId: string | undefined;
   replication: Replication | undefined;
@@ -45,32 +47,34 @@ export class Primary {
     private readonly settings: PrimarySettings,
     private readonly hooks: PrimaryHooks,
   ) {
-    this.link = new Link(address, settings, {
+    this.connection = new Connection(address, settings, {
       prepare: (redis) => this.#prepare(redis),
       onReady: hooks.onReady,
       onDialFailed: hooks.onHealth,
     });
-    defineScripts(this.link.redis);
+    defineScripts(this.connection.redis);
   }
 
   get isTroubled(): boolean {
-    return !this.link.isReady || this.replication?.isLagging === true;
+    return !this.connection.isReady || this.replication?.isLagging === true;
   }
 
   /** Resolves once the write, and every earlier one, would outlive this server. */
   async write<T>(send: (redis: Redis) => Promise<T>, sentBytes?: number): Promise<T> {
-    const { link, replication } = this;
-    if (!link.isReady || !replication) return link.call(send);
+    const { connection, replication } = this;
+    if (!connection.isReady || !replication) return connection.call(send);
     if (replication.refusal) throw replication.refusal;
-    const { scriptsResent } = link;
-    const [reply] = await Promise.all([link.call(send, sentBytes), replication.confirm()]);
-    if (link.scriptsResent !== scriptsResent) await replication.confirm();
+    const { scriptsResent } = connection;
+    const [reply] = await Promise.all([connection.call(send, sentBytes), replication.confirm()]);
+    if (connection.scriptsResent !== scriptsResent) await replication.confirm();
     return reply;
   }
 
   /** While a replica lags, what a read finds may yet be lost, so it waits as a write does. */
   read<T>(send: (redis: Redis) => Promise<T>): Promise<T> {
-    return this.replication?.isLagging && !this.replication.refusal ? this.write(send) : this.link.call(send);
+    return this.replication?.isLagging && !this.replication.refusal
+      ? this.write(send)
+      : this.connection.call(send);
   }
 
   /** Finds a lost replica while nothing is being written, so that the next write need not wait for it. */
@@ -79,12 +83,12 @@ export class Primary {
   }
 
   async info(...sections: string[]): Promise<Info> {
-    return parseInfo(await this.link.call((redis) => redis.info(...sections)));
+    return parseInfo(await this.connection.call((redis) => redis.info(...sections)));
   }
 
   close(): void {
     this.replication?.close();
-    this.link.close();
+    this.connection.close();
   }
 
   async #prepare(redis: Redis): Promise<void> {
@@ -96,12 +100,12 @@ export class Primary {
       this.replication?.close();
       this.replication = undefined;
     }
-    if (cause) throw unavailable(this.link.place, cause);
+    if (cause) throw unavailable(this.connection.place, cause);
     // Given as an option, a database number that Redis refuses would only be logged, and database 0 used.
     if (database !== 0) await redis.select(database);
     this.runId = info.run_id;
     this.replication ??= new Replication(
-      this.link,
+      this.connection,
       {
         replicas,
         vouch: (withinMs) => this.hooks.vouch(this, withinMs),

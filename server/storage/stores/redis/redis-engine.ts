@@ -109,7 +109,9 @@ export class RedisEngine implements Engine {
   /** A shard that is away goes unchecked, so that a server can start meanwhile. */
   async enlist(process: ProcessInfo): Promise<void> {
     const { router } = this;
-    const primaries = router.topology.primaries.filter(({ link }) => link.isReady || !router.isCluster);
+    const primaries = router.topology.primaries.filter(
+      ({ connection }) => connection.isReady || !router.isCluster,
+    );
     const refusal = (await Promise.all(primaries.map((primary) => whyUnsafe(primary, this.options)))).find(
       Boolean,
     );

@@ -1,12 +1,12 @@
 // Holds back the answer to a write until the replicas have it.
 //
 // Any replica may be the one that is promoted, so a write waits for all that are in step. `WAIT` makes them report at
-// once, but it only counts them and it blocks the link. So it is kept short, and the offsets in `INFO` decide.
+// once, but it only counts them and it blocks the connection. So it is kept short, and the offsets in `INFO` decide.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TidekeepError } from '../../../../shared/protocol/errors.ts';
+import type { Connection } from './connection.ts';
 import { unavailable } from './errors.ts';
 import { type Info, onlineReplicas, parseInfo } from './info.ts';
-import type { Link } from './link.ts';
 
 /** A replica that has not confirmed a write after this long is left behind. */
 export const REPLICA_PATIENCE_MS = 10_000;
@@ -15,8 +15,8 @@ const CLOSED_PATIENCE_MS = 1000;
 /** One that was left behind is in step again once it is no further back than this. Replicas report each second. */
 const IN_STEP_MS = 2000;
 const WAIT_MS = 20;
-const POLL_MS = 10;
-const VOUCH_AGAIN_MS = 100;
+const POLL_MS = 2;
+const RETRY_MS = 100;
 
 export interface ReplicationHooks {
   /** So many replicas must confirm every write, however long that takes. At 0, none is waited for. */
@@ -34,7 +34,8 @@ export interface ReplicationHooks {
 interface Batch {
   /** The primary's offset after the batch's writes. */
   offset: number;
-  sentAt: number;
+  /** When the primary said so. The time that the writes took to reach it is not the replicas' fault. */
+  appliedAt: number;
   resolve(): void;
   reject(error: unknown): void;
 }
@@ -56,7 +57,7 @@ export class Replication {
   #isClosed = false;
 
   constructor(
-    private readonly link: Link,
+    private readonly connection: Connection,
     private readonly hooks: ReplicationHooks,
     info: Info,
   ) {
@@ -69,13 +70,15 @@ export class Replication {
     return this.#isPolling;
   }
 
-  /** Resolves once all that was sent on the link in this pass of the event loop is safe. It adds no round trip. */
+  /**
+   * Resolves once all that was sent on the connection in this pass of the event loop is safe. It adds no round trip.
+   */
   confirm(): Promise<void> {
     if (this.hooks.replicas === 0) return Promise.resolve();
     this.#next ??= new Promise((resolve, reject) =>
-      this.link.beforeFlush(() => {
+      this.connection.beforeFlush(() => {
         this.#next = undefined;
-        this.#send({ sentAt: performance.now(), resolve, reject }).catch(reject);
+        this.#send({ resolve, reject }).catch(reject);
       }),
     );
     return this.#next;
@@ -83,34 +86,38 @@ export class Replication {
 
   close(): void {
     this.#isClosed = true;
-    this.#rejectAll(unavailable(this.link.place, 'is no longer the primary'));
+    this.#rejectAll(unavailable(this.connection.place, 'is no longer the primary'));
   }
 
-  async #send(batch: Omit<Batch, 'offset'>): Promise<void> {
+  async #send(batch: Pick<Batch, 'resolve' | 'reject'>): Promise<void> {
     const noted = this.#readInfo().then((info) => {
-      this.#unconfirmed.push({ ...batch, offset: Number(info.master_repl_offset) });
+      this.#unconfirmed.push({
+        ...batch,
+        offset: Number(info.master_repl_offset),
+        appliedAt: performance.now(),
+      });
       this.#observe(info);
     });
     try {
       await Promise.all([noted, this.inStep.size > 0 && !this.#isPolling && this.#askReplicas()]);
     } finally {
-      if (this.#unconfirmed.some(({ sentAt }) => sentAt <= batch.sentAt)) void this.#poll();
+      if (this.#unconfirmed.some(({ resolve }) => resolve === batch.resolve)) void this.#poll();
     }
   }
 
   async #readInfo(): Promise<Info> {
-    const info = parseInfo(await this.link.call((redis) => redis.info('replication')));
+    const info = parseInfo(await this.connection.call((redis) => redis.info('replication')));
     if (info.role === 'master' && !this.#isClosed) return info;
-    const error = unavailable(this.link.place, 'is no longer the primary');
-    if (!this.#isClosed) this.link.drop(error);
+    const error = unavailable(this.connection.place, 'is no longer the primary');
+    if (!this.#isClosed) this.connection.drop(error);
     throw error;
   }
 
   async #askReplicas(): Promise<void> {
     const count = Math.max(this.inStep.size, this.hooks.replicas ?? 0);
-    const waited = this.link.call((redis) => redis.wait(count, WAIT_MS));
+    const waited = this.connection.call((redis) => redis.wait(count, WAIT_MS));
     const [answered] = await Promise.all([waited, this.#readInfo().then((info) => this.#observe(info))]);
-    // From Redis 7.2 on, `WAIT` asks the replicas nothing unless this link has a write that they lack.
+    // From Redis 7.2 on, `WAIT` asks the replicas nothing unless this connection has a write that they lack.
     const [batch] = this.#unconfirmed;
     if (answered >= count && batch && this.#late(batch).length > 0) this.hooks.touch();
   }
@@ -153,11 +160,12 @@ export class Replication {
     this.#isPolling = true;
     while (this.#unconfirmed[0] && !this.#isClosed) {
       try {
-        await this.#giveUpIfDue(this.#unconfirmed[0]);
-        if (this.#unconfirmed[0]) await Promise.all([this.#askReplicas(), sleep(POLL_MS)]);
+        await this.#askReplicas();
+        if (this.#unconfirmed[0]) await this.#giveUpIfDue(this.#unconfirmed[0]);
+        if (this.#unconfirmed[0]) await sleep(POLL_MS);
       } catch (error) {
         this.#rejectAll(error);
-        await sleep(VOUCH_AGAIN_MS);
+        await sleep(RETRY_MS);
       }
     }
     this.#isPolling = false;
@@ -165,7 +173,7 @@ export class Replication {
 
   async #giveUpIfDue(batch: Batch): Promise<void> {
     const { replicas: needed = 0, vouch } = this.hooks;
-    const [waitedMs, late] = [performance.now() - batch.sentAt, this.#late(batch)];
+    const [waitedMs, late] = [performance.now() - batch.appliedAt, this.#late(batch)];
     const count = this.inStep.size - late.length;
     const areClosed = count > 0 && !late.some((replica) => this.#confirmed.has(replica));
     const patienceMs = late.length === 0 ? 0 : areClosed ? CLOSED_PATIENCE_MS : REPLICA_PATIENCE_MS;
@@ -176,10 +184,10 @@ export class Replication {
         count < needed
           ? `has ${count} of the ${needed} replicas that must confirm each write`
           : 'has lost touch with a replica, which may be taking its place';
-      this.#refuse(unavailable(this.link.place, cause));
+      this.#refuse(unavailable(this.connection.place, cause));
       this.#rejectAll(this.refusal);
     }
-    await sleep(VOUCH_AGAIN_MS);
+    await sleep(RETRY_MS);
   }
 
   #leaveBehind(replicas: string[], offset: number): void {

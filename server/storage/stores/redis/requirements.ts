@@ -11,13 +11,15 @@ const SYNC_POLL_MS = 100;
 const ACCEPT =
   'To accept the risk, set the option allowUnsafeRedis or, on the command line, pass --allow-unsafe-redis';
 
-/** Those that Redis will tell. Managed services rename `CONFIG`, deny it, or answer it in part or in their own words. */
-export async function readSettings({ link }: Primary, names: string[]): Promise<Info> {
+/**
+ * Those that Redis will tell. Managed services rename `CONFIG`, deny it, or answer it in part or in their own words.
+ */
+export async function readSettings({ connection }: Primary, names: string[]): Promise<Info> {
   const unlessRefused = (error: unknown) => {
     if (!(error instanceof ReplyError) || /^(BUSY|LOADING) /.test(messageOf(error))) throw error;
   };
   const read = (name: string) =>
-    link.call((redis) => redis.config('GET', name).then(parsePairs, unlessRefused));
+    connection.call((redis) => redis.config('GET', name).then(parsePairs, unlessRefused));
   return Object.assign({}, ...(await Promise.all(names.map(read))));
 }
 
@@ -43,13 +45,15 @@ async function whyNotFlushing(primary: Primary): Promise<string | undefined> {
   return `${what}, so it cannot show that it keeps saves`;
 }
 
-/** Why a primary is not safe to serve from, if it is not. It must evict nothing, and flush each write or replicate it. */
+/**
+ * Why a primary is not safe to serve from, if it is not. It must evict nothing, and flush each write or replicate it.
+ */
 export async function whyUnsafe(
   primary: Primary,
   options: { replicas?: number; allowUnsafeRedis?: boolean },
 ) {
   const { replicas, allowUnsafeRedis } = options;
-  const refusal = (cause: string) => unavailable(primary.link.place, cause);
+  const refusal = (cause: string) => unavailable(primary.connection.place, cause);
   if (replicas && !(await hasReplicas(primary, replicas)))
     return refusal(`has fewer replicas than the ${replicas} that must confirm each write`);
   if (allowUnsafeRedis) return undefined;

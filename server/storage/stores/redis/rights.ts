@@ -5,7 +5,7 @@ import { run } from './scripts.ts';
 
 /** Redis checks a command together with its arguments, so each has some that fit. `K` stands for a key. */
 const COMMANDS = [
-  ...['info', 'ping', 'time', 'wait 0 0', 'eval - 0', 'evalsha - 0', `publish ${BUS_CHANNEL} -`],
+  ...['info', 'time', 'wait 0 0', 'eval - 0', 'evalsha - 0', `publish ${BUS_CHANNEL} -`],
   ...['get K', 'set K -', 'del K', 'exists K', 'type K', 'rename K K'],
   ...['hget K -', 'hmget K -', 'hgetall K', 'hkeys K', 'hscan K 0', 'hset K - -', 'hdel K -'],
   ...['sadd K -', 'srem K -', 'sismember K -', 'smembers K'],

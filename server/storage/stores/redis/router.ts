@@ -41,7 +41,7 @@ export class Router {
 
   /** Waits for no replica, for what may be lost without harm. */
   send<Reply>(place: Slot, call: Call<Reply>): Promise<Reply> {
-    return this.#route(place, (primary) => primary.link.call(call, call.sentBytes));
+    return this.#route(place, (primary) => primary.connection.call(call, call.sentBytes));
   }
 
   /** About so many fields of a hash, and the cursor for the next ones, which is `0` at the end. */

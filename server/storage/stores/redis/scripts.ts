@@ -3,7 +3,10 @@ import { DISCONNECTED_LEASE_MS, LEASE_MS } from '../../../../shared/protocol/tim
 import { CHANGE_TASK, IS_LIVE, NOW, script } from './lua.ts';
 import { worldScripts } from './world-scripts.ts';
 
-/** KEYS: a hash. ARGV: a field, then its new value and the one that it must have. Each is `=` and a text, or `-` for none. */
+/**
+ * KEYS: a hash. ARGV: a field, then its new value and the one that it must have. Each is `=` and a text, or `-` for
+ * none.
+ */
 const SET_FIELD = `
 local field, value, expected = unpack(ARGV)
 local found = expected and call('HGET', KEYS[1], field)

@@ -1,8 +1,8 @@
 import { messageOf } from '../../../../shared/protocol/errors.ts';
+import { Connection } from './connection.ts';
 import { unavailable } from './errors.ts';
 import { gather } from './gather.ts';
 import { type Info, parsePairs } from './info.ts';
-import { Link } from './link.ts';
 import type { Primary } from './primary.ts';
 import { Topology } from './topology.ts';
 import { type Address, formatAddress } from './url.ts';
@@ -26,7 +26,7 @@ const newest = (reports: Report[]) => reports.reduce((a, b) => (epochOf(b) > epo
 
 /** A primary that Sentinels watch and replace. */
 export class Sentinels extends Topology {
-  readonly #links = new Map<string, Link>();
+  readonly #connections = new Map<string, Connection>();
   /** The Sentinels that refuse the primary's user, as those do that have no users of their own. */
   readonly #anonymous = new Set<string>();
   #peers: Address[] = [];
@@ -39,8 +39,8 @@ export class Sentinels extends Topology {
   }
 
   /** A failover takes the votes of more than half of the Sentinels, so half of them can rule one out. */
-  protected async vouch({ link }: Primary): Promise<boolean> {
-    const isOurs = (address: Address) => formatAddress(address) === formatAddress(link.address);
+  protected async vouch({ connection }: Primary): Promise<boolean> {
+    const isOurs = (address: Address) => formatAddress(address) === formatAddress(connection.address);
     const reports = await this.#askAll();
     const watching = reports.filter(({ primary }) => isOurs(addressIn(primary)));
     const isBeingReplaced =
@@ -55,8 +55,8 @@ export class Sentinels extends Topology {
 
   override close(): void {
     super.close();
-    for (const link of this.#links.values()) link.close();
-    this.#links.clear();
+    for (const connection of this.#connections.values()) connection.close();
+    this.#connections.clear();
   }
 
   /** Asks those in the URL, and those that they know of. */
@@ -64,15 +64,15 @@ export class Sentinels extends Topology {
     const addresses = new Map(
       [...this.settings.addresses, ...this.#peers].map((at) => [formatAddress(at), at]),
     );
-    for (const key of this.#links.keys()) if (!addresses.has(key)) this.#forget(key);
+    for (const key of this.#connections.keys()) if (!addresses.has(key)) this.#forget(key);
     return gather([...addresses].map(([key, address]) => this.#ask(key, address)));
   }
 
   async #ask(key: string, address: Address): Promise<Report> {
     const { name, sentinel } = this.settings;
-    const link = this.#links.get(key) ?? this.#dial(key, address);
-    await link.opened.catch(() => {});
-    const ask = (...words: string[]) => link.call((redis) => redis.call('sentinel', ...words));
+    const connection = this.#connections.get(key) ?? this.#dial(key, address);
+    await connection.opened.catch(() => {});
+    const ask = (...words: string[]) => connection.call((redis) => redis.call('sentinel', ...words));
     try {
       const [id, current, primary, peers] = await Promise.all([
         ask('myid'),
@@ -90,14 +90,14 @@ export class Sentinels extends Topology {
     } catch (error) {
       const message = messageOf(error);
       if (message.includes('No such master'))
-        throw unavailable(link.place, `watches no primary named "${name}"`);
-      if (message.includes('unknown command')) throw unavailable(link.place, 'is not a Sentinel');
+        throw unavailable(connection.place, `watches no primary named "${name}"`);
+      if (message.includes('unknown command')) throw unavailable(connection.place, 'is not a Sentinel');
       if (!/WRONGPASS|NOAUTH/.test(message)) throw error;
       const wasAnonymous = this.#anonymous.delete(key);
       this.#forget(key);
       if (sentinel || wasAnonymous)
         throw unavailable(
-          link.place,
+          connection.place,
           'is a Sentinel that wants other credentials. Give it ?sentinelPassword=',
         );
       this.#anonymous.add(key);
@@ -105,17 +105,17 @@ export class Sentinels extends Topology {
     }
   }
 
-  #dial(key: string, address: Address): Link {
+  #dial(key: string, address: Address): Connection {
     const own = this.#anonymous.has(key) ? {} : this.settings.sentinel;
     const { username, password } = own ?? this.settings;
-    const link = new Link(address, { ...this.settings, username, password });
-    if (this.isClosed) link.close();
-    else this.#links.set(key, link);
-    return link;
+    const connection = new Connection(address, { ...this.settings, username, password });
+    if (this.isClosed) connection.close();
+    else this.#connections.set(key, connection);
+    return connection;
   }
 
   #forget(key: string): void {
-    this.#links.get(key)?.close();
-    this.#links.delete(key);
+    this.#connections.get(key)?.close();
+    this.#connections.delete(key);
   }
 }

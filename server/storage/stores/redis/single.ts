@@ -1,6 +1,6 @@
+import { Connection } from './connection.ts';
 import { unavailable } from './errors.ts';
 import { parseInfo } from './info.ts';
-import { Link } from './link.ts';
 import type { Primary } from './primary.ts';
 import { Topology } from './topology.ts';
 
@@ -13,11 +13,12 @@ export class Single extends Topology {
   /** An open connection stays with the old primary, so it takes a new one to see where the address leads now. */
   protected async vouch(primary: Primary): Promise<boolean> {
     if (primary.replication?.inStep.size === 0) return true;
-    const probe = new Link(primary.link.address, this.settings);
+    const probe = new Connection(primary.connection.address, this.settings);
     try {
       await probe.opened;
       const { run_id } = parseInfo(await probe.call((redis) => redis.info('server')));
-      if (run_id !== primary.runId) primary.link.drop(unavailable(probe.place, 'is now another server'));
+      if (run_id !== primary.runId)
+        primary.connection.drop(unavailable(probe.place, 'is now another server'));
       return run_id === primary.runId;
     } finally {
       probe.close();

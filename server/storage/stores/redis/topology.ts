@@ -19,9 +19,9 @@ interface TopologyEvents {
 }
 
 /**
- * Knows which primary serves each hash slot, and follows failovers. ioredis carries every link, but does not choose
- * them: its own Sentinel and Cluster clients may send a write and the `WAIT` after it to different servers, and they
- * stay with a primary that is cut off but still answers.
+ * Knows which primary serves each hash slot, and follows failovers. ioredis carries every connection, but does not
+ * choose them: its own Sentinel and Cluster clients may send a write and the `WAIT` after it to different servers, and
+ * they stay with a primary that is cut off but still answers.
  */
 export abstract class Topology extends EventEmitter<TopologyEvents> {
   #primaries = new Map<string, Primary>();
@@ -55,7 +55,7 @@ export abstract class Topology extends EventEmitter<TopologyEvents> {
     await this.#lookup;
     this.#partitions = partitions;
     await this.#update();
-    await gather(this.primaries.map(({ link }) => link.opened));
+    await gather(this.primaries.map(({ connection }) => connection.opened));
     let checks = 0;
     this.#timer = setInterval(() => {
       const isDue = ++checks % CHECKS_PER_LOOKUP === 0;
@@ -95,7 +95,7 @@ export abstract class Topology extends EventEmitter<TopologyEvents> {
     }
     const added = [...primaries].filter(([key]) => !this.#primaries.has(key)).map(([, primary]) => primary);
     // Calls go to a new primary only once it has had time to connect, so that a resharding fails none.
-    await Promise.allSettled(added.map(({ link }) => link.opened));
+    await Promise.allSettled(added.map(({ connection }) => connection.opened));
     if (this.isClosed) {
       for (const primary of added) primary.close();
       return;
@@ -111,7 +111,7 @@ export abstract class Topology extends EventEmitter<TopologyEvents> {
       vouch: (primary, withinMs) => this.vouch(primary, withinMs).catch(() => false),
       touch: (primary) => {
         const partition = this.#partitions.find(({ slot }) => this.primaryOf(slot) === primary);
-        if (partition) primary.link.call(run('touch', [partition.keys.touched])).catch(() => {});
+        if (partition) primary.connection.call(run('touch', [partition.keys.touched])).catch(() => {});
       },
       onReady: () => this.emit('connected'),
       onHealth: () => this.emit('health'),

@@ -11,7 +11,9 @@ local FIRST_INDEX = 9
 local id, request = ARGV[1], cjson.decode(ARGV[2])
 local exists = call('HGET', positions, id)`;
 
-/** In a Cluster the leases are on other shards, so an owner counts as live unless the request says that it has lapsed. */
+/**
+ * In a Cluster the leases are on other shards, so an owner counts as live unless the request says that it has lapsed.
+ */
 const READ = `${IS_LIVE}
 local function liveOwner()
   local owner, process = unpack(call('HMGET', world, 'owner', 'process'))
@@ -152,7 +154,9 @@ end
 return table.concat(verdicts)`;
 
 export const worldScripts = {
-  /** More ARGV: the record, then a number, an info and bytes for each revision, then a `to` and bytes for each chunk. */
+  /**
+   * More ARGV: the record, then a number, an info and bytes for each revision, then a `to` and bytes for each chunk.
+   */
   createWorld: script(
     'grows',
     `${WORLD} ${CHANGE_TASK}

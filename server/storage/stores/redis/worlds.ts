@@ -167,7 +167,10 @@ export class Worlds {
     return String(await this.router.write(partition, run<Buffer>(script, keys, args)));
   }
 
-  /** Outside a Cluster a script reads the leases itself. In one, it is told which process has lapsed, and none has this name. */
+  /**
+   * Outside a Cluster a script reads the leases itself. In one, it is told which process has lapsed, and none has this
+   * name.
+   */
   get #noneLapsed(): string | undefined {
     return this.router.isCluster ? ' ' : undefined;
   }

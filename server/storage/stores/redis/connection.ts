@@ -1,42 +1,31 @@
 import { isIP } from 'node:net';
 import { Redis } from 'ioredis';
 import { messageOf, TidekeepError } from '../../../../shared/protocol/errors.ts';
+import { patienceOf, redialMs, SilenceWatch } from '../silence.ts';
 import { storeError, unavailable } from './errors.ts';
 import { type Address, formatAddress, type RedisUrl } from './url.ts';
 
-/**
- * A link is dropped when Redis owes an answer and has sent nothing for this long. Redis is also silent while a
- * request is still on its way, so that gets the time which its bytes take on the slowest link allowed for.
- */
-const SILENCE = {
-  server: { ms: 2000, bytesPerMs: 1000 },
-  tool: { ms: 10_000, bytesPerMs: 10 },
-};
-const WATCH_MS = 100;
-/** A short outage ends promptly, and a server that stays away costs little. */
-const redialMs = (attempts: number) => (attempts < 100 ? 100 : 500);
-
-export interface LinkSettings extends Pick<RedisUrl, 'tls' | 'addresses' | 'username' | 'password'> {
+export interface ConnectionSettings extends Pick<RedisUrl, 'tls' | 'addresses' | 'username' | 'password'> {
   patient?: boolean;
 }
 
-export interface LinkHooks {
-  /** Runs on each new connection before any call may use it. If it rejects, the link dials again. */
+export interface ConnectionHooks {
+  /** Runs after each successful dial, before any call. If it rejects, the connection dials again. */
   prepare?(redis: Redis): Promise<unknown>;
   onReady?(): void;
   onDialFailed?(): void;
 }
 
 /** Sentinels and Clusters often give bare addresses, and their certificates then carry the name that is in the URL. */
-function serverName(address: Address, { addresses }: LinkSettings): string | undefined {
+function serverName(address: Address, { addresses }: ConnectionSettings): string | undefined {
   return [address, ...addresses].find(({ host }) => !isIP(host))?.host;
 }
 
 /** One connection to one server, on which every call settles unless it is making progress, and none is sent late. */
-export class Link {
+export class Connection {
   readonly place: string;
   readonly redis: Redis;
-  /** Settles with the first attempt to connect. The link goes on dialling until it is closed. */
+  /** Settles with the first attempt to connect. The connection goes on dialling until it is closed. */
   readonly opened: Promise<void>;
   /** How often ioredis has sent a script again, out of order, because Redis had forgotten it. */
   scriptsResent = 0;
@@ -44,19 +33,17 @@ export class Link {
   dialFailure: TidekeepError | undefined;
   #isPrepared = false;
   #isCalling = false;
-  /** The calls that Redis has yet to answer, oldest first. */
-  readonly #unanswered = new Set<{ sentBytes: number }>();
-  readonly #watchdog: NodeJS.Timeout;
+  readonly #silence: SilenceWatch;
   #beforeFlush: (() => void)[] | undefined;
-  /** Why the link is down. */
+  /** Why the connection is down. */
   #failure: TidekeepError;
 
   constructor(
     readonly address: Address,
-    settings: LinkSettings,
-    hooks: LinkHooks = {},
+    settings: ConnectionSettings,
+    hooks: ConnectionHooks = {},
   ) {
-    const silence = settings.patient ? SILENCE.tool : SILENCE.server;
+    const patience = patienceOf(settings.patient);
     this.place = `${settings.tls ? 'rediss' : 'redis'}://${formatAddress(address)}`;
     this.#failure = unavailable(this.place, 'is unavailable: it has not answered yet');
     this.redis = new Redis({
@@ -70,12 +57,16 @@ export class Link {
       enableReadyCheck: false,
       maintNotifications: 'disabled',
       maxRetriesPerRequest: 0,
-      connectTimeout: silence.ms,
+      connectTimeout: patience.ms,
       disconnectTimeout: 0,
       retryStrategy: redialMs,
     });
     this.#countResentScripts();
-    this.#watchdog = this.#dropWhenSilent(silence);
+    this.#silence = new SilenceWatch(
+      patience,
+      () => this.redis.stream?.bytesRead ?? 0,
+      (reason) => this.drop(unavailable(this.place, `is unavailable: ${reason}`)),
+    );
     this.opened = this.#follow(hooks);
     this.opened.catch(() => {});
   }
@@ -112,25 +103,37 @@ export class Link {
 
   /** Fails the calls under way. */
   close(): void {
-    clearInterval(this.#watchdog);
+    this.#silence.stop();
     this.redis.disconnect();
     this.drop(unavailable(this.place, 'is no longer connected'));
   }
 
-  #follow({ prepare = async () => {}, onReady, onDialFailed }: LinkHooks): Promise<void> {
+  #follow({ prepare = async () => {}, onReady, onDialFailed }: ConnectionHooks): Promise<void> {
     return new Promise((resolve, reject) => {
       let hasConnected = false;
       const lost = unavailable(this.place, 'is unavailable: the connection closed');
       this.redis.on('error', (error) => {
         this.#failure = storeError(this.place, messageOf(error));
       });
+      // Between `connect` and `ready`, ioredis awaits the answers to its own handshake.
+      let endHandshake = () => {};
+      this.redis.on('connect', () => {
+        void this.#silence.expect(
+          new Promise<void>((end) => {
+            endHandshake = end;
+          }),
+        );
+      });
+      this.redis.on('end', () => reject(this.#failure));
       this.redis.on('close', () => {
+        endHandshake();
         if (!hasConnected) this.dialFailure = this.#failure;
         [this.#isPrepared, hasConnected] = [false, false];
         reject(this.#failure);
         if (this.dialFailure) onDialFailed?.();
       });
       this.redis.on('ready', async () => {
+        endHandshake();
         const { stream } = this.redis;
         try {
           await this.#watch(prepare);
@@ -148,16 +151,12 @@ export class Link {
     });
   }
 
-  async #watch<T>(send: (redis: Redis) => Promise<T>, sentBytes = 0): Promise<T> {
-    const call = { sentBytes };
-    this.#unanswered.add(call);
+  #watch<T>(send: (redis: Redis) => Promise<T>, sentBytes = 0): Promise<T> {
+    this.#isCalling = true;
     try {
-      this.#isCalling = true;
-      const reply = send(this.redis);
-      this.#isCalling = false;
-      return await reply;
+      return this.#silence.expect(send(this.redis), sentBytes);
     } finally {
-      this.#unanswered.delete(call);
+      this.#isCalling = false;
     }
   }
 
@@ -183,23 +182,5 @@ export class Link {
       stream?.uncork();
     });
     return senders;
-  }
-
-  /**
-   * TCP alone would keep a silent link for minutes, and ioredis's own timeouts would cut off a large value that is
-   * still moving. Checks are counted rather than timed, so that a stall of this process is not blamed on Redis.
-   */
-  #dropWhenSilent({ ms, bytesPerMs }: typeof SILENCE.server): NodeJS.Timeout {
-    let [silentMs, bytesRead] = [0, 0];
-    return setInterval(() => {
-      const { stream, status } = this.redis;
-      const [oldest] = this.#unanswered;
-      // In the status `connect`, ioredis awaits the answers to its own handshake.
-      const isOwed = status === 'connect' || (status === 'ready' && oldest);
-      silentMs = isOwed && stream.bytesRead === bytesRead ? silentMs + WATCH_MS : 0;
-      bytesRead = stream?.bytesRead;
-      if (silentMs >= ms + (oldest?.sentBytes ?? 0) / bytesPerMs)
-        this.drop(unavailable(this.place, `is unavailable: it sent nothing for ${silentMs} ms`));
-    }, WATCH_MS).unref();
   }
 }
