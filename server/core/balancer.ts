@@ -16,23 +16,13 @@ const UNEVEN_ROUNDS = 4;
  */
 const ROUNDS_AFTER_CHANGE = 120;
 const HEAVY = 50;
-/** A world that was not here at the last change of processes stays for this many rounds. */
-const STAY_ROUNDS = 20;
-
-type Mover = Pick<
-  Placement,
-  'refresh' | 'sampleCosts' | 'moveFromHere' | 'isDrained' | 'movable' | 'equals' | 'weight' | 'peers'
->;
 
 export class Balancer {
-  #round = 0;
   #members = '';
-  #changedInRound = 0;
+  #roundsSinceChange = 0;
   #unevenRounds = 0;
-  /** By world id, the round from which it may move. */
-  #staysUntil = new Map<string, number>();
 
-  constructor(private readonly placement: Mover) {}
+  constructor(private readonly placement: Placement) {}
 
   async run(signal: AbortSignal): Promise<void> {
     while (await sleep(ROUND_MS, true, { signal, ref: false }).catch(() => false)) {
@@ -43,15 +33,15 @@ export class Balancer {
 
   async round(): Promise<void> {
     const { placement } = this;
-    placement.sampleCosts();
+    placement.workload.sample();
     this.#noteChanges(await placement.refresh());
     if (placement.isDrained) return this.#drain();
     const moves = this.#dueMoves().slice(0, MOVES_AT_ONCE);
-    let left = placement.weight;
+    let left = placement.workload.weight;
     await Promise.allSettled(
       moves.map(({ world, to }) => {
         left -= world.weight;
-        return placement.moveFromHere(world.id, to, left);
+        return placement.moveFromHere(world.id, { to, most: left });
       }),
     );
   }
@@ -68,25 +58,24 @@ export class Balancer {
   }
 
   #noteChanges(others: CoreProcess[]): void {
-    const { movable } = this.placement;
-    const round = ++this.#round;
-    const members = String(
-      others.flatMap(({ id, placement }) => (placement?.release && !placement.isDrained ? id : [])).sort(),
-    );
-    const hasChanged = members !== this.#members;
-    if (hasChanged) [this.#members, this.#changedInRound, this.#unevenRounds] = [members, round, 0];
-    const staysUntil = (id: string) =>
-      hasChanged ? round : (this.#staysUntil.get(id) ?? round + STAY_ROUNDS);
-    this.#staysUntil = new Map(movable.map(({ id }) => [id, staysUntil(id)]));
+    const sharing = others.filter(({ placement }) => placement?.release && !placement.isDrained);
+    const members = String(sharing.map(({ id }) => id).sort());
+    this.#roundsSinceChange++;
+    if (members === this.#members) return;
+    this.#members = members;
+    this.#roundsSinceChange = this.#unevenRounds = 0;
   }
 
   #dueMoves(): Move[] {
-    const { weight, movable, equals } = this.placement;
+    const { placement } = this;
+    const { equals } = placement;
+    const { weight } = placement.workload;
     const isMoving = this.#unevenRounds >= UNEVEN_ROUNDS;
-    const isAllowed = isMoving || weight >= HEAVY || this.#round - this.#changedInRound < ROUNDS_AFTER_CHANGE;
-    const free = movable.filter(({ id }) => (this.#staysUntil.get(id) ?? 0) <= this.#round);
+    const isAllowed = isMoving || weight >= HEAVY || this.#roundsSinceChange < ROUNDS_AFTER_CHANGE;
     const tolerance = isMoving ? TOLERANCE.toStop : TOLERANCE.toStart;
-    const moves = isAllowed ? chooseMoves(weight, free, equals, tolerance) : [];
+    // Most rounds end here, without a look at each world.
+    const isUneven = equals.some((peer) => weight > peer.weight * (1 + tolerance));
+    const moves = isAllowed && isUneven ? chooseMoves(weight, placement.movable, equals, tolerance) : [];
     this.#unevenRounds = moves.length > 0 ? this.#unevenRounds + 1 : 0;
     return isMoving ? moves : [];
   }

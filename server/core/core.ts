@@ -35,7 +35,7 @@ export class Core extends EventEmitter<CoreEvents> {
   readonly loop: Loop;
   readonly effects: Effects;
   readonly switchboard: Switchboard;
-  readonly placement = new Placement(this);
+  readonly placement: Placement;
   /** By world id, from before a world is acquired until after it is released. */
   readonly leases = new Map<string, Lease>();
   /** Goes out with each heartbeat, for operators. */
@@ -52,6 +52,7 @@ export class Core extends EventEmitter<CoreEvents> {
   ) {
     super();
     this.switchboard = new Switchboard(store.bus, this.processId);
+    this.placement = new Placement(this);
     this.effects = new Effects(store);
     this.loop = new Loop(store, {
       turned: (turn) => this.emit('turn', turn),

@@ -1,13 +1,13 @@
 // Which process runs a world: where a new one goes, and how a live one moves.
 import { TidekeepError } from '../../shared/protocol/errors.ts';
-import { LEASE_MS } from '../../shared/protocol/time.ts';
 import { requireWorld } from '../storage/history.ts';
 import type { StoredWorld } from '../storage/store.ts';
-import { type Weighed, weightOfCost } from './balance.ts';
+import type { Weighed } from './balance.ts';
 import { Calls } from './calls.ts';
 import type { Core } from './core.ts';
 import type { Lease } from './lease.ts';
 import { type Peer, Peers, type Standing } from './peers.ts';
+import { Workload } from './workload.ts';
 
 /** The kind of world whose clients ask anew where it is when they lose it, and which can therefore move. */
 export interface MovableWorlds extends Pick<Standing, 'versions' | 'release'> {
@@ -24,19 +24,23 @@ export interface Offer extends Weighed {
   most?: number;
 }
 
+interface MoveOptions extends Pick<Offer, 'most'> {
+  /** By default, the lightest other process. */
+  to?: string;
+  isPinned?: boolean;
+}
+
 interface PlacementCalls {
   greet(processId: string, standing: Standing): Standing;
   drain(isDrained: boolean): Promise<true>;
   move(id: string, to: string | null): Promise<string>;
   expect(offer: Offer): { isAccepted: boolean; standing: Standing };
-  take(world: Weighed, fence: string): Promise<boolean>;
+  take(world: Weighed, fence: string, isPinned: boolean): Promise<boolean>;
 }
 
 const ASK_MS = 1500;
 /** Longer than a last save and a load, even of the largest world. */
 const MOVE_MS = 15_000;
-/** A world weighs what it cost in the cheapest of its last few samples, so that a load or a save adds nothing. */
-const SAMPLES = 8;
 
 const SAVED_ROOMS_STAY =
   'A SavedRoom cannot move while its process runs, because its clients would dial the same process again';
@@ -46,48 +50,41 @@ const noAnswer = (processId: string) =>
 
 export class Placement {
   readonly peers = new Peers();
+  readonly workload: Workload;
   isDrained = false;
   #worlds: MovableWorlds | undefined;
   readonly #calls: Calls<PlacementCalls>;
-  /** Worlds that are on their way here. They count at once, or a burst of them would all choose the same process. */
-  readonly #expected = new Map<string, { weight: number; until: number }>();
-  readonly #samples = new WeakMap<Lease, number[]>();
+  /** Worlds that an operator has sent here, which are not sent away again for balance. */
+  readonly #pinned = new WeakSet<Lease>();
   readonly #leaving = new Set<string>();
 
   constructor(private readonly core: Core) {
+    this.workload = new Workload(core.leases);
     this.#calls = new Calls<PlacementCalls>('placement', core, {
       greet: (processId, standing) => {
         this.peers.heard(processId, standing);
         return this.standing;
       },
       drain: (isDrained) => this.#drainHere(isDrained),
-      move: (id, to) => this.moveFromHere(id, to ?? undefined),
+      move: (id, to) => this.moveFromHere(id, { to: to ?? undefined, isPinned: true }),
       expect: (offer) => ({ isAccepted: this.accept(offer), standing: this.standing }),
-      take: (world, fence) => this.#take(world, fence),
+      take: (...args) => this.#take(...args),
     });
   }
 
   get standing(): Standing {
-    const { isDrained, weight } = this;
+    const { isDrained } = this;
+    const { weight } = this.workload;
     const { versions = {}, release } = this.#worlds ?? {};
     return { weight, takesWorlds: this.#takesWorlds, isDrained, versions, release };
-  }
-
-  get weight(): number {
-    let weight = 0;
-    for (const lease of this.core.leases.values()) weight += this.#weightOf(lease);
-    for (const [id, expected] of this.#expected) {
-      if (this.core.leases.has(id) || expected.until < performance.now()) this.#expected.delete(id);
-      else weight += expected.weight;
-    }
-    return weight;
   }
 
   /** Those that could move now. */
   get movable(): Weighed[] {
     return [...this.core.leases.values()]
       .filter(({ id }) => this.#worlds?.gameOf(id) && !this.#leaving.has(id))
-      .map((lease) => ({ id: lease.id, weight: this.#weightOf(lease) }));
+      .filter((lease) => this.isDrained || !this.#pinned.has(lease))
+      .map((lease) => ({ id: lease.id, weight: this.workload.weightOf(lease) }));
   }
 
   /** The processes with which this one shares worlds out, the lightest first. */
@@ -122,13 +119,6 @@ export class Placement {
     return others;
   }
 
-  sampleCosts(): void {
-    for (const lease of this.core.leases.values()) {
-      const samples = [...(this.#samples.get(lease) ?? [1]), weightOfCost(lease.cost.msPerSecond)];
-      this.#samples.set(lease, samples.slice(-SAMPLES));
-    }
-  }
-
   /** The processes that could run a game's worlds as this one saves them, the lightest first. */
   takersOf(game: string): Peer[] {
     const version = this.#worlds?.versions[game] ?? 0;
@@ -144,7 +134,7 @@ export class Placement {
       return this.takersOf(game).map((peer) => ({ peer, offer: { id, weight: 1 } }));
     }
     const [lightest] = this.equals;
-    const most = this.weight;
+    const most = this.workload.weight;
     if (!lightest || lightest.weight + 1 > most) {
       this.accept({ id, weight: 1 });
       return [];
@@ -155,15 +145,10 @@ export class Placement {
 
   /** If this process will take the world, it counts it as its own from now on. */
   accept({ id, weight, most = Number.POSITIVE_INFINITY }: Offer): boolean {
-    if (this.core.leases.has(id) || this.#expected.has(id)) return this.#takesWorlds;
-    if (!this.#takesWorlds || this.weight + weight > most) return false;
-    this.#expected.set(id, { weight, until: performance.now() + LEASE_MS });
+    if (this.workload.includes(id)) return this.#takesWorlds;
+    if (!this.#takesWorlds || this.workload.weight + weight > most) return false;
+    this.workload.expect({ id, weight });
     return true;
-  }
-
-  /** For a world that has now loaded here, or will not. */
-  stopExpecting(id: string): void {
-    this.#expected.delete(id);
   }
 
   /** Moves a live world, from whichever process, to `to` or else to the lightest other. Resolves to its new process. */
@@ -184,8 +169,7 @@ export class Placement {
     if (!(await this.#calls.call(processId, ASK_MS, 'drain', isDrained))) throw noAnswer(processId);
   }
 
-  /** With `most`, the move is made only if the taker then weighs no more than that. */
-  async moveFromHere(id: string, to?: string, most?: number): Promise<string> {
+  async moveFromHere(id: string, { to, most, isPinned = false }: MoveOptions = {}): Promise<string> {
     const lease = this.core.leases.get(id);
     const game = this.#worlds?.gameOf(id);
     if (!lease?.world || this.#leaving.has(id))
@@ -195,12 +179,14 @@ export class Placement {
       throw new TidekeepError('store_unavailable', 'A world cannot move while the store is away');
     this.#leaving.add(id);
     try {
-      const world = { id, weight: this.#weightOf(lease) };
+      const world = { id, weight: this.workload.weightOf(lease) };
       const taker = await this.#findTaker(game, { ...world, most }, to);
       let isTaken: boolean | undefined;
       // The lease goes straight to the taker, so that no returning player can load the world elsewhere meanwhile.
       lease.beforeRelease = async () => {
-        isTaken = await this.#calls.call(taker, ASK_MS, 'take', world, lease.fence).catch(() => false);
+        isTaken = await this.#calls
+          .call(taker, ASK_MS, 'take', world, lease.fence, isPinned)
+          .catch(() => false);
       };
       await lease.handOver();
       if (isTaken || (await this.core.store.getWorld(id))?.owner?.processId === taker) return taker;
@@ -215,10 +201,6 @@ export class Placement {
 
   get #takesWorlds(): boolean {
     return !!this.#worlds && !this.isDrained && !this.core.stopping && !this.#worlds.isFull();
-  }
-
-  #weightOf(lease: Lease): number {
-    return Math.min(...(this.#samples.get(lease) ?? [1]));
   }
 
   /** A world stops only once its taker has shown that it is alive and willing. */
@@ -239,15 +221,16 @@ export class Placement {
     );
   }
 
-  async #take({ id, weight }: Weighed, fence: string): Promise<boolean> {
+  async #take({ id, weight }: Weighed, fence: string, isPinned: boolean): Promise<boolean> {
     try {
       const stored = await requireWorld(this.core.store, id);
       if (stored.owner?.fence !== fence || !(await this.#worlds?.takeOver(stored))) return false;
       const lease = this.core.leases.get(id);
-      if (lease) this.#samples.set(lease, [weight]);
+      if (lease) this.workload.arrived(lease, weight);
+      if (lease && isPinned) this.#pinned.add(lease);
       return true;
     } finally {
-      this.stopExpecting(id);
+      this.workload.stopExpecting(id);
     }
   }
 

@@ -1,19 +1,18 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
+import { TidekeepError } from '../../shared/protocol/errors.ts';
 import type { Seat } from '../../shared/protocol/http.ts';
 import { seatAddress } from '../colyseus/socket-transport.ts';
 import { Balancer } from '../core/balancer.ts';
 import { Calls } from '../core/calls.ts';
 import type { Core } from '../core/core.ts';
 import { refuseParked } from '../core/load-attempts.ts';
-import type { Peer, Standing } from '../core/peers.ts';
-import type { Offer } from '../core/placement.ts';
 import { requireWorld } from '../storage/history.ts';
 import { hashSecret, newId } from '../storage/ids.ts';
 import { refuseTooNew, versionOf } from '../storage/migrations.ts';
 import type { Owner, Store, StoredWorld, WorldRecord } from '../storage/store.ts';
+import { ColdJoins } from './cold-joins.ts';
 import { type Game, requireGame } from './define-game.ts';
 import { EmptyWorlds } from './empty-worlds.ts';
 import { openWorld } from './open-world.ts';
@@ -42,17 +41,9 @@ interface Admission {
   isFull(): boolean;
 }
 
-interface OfferReply {
-  isAccepted: boolean;
-  seat?: Seat;
-  standing: Standing;
-}
-
-/** What one process asks of a world's owner, or of the process that is to become that. */
+/** What one process asks of a world's owner. */
 interface OwnerCalls {
   seat(worldId: string, ticket: Ticket): Promise<Seat | undefined>;
-  /** The world comes along as it was read, which saves reading it again. */
-  offer(stored: StoredWorld, ticket: Ticket, offer: Offer): Promise<OfferReply>;
   checkMembers(worldId: string): Promise<void>;
 }
 
@@ -67,8 +58,6 @@ interface Local {
 
 /** How long a join waits for a world that is changing hands, which is less than clients wait for the join. */
 const SEAT_PATIENCE_MS = 1500;
-/** A process that has not taken a world this long after it was offered one is passed over. */
-const OFFER_PATIENCE_MS = 400;
 const POLL_MS = 25;
 const WAITING = Symbol('waiting');
 /** The server's own loads count against no quota. */
@@ -86,8 +75,7 @@ export class Host extends EventEmitter<HostEvents> {
   loadingCount = 0;
   admission: Admission = { isFull: () => false };
   readonly #worlds = new Map<string, Local>();
-  /** Worlds for which a process is being chosen. */
-  readonly #placing = new Map<string, Promise<unknown>>();
+  readonly #coldJoins: ColdJoins;
   readonly #calls: Calls<OwnerCalls>;
   readonly #stopped = new AbortController();
   #address = '';
@@ -102,9 +90,16 @@ export class Host extends EventEmitter<HostEvents> {
     core.on('storeLost', (err) => log.error({ err }, 'the store is away, so play is paused'));
     core.on('storeBack', () => log.info('the store is back'));
     core.store.watch(({ message, isActive, ...facts }) => log[isActive ? 'warn' : 'info'](facts, message));
+    const seat = (stored: StoredWorld, ticket: Ticket) => {
+      if (this.#worlds.has(stored.record.id) || !this.admission.isFull())
+        return this.#seatHere(stored, ticket);
+      this.emit('refused');
+      throw serverFull();
+    };
+    const seatForOther = this.#seatForOther.bind(this);
+    this.#coldJoins = new ColdJoins(core, { seat, seatForOther }, SEAT_PATIENCE_MS);
     this.#calls = new Calls<OwnerCalls>('tidekeep', core, {
       seat: async (id, ticket) => this.#seatForOther(await requireWorld(this.store, id), ticket),
-      offer: (stored, ticket, offer) => this.#answerOffer(stored, ticket, offer),
       checkMembers: async (id) => (await this.#worlds.get(id)?.room)?.checkMembers(),
     });
   }
@@ -125,7 +120,7 @@ export class Host extends EventEmitter<HostEvents> {
   /** `address` is where this process listens, for seats that another hands out when there is no public URL. */
   async start(address: string): Promise<void> {
     this.#address = address;
-    await Promise.all([this.#calls.listen(), this.quickPlay.listen()]);
+    await Promise.all([this.#calls.listen(), this.#coldJoins.listen(), this.quickPlay.listen()]);
     const releases = this.games.map((game) => `${game.id} ${this.releaseOf(game)}`);
     await this.core.placement.serve({
       versions: Object.fromEntries(this.games.map((game) => [game.id, versionOf(game)])),
@@ -175,7 +170,7 @@ export class Host extends EventEmitter<HostEvents> {
       let seat: Seat | undefined;
       if (owner && owner.processId !== this.core.processId)
         seat = await this.#askOwner(id, owner, ticket, deadline);
-      else if (!owner && !this.#worlds.has(id)) seat = await this.#placeOnce(stored, ticket);
+      else if (!owner && !this.#worlds.has(id)) seat = await this.#coldJoins.seat(stored, ticket);
       else seat = await this.#seatHere(stored, ticket);
       // Another worker of this server is reached at whatever address the client has used for this one.
       if (seat)
@@ -266,59 +261,6 @@ export class Host extends EventEmitter<HostEvents> {
     const local: Local = { game: game.id, room: open().finally(() => this.loadingCount--) };
     this.#worlds.set(id, local);
     return local;
-  }
-
-  /** Players who come together wait for the first one's choice of process, and then look again. */
-  async #placeOnce(stored: StoredWorld, ticket: Ticket): Promise<Seat | undefined> {
-    const { id } = stored.record;
-    const earlier = this.#placing.get(id);
-    if (earlier) return void (await earlier.catch(() => {}));
-    const placing = this.#place(stored, ticket).finally(() => {
-      this.#placing.delete(id);
-      this.core.placement.stopExpecting(id);
-    });
-    this.#placing.set(id, placing);
-    return placing;
-  }
-
-  async #place(stored: StoredWorld, ticket: Ticket): Promise<Seat | undefined> {
-    const { placement } = this.core;
-    for (const { peer, offer } of await placement.betterHomes(stored.record.id, stored.record.game)) {
-      const reply = await this.#offerTo(peer, stored, ticket, offer);
-      if (!reply) return void placement.peers.passOver(peer.id);
-      placement.peers.heard(peer.id, reply.standing);
-      if (reply.isAccepted) return reply.seat;
-    }
-    if (!this.admission.isFull()) return this.#seatHere(stored, ticket);
-    this.emit('refused');
-    throw serverFull();
-  }
-
-  /** Nothing, if that process neither answers nor takes the world's lease in time. */
-  async #offerTo(
-    { id }: Peer,
-    stored: StoredWorld,
-    ticket: Ticket,
-    offer: Offer,
-  ): Promise<OfferReply | undefined> {
-    const call = this.#calls.call(id, SEAT_PATIENCE_MS, 'offer', stored, ticket, offer);
-    const reply = await Promise.race([call, sleep(OFFER_PATIENCE_MS, WAITING, { ref: false })]);
-    if (reply !== WAITING) return reply;
-    return (await this.store.getWorld(offer.id))?.owner?.processId === id ? call : undefined;
-  }
-
-  async #answerOffer(stored: StoredWorld, ticket: Ticket, offer: Offer): Promise<OfferReply> {
-    const { placement } = this.core;
-    if (!placement.accept(offer)) return { isAccepted: false, standing: placement.standing };
-    try {
-      const seat = await this.#seatForOther(stored, ticket);
-      return { isAccepted: true, seat, standing: placement.standing };
-    } catch (error) {
-      if (!hasCode(error, 'server_full')) throw error;
-      return { isAccepted: false, standing: placement.standing };
-    } finally {
-      placement.stopExpecting(offer.id);
-    }
   }
 
   /** A dead or frozen owner never answers, so this watches its lease while it waits. A tool that holds one has no room. */

@@ -27,7 +27,7 @@ async function retire({ port, placement }: Parts): Promise<void> {
   await placement.announce();
   const canMove = () => placement.peers.all.some(({ takesWorlds }) => takesWorlds);
   const closing = port.closeConnections(late);
-  while (placement.weight > 0 && canMove() && !late.aborted) await sleep(POLL_MS);
+  while (placement.workload.weight > 0 && canMove() && !late.aborted) await sleep(POLL_MS);
   await closing;
 }
 

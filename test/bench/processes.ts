@@ -105,6 +105,7 @@ async function measureMoves(settings) {
     }
     await sleep(1000);
   }
+  if (server.stderr.includes('a worker has ended')) throw new Error(`A worker was lost: ${server.stderr}`);
   return waits;
 }
 

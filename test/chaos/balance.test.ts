@@ -32,6 +32,7 @@ test('separate servers even out after a restart, and a world moves or a server d
   expect(await placement.move(world.id, firstId)).toBe(firstId);
   expect((await store.getWorld(world.id)).owner.processId).toBe(firstId);
   await expect.poll(shares).toEqual([5, 5]);
+  expect((await store.getWorld(world.id)).owner.processId).toBe(firstId);
 
   // The lighter server is frozen, and is passed over.
   players.push(...(await playWorlds(first.url, 1)));

@@ -9,7 +9,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { limits } from '../../shared/protocol/limits.ts';
 import { enter, LEDGER, lookInto, serveLedger } from '../support/ledger.ts';
 import { launch, scratchFolder } from '../support/processes.ts';
-import { emptyStore, guest, tidekeep } from '../support/serve.ts';
+import { ADMIN_TOKEN, emptyStore, guest, tidekeep } from '../support/serve.ts';
 import {
   expectNothingLost,
   isRunning,
@@ -144,10 +144,17 @@ test('workers are one server to sockets, quotas and `worlds`, and end with their
   expect(await store.listProcesses()).toEqual([]);
 });
 
-test('a world that hangs its worker is parked, and its neighbours play on', async () => {
+test('workers pool quick play and metrics, and park a world that hangs but not its neighbours', async () => {
   const server = await serveLedger({ args: ['--processes', '2'] });
   const store = await lookInto(server.store);
+  const strangers = await Promise.all(['A', 'B', 'C'].map((name) => guest(server.url, name)));
+  const seats = await Promise.all(strangers.map((each) => each.reserveQuickSeat({ game: 'island' })));
+  expect(new Set(seats.map(({ worldId, roomId }) => `${worldId} ${roomId}`)).size).toBe(1);
   const [cursed, ...calm] = await playWorlds(server.url, 4);
+  const metrics = await fetch(`${server.url}/metrics`, { headers: { 'X-Admin-Token': ADMIN_TOKEN } });
+  const players = [...(await metrics.text()).matchAll(/^tidekeep_players\{worker="\d"\} (\d+)/gm)];
+  expect([players.length, Number(players[0][1]) + Number(players[1][1])]).toEqual([2, 4]);
+
   cursed.session.send('curse', 'hang');
   await expect.poll(() => cursed.session.closedBy?.code, PATIENTLY).toBe('parked');
   await expectNothingLost(calm);

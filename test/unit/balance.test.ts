@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Balancer } from '../../server/core/balancer.ts';
+import { Workload } from '../../server/core/workload.ts';
 import { random, randomInt } from '../../shared/math/random.ts';
 
 const sum = (worlds) => worlds.reduce((total, { weight }) => total + weight, 0);
@@ -13,7 +14,6 @@ function simulate(weights) {
   const balancers = processes.map((own) => {
     let seen = [];
     return new Balancer({
-      sampleCosts() {},
       async refresh() {
         seen = processes
           .filter((other) => other !== own)
@@ -26,10 +26,10 @@ function simulate(weights) {
       get movable() {
         return own.worlds;
       },
-      get weight() {
-        return sum(own.worlds);
+      get workload() {
+        return { weight: sum(own.worlds), sample() {} };
       },
-      async moveFromHere(id, to, most) {
+      async moveFromHere(id, { to, most }) {
         const [world, taker] = [
           own.worlds.find((each) => each.id === id),
           processes.find((each) => each.id === to),
@@ -100,4 +100,22 @@ test('any mix of processes ends within a fifth and stays so, though costs waver'
     }
     expect(moved).toHaveLength(settled);
   }
+});
+
+test('a world weighs what it keeps costing, and at least one, from when it is expected until it is gone', () => {
+  const leases = new Map();
+  const workload = new Workload(leases);
+  const weightAfter = (samples) => {
+    for (let count = 0; count < samples; count++) workload.sample();
+    return workload.weight;
+  };
+  workload.expect({ id: 'a', weight: 1 });
+  expect(workload.weight).toBe(1);
+  const cost = { msPerSecond: 0.1 };
+  leases.set('a', { id: 'a', cost });
+  expect(weightAfter(8)).toBe(1);
+  cost.msPerSecond = 50;
+  expect([weightAfter(4), weightAfter(4)]).toEqual([1, 10]);
+  leases.delete('a');
+  expect(workload.weight).toBe(0);
 });
