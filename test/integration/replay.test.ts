@@ -219,7 +219,7 @@ describe('a viewer', () => {
     await sessions.bob.request('draw', 22);
     await ticksPass(sessions.ann);
     await sessions.ann.request('draw', 12);
-    await sessions.ann.save();
+    await sessions.ann.save('Our plan');
     const stop = async () => {
       for (const session of Object.values(sessions)) session.leave();
       await unloaded(here.store, world);
@@ -242,9 +242,9 @@ describe('a viewer', () => {
     expect(replay.playback.position).toBe(stretches[0].from);
     expect(marks.map(({ name }) => name)).not.toContain('Start');
     for (const moment of [{ tick: 1 }, { revision: 1 }])
-      expect(await codeOf(replay.seek(moment))).toBe('not_found');
+      await expect(replay.seek(moment)).rejects.toThrow('is not yours to watch');
     expect((await playOut(replay)).events).toEqual([{ card: 22 }, { drew: 'p2' }, { drew: 'p1' }]);
-    await replay.seek(marks.find(({ kind }) => kind === 'manual'));
+    await replay.seek(marks.find(({ kind }) => kind === 'named'));
     expect(replay.mine.card).toBe(22);
   });
 
@@ -253,11 +253,17 @@ describe('a viewer', () => {
     const closed = await played('secret', 5);
     expect(await codeOf(outsider.watch(closed.id, { tick: 1 }))).toBe('forbidden');
     expect(await codeOf(outsider.timeline(closed.id))).toBe('forbidden');
+    const { watchKey } = await closed.owner.setWatchLink(closed.id, true);
+    await watch(outsider, closed.id, { key: watchKey });
+    expect(await codeOf(outsider.watch(closed.id, { key: watchKey, tick: 1 }))).toBe('forbidden');
     const { id, stop } = await table('shown');
     await stop();
     const seen = await playOut(await watch(new TidekeepClient({ url: here.url }), id, { tick: 0 }));
     expect(seen.events).toEqual([{ drew: 'p1' }, { drew: 'p2' }, { drew: 'p1' }]);
     expect(cardsOf(seen)).toEqual(new Set());
+    expect((await outsider.timeline(id)).marks).toContainEqual(
+      expect.objectContaining({ kind: 'named', name: '' }),
+    );
   });
 
   test('who takes a character over does not get what its last player held, even as the owner', async () => {

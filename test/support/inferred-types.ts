@@ -104,3 +104,12 @@ export function look(session: SessionOf<typeof board>) {
   is<number[]>()([...session.mine.hand]);
   is<number[]>()([...runGame(board).mine('p1').hand]);
 }
+
+export async function lookBack(client: TidekeepClient) {
+  const replay = await client.watch<typeof board>('id', { tick: 1 });
+  is<number>()(replay.view.corner.length + replay.playback.tick);
+  is<number[]>()([...(replay.mine?.hand ?? [])]);
+  await replay.seek(replay.playback);
+  // @ts-expect-error: a replay takes no command
+  replay.send('move');
+}

@@ -160,10 +160,16 @@ export class Past {
 
   /** The world's own timeline, or that of one fault's journal. */
   timeline(fault?: Stretch): Timeline {
-    const { since } = this.viewer;
+    const { since, maySeeNames } = this.viewer;
     const stretches = fault ? [fault] : this.stretches;
     const saves = (fault ? [] : this.saves).map(
-      ({ position, tick, name = '', kind, revision }): Mark => ({ position, tick, name, kind, revision }),
+      ({ position, tick, name = '', kind, revision }): Mark => ({
+        position,
+        tick,
+        name: maySeeNames || kind === 'checkpoint' ? name : '',
+        kind,
+        revision,
+      }),
     );
     const isSaved = (mark: Mark) =>
       saves.some(({ position, kind }) => position === mark.position && kind === mark.kind);

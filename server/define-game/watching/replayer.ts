@@ -153,8 +153,8 @@ export class Replayer {
     }
     const wasPlayed = snapshots.some((info) => info.tick >= tick);
     const before = snapshots.filter((info) => info.tick <= tick).sort((a, b) => a.tick - b.tick);
-    if (!wasPlayed) throw new TidekeepError('not_found', `The world has not reached tick ${tick}`);
     if (before.length === 0) throw gone();
+    if (!wasPlayed) throw new TidekeepError('not_found', `The world has not reached tick ${tick}`);
     return this.#atSnapshot(before.at(-1) as RevisionInfo);
   }
 

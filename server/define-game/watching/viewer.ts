@@ -17,13 +17,15 @@ export interface Viewer {
   since: number;
   /** A fault's journal ends in frames that were never stored or shown, so it is as secret as an export. */
   maySeeFaults: boolean;
+  /** The names that players gave their saves are for members, as the history is. */
+  maySeeNames: boolean;
 }
 
 /** Throws if the caller may see none of it. */
 export function viewerOf(game: Game, record: WorldRecord, { playerId, isAdmin }: Caller): Viewer {
   const member = memberOf(record, playerId);
   const account = member && accountOf(member);
-  if (isAdmin) return { account, since: 0, maySeeFaults: true };
+  if (isAdmin) return { account, since: 0, maySeeFaults: true, maySeeNames: true };
   requirePermission(game, record, playerId, 'watch');
   // Neither a watch link nor an owner's opening of the world to visitors makes its past public.
   const isPublic = may(game, record, undefined, 'watch');
@@ -31,5 +33,6 @@ export function viewerOf(game: Game, record: WorldRecord, { playerId, isAdmin }:
     account,
     since: isPublic || record.ownerId === playerId ? 0 : (member?.since ?? 0),
     maySeeFaults: actionsOf(game, record, playerId).includes('export'),
+    maySeeNames: member !== undefined,
   };
 }
