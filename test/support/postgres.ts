@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import {
   appendFileSync,
   chownSync,
@@ -9,9 +9,11 @@ import {
   rmSync,
   writeFileSync,
 } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
 import pg from 'pg';
 import { debianPostgres } from '../../scripts/programs.js';
 import { atEnd } from './clean-up.ts';
@@ -22,8 +24,9 @@ const NOBODY = 65534;
 /** Postgres refuses to run as root. */
 const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
 const env = { PATH: [process.env.PATH, ...debianPostgres()].join(':'), LC_ALL: 'C' };
-const run = (command, ...args) => execFileSync(command, args, { ...user, env, cwd: '/', encoding: 'utf8' });
-const copy = (from, to) => execFileSync('cp', ['-a', from, to]);
+const exec = promisify(execFile);
+const run = (command, ...args) => exec(command, args, { ...user, env, cwd: '/' });
+const copy = (from, to) => exec('cp', ['-a', from, to]);
 
 function dataFolder() {
   const parent = scratchFolder();
@@ -32,15 +35,23 @@ function dataFolder() {
 }
 
 /** `initdb` takes seconds, so its result is kept and copied. */
-function emptyCluster() {
-  const version = /\d+/.exec(run('postgres', '--version'))[0];
+async function emptyCluster() {
+  const version = /\d+/.exec((await run('postgres', '--version')).stdout)[0];
   const tools = fileURLToPath(new URL('../../.tools', import.meta.url));
   const kept = join(tools, `postgres-${version}-${process.getuid?.()}`);
   if (existsSync(kept)) return kept;
   const [made, partial] = [dataFolder(), `${kept}.${process.pid}`];
-  run('initdb', '--no-sync', '--auth=trust', '--username=postgres', '--encoding=UTF8', '--no-locale', made);
+  await run(
+    'initdb',
+    '--no-sync',
+    '--auth=trust',
+    '--username=postgres',
+    '--encoding=UTF8',
+    '--no-locale',
+    made,
+  );
   mkdirSync(tools, { recursive: true });
-  copy(made, partial);
+  await copy(made, partial);
   try {
     renameSync(partial, kept);
   } catch {
@@ -110,9 +121,9 @@ async function serveFolder(folder, settings, wantedPort) {
 }
 
 /** A real Postgres on loopback, with its own default settings but for these. */
-export function startPostgres(settings = {}) {
+export async function startPostgres(settings = {}) {
   const folder = dataFolder();
-  copy(emptyCluster(), folder);
+  await copy(await emptyCluster(), folder);
   return serveFolder(folder, settings);
 }
 
@@ -120,12 +131,15 @@ export function startPostgres(settings = {}) {
 export async function startStandby(primary, port) {
   const folder = dataFolder();
   const source = ['--host=127.0.0.1', `--port=${primary.port}`, '--username=postgres'];
-  run('pg_basebackup', ...source, '--checkpoint=fast', '--no-sync', '--pgdata', folder);
+  await run('pg_basebackup', ...source, '--checkpoint=fast', '--no-sync', '--pgdata', folder);
   writeFileSync(join(folder, 'standby.signal'), '');
   writeFileSync(join(folder, 'postgresql.auto.conf'), '');
   const standby = await serveFolder(
     folder,
-    { primary_conninfo: `host=127.0.0.1 port=${primary.port} user=postgres` },
+    {
+      primary_conninfo: `host=127.0.0.1 port=${primary.port} user=postgres`,
+      wal_retrieve_retry_interval: '100ms',
+    },
     port,
   );
   const [{ pid }] = await until(async () => {
@@ -160,13 +174,13 @@ export async function restartingTarget() {
 }
 
 /** For `killStore`: a primary is killed, its standby is promoted, and the dead one's place is taken by a new standby. */
-export async function failoverTarget({ isSynchronous = true } = {}) {
+export async function failoverTarget() {
   let primary = await startPostgres();
   let standby;
   let isLagging;
   async function addStandby(port) {
     standby = await startStandby(primary, port);
-    if (isSynchronous) await primary.set('synchronous_standby_names', '*');
+    await primary.set('synchronous_standby_names', '*');
   }
   await addStandby();
   return {
@@ -180,7 +194,7 @@ export async function failoverTarget({ isSynchronous = true } = {}) {
     recovered: () => standby.promote({ isLagging }),
     async mend() {
       const { port, folder } = primary;
-      rmSync(folder, { recursive: true });
+      await rm(folder, { recursive: true });
       primary = standby;
       await addStandby(port);
     },

@@ -11,7 +11,7 @@ export interface StoreOptions {
   replicas?: number;
   /** Refuses a folder or a database that holds no store, rather than making one in it. */
   mustExist?: boolean;
-  /** Waits longer for a slow database, as suits a tool. A server gives up on a link soon, to open a new one. */
+  /** Waits longer for a slow database, as suits a tool. A server gives up on a connection soon, to open a new one. */
   patient?: boolean;
 }
 
