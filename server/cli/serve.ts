@@ -51,6 +51,7 @@ async function serve(games: readonly Game[], { lan, logLevel, ...options }: Serv
   if (shareUrl) lines.push(`Friends on your network can open ${shareUrl}`);
   else if (!options.host && !options.publicUrl)
     lines.push('To let friends on your network in, start it with: npm start -- --lan');
+  if (options.adminToken) lines.push(`The operator's console is at ${url}/console/`);
   console.log(lines.join('\n'));
 }
 
@@ -73,7 +74,7 @@ export function addServe(program: Command, games: readonly Game[], imported: Imp
     .addOption(setting('--no-balance', 'run each world in the process that was asked for it, and move none'))
     .addOption(setting('--public-url <url>', 'where clients reach this very server').argParser(httpUrl))
     .addOption(setting('--trust-proxy', "take callers' addresses from the one proxy in front"))
-    .addOption(setting('--admin-token <token>', 'opens scenarios and metrics, and lifts quotas'))
+    .addOption(setting('--admin-token <token>', 'opens the console, scenarios and metrics, and lifts quotas'))
     .addOption(setting('--create-key <key>', 'makes creating or importing a world need this key'))
     .addOption(setting('--max-rooms <number>', 'the most rooms for each process').argParser(wholeNumber(1)))
     .addOption(

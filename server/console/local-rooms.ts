@@ -15,6 +15,8 @@ import type { Audience, ConsoleRoom, Person, WorldKind } from './world-kind.ts';
 /** As long as a lease. A process that is silent for longer loses its worlds. */
 export const ASK_MS = 2000;
 
+export const MOST_PEOPLE = 500;
+
 export interface Connection extends Person {
   worldId: string;
 }
@@ -63,7 +65,13 @@ export function localRooms(core: Core, kinds: readonly WorldKind[]) {
 
     world(id: string) {
       const room = roomOf(id);
-      return room && { live: describe(room), connected: room.connected() };
+      return (
+        room && {
+          live: describe(room),
+          connected: room.connected(),
+          members: room.members?.().slice(0, MOST_PEOPLE),
+        }
+      );
     },
 
     state(id: string, query: StateQuery): StateLevel | undefined {

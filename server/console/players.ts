@@ -14,7 +14,7 @@ import type { PlayerRecord, Store } from '../storage/store.ts';
 import { tryDecodePlayer } from '../storage/stores/decode.ts';
 import type { OperatorConsole } from './console.ts';
 import type { Connection } from './local-rooms.ts';
-import { scan } from './search.ts';
+import { type Abortable, scan } from './search.ts';
 
 /** A player with a record, or one who is known only from a world or a socket. */
 export type FoundPlayer = Pick<PlayerRecord, 'id' | 'name' | 'account'> &
@@ -34,16 +34,20 @@ export class ConsolePlayers {
     return this.operator.core.store;
   }
 
-  async search({ banned, ...query }: PageQuery & { banned?: boolean }): Promise<Page<PlayerRow>> {
-    const { rows, next } = await scan(this.#store, 'player', {
-      ...query,
-      field: banned ? 'ban' : undefined,
-      decode: tryDecodePlayer,
-      textsOf: ({ id, name, account }) => [id, name, account],
-    });
-    const mayHaveNoRecord = rows.length === 0 && query.search && !query.cursor && !banned;
-    const unrecorded = mayHaveNoRecord && (await this.#find(query.search as string));
-    const players: FoundPlayer[] = unrecorded ? [unrecorded] : rows;
+  async search({ banned, ...query }: PageQuery & Abortable & { banned?: boolean }): Promise<Page<PlayerRow>> {
+    const known = !query.cursor && !banned && query.search;
+    const exact = known ? await this.#find(known) : undefined;
+    // An account's id is often a name, which may be the start of other names.
+    const { rows, next } =
+      exact && exact.id === known
+        ? { rows: [], next: undefined }
+        : await scan(this.#store, 'player', {
+            ...query,
+            field: banned ? 'ban' : undefined,
+            decode: tryDecodePlayer,
+            textsOf: ({ id, name, account }) => [id, name, account],
+          });
+    const players: FoundPlayer[] = exact ? [exact, ...rows.filter(({ id }) => id !== exact.id)] : rows;
     const { connections } = await this.#connectionsOf(players.map(({ id }) => id));
     return { rows: players.map((player) => rowOf(player, connections)), next };
   }

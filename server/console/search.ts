@@ -11,7 +11,12 @@ export function matcher(search = ''): (...texts: (string | undefined)[]) => bool
   return (...texts) => !wanted || texts.some((text) => text !== undefined && fold(text).includes(wanted));
 }
 
-interface Scan<Stored> extends PageQuery {
+export interface Abortable {
+  /** Ends a search for which nobody waits any more. */
+  signal?: AbortSignal;
+}
+
+interface Scan<Stored> extends PageQuery, Abortable {
   /** A field that the record must have. */
   field?: keyof Stored & string;
   /** Nothing, if the record is damaged. `tidekeep verify` names those. */
@@ -34,7 +39,7 @@ function readCursor(cursor = '0'): [skipped: number, page: string | undefined] {
 export async function scan<Stored>(
   store: Store,
   kind: 'world' | 'player',
-  { search = '', cursor, limit = PAGE_ROWS, field, decode, textsOf }: Scan<Stored>,
+  { search = '', cursor, limit = PAGE_ROWS, field, decode, textsOf, signal }: Scan<Stored>,
 ): Promise<Page<Stored>> {
   const matches = matcher(search);
   const mayMatch = matcher(JSON.stringify(search.normalize('NFKC')).slice(1, -1));
@@ -51,7 +56,7 @@ export async function scan<Stored>(
         return { rows, next: `${matched - 1}${page === undefined ? '' : `:${page}`}` };
       rows.push(record);
     }
-    if (next === undefined) return { rows };
+    if (next === undefined || signal?.aborted) return { rows };
     page = next;
     // A folder answers at once, so without this no tick would run until the search had ended.
     await setImmediate();

@@ -27,6 +27,8 @@ export interface ConsoleRoom extends Audience {
   name: string;
   /** One for each socket. */
   connected(): Person[];
+  /** Absent if the store has them as cheaply. */
+  members?(): Person[];
   /** Absent if the store has it just as well. */
   state?(): unknown;
   /** Puts everyone out, and resolves once the world is released. */

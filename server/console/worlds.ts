@@ -10,7 +10,7 @@ import type {
   WorldDetail,
   WorldMember,
 } from '../../shared/protocol/console.ts';
-import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
+import { isStoreError, TidekeepError } from '../../shared/protocol/errors.ts';
 import type { HistoryEntry } from '../../shared/protocol/http.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { describeRevision } from '../accounts/worlds.ts';
@@ -22,15 +22,14 @@ import { newId } from '../storage/ids.ts';
 import type { Store, StoredWorld, WorldRecord } from '../storage/store.ts';
 import { tryDecodeRecord } from '../storage/stores/decode.ts';
 import type { OperatorConsole } from './console.ts';
-import { ASK_MS, firstWorlds } from './local-rooms.ts';
-import { scan } from './search.ts';
+import { ASK_MS, firstWorlds, MOST_PEOPLE } from './local-rooms.ts';
+import { type Abortable, scan } from './search.ts';
 import { stateLevel } from './state-level.ts';
 import type { Person } from './world-kind.ts';
 
 /** Longer than a room's hooks are given to finish, with its last save. */
 const UNLOAD_MS = 10_000;
 const READS_AT_ONCE = 16;
-const MOST_PEOPLE = 500;
 
 const notRunning = () => new TidekeepError('conflict', 'The world is not running');
 
@@ -62,7 +61,9 @@ export class ConsoleWorlds {
     return { worlds: firstWorlds(worlds, query.sort, query.limit), total, silent };
   }
 
-  async stored({ parked, search, ...query }: StoredWorldQuery): Promise<Page<StoredWorldRow>> {
+  async stored({ parked, search, ...query }: StoredWorldQuery & Abortable): Promise<Page<StoredWorldRow>> {
+    const byId = search && !parked && !query.cursor ? await this.rowsOf([search]) : [];
+    if (byId.length > 0) return { rows: byId };
     const { rows, next } = await scan(this.#store, 'world', {
       ...query,
       // A SavedRoom's name is the start of its saveId, which may be longer.
@@ -91,14 +92,13 @@ export class ConsoleWorlds {
     const stored = await requireWorld(this.#store, id);
     const { record, head, owner } = stored;
     const kind = this.operator.findKind(record);
-    const [room, members = [], revisions] = await Promise.all([
+    const [room, revisions] = await Promise.all([
       owner?.roomId ? this.operator.calls.call(owner.processId, ASK_MS, 'world', id) : undefined,
-      // A save that does not open is the very one whose history the operator needs.
-      kind
-        ?.members(stored)
-        .catch((error) => (hasCode(error, 'store_unavailable') ? Promise.reject(error) : [])),
       listSaves(this.#store, id),
     ]);
+    // A save that does not open is the very one whose history the operator needs.
+    const unlessStoreAway = (error: unknown) => (isStoreError(error) ? Promise.reject(error) : []);
+    const members = room?.members ?? (await kind?.members(stored).catch(unlessStoreAway)) ?? [];
     return {
       ...this.#rowOf(stored),
       createdAt: record.createdAt,

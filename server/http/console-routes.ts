@@ -45,6 +45,12 @@ function queryOf<Query>(request: Request, schema: z.ZodType<Query>, list?: strin
   return validate(schema, query, 'bad_request', 'query');
 }
 
+function untilClosed(request: Request): { signal: AbortSignal } {
+  const closed = new AbortController();
+  request.res?.once('close', () => closed.abort());
+  return { signal: closed.signal };
+}
+
 const idIn = (request: Request) => validate(id, request.params.id, 'bad_request', 'id');
 
 /** What to log of an action, and how to do it. */
@@ -104,7 +110,9 @@ export function consoleRoutes(findOperator: () => Promise<OperatorConsole>): Rou
     });
 
   read('/live', ({ worlds }, request) => worlds.live(queryOf(request, queries.live)));
-  read('/worlds', ({ worlds }, request) => worlds.stored(queryOf(request, queries.worlds)));
+  read('/worlds', ({ worlds }, request) =>
+    worlds.stored({ ...queryOf(request, queries.worlds), ...untilClosed(request) }),
+  );
   read('/worlds/:id', ({ worlds }, request) => worlds.detail(idIn(request)));
   read('/worlds/:id/state', ({ worlds }, request) =>
     worlds.state(idIn(request), queryOf(request, queries.state, 'path')),
@@ -120,7 +128,9 @@ export function consoleRoutes(findOperator: () => Promise<OperatorConsole>): Rou
   );
   worldAction('delete', bodies.none, ({ worlds }, world) => worlds.delete(world));
 
-  read('/players', ({ players }, request) => players.search(queryOf(request, queries.players)));
+  read('/players', ({ players }, request) =>
+    players.search({ ...queryOf(request, queries.players), ...untilClosed(request) }),
+  );
   read('/players/:id', async ({ players }, request) =>
     players.detail(await players.require(String(request.params.id))),
   );

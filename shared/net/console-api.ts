@@ -18,7 +18,8 @@ import { ADMIN_HEADER, type HistoryEntry } from '../protocol/http.ts';
 import type { OpsInfo } from '../protocol/ops.ts';
 
 const READ_TIMEOUT_MS = 15_000;
-const ACTION_TIMEOUT_MS = 60_000;
+/** For an action, and for a search that may read the whole store. */
+const LONG_TIMEOUT_MS = 60_000;
 
 const pathOf = (...parts: string[]) => ['console', ...parts].map(encodeURIComponent).join('/');
 
@@ -36,15 +37,15 @@ export class ConsoleApi {
   }
 
   ops(timeoutMs = READ_TIMEOUT_MS): Promise<OpsInfo> {
-    return this.#request('GET', 'ops', timeoutMs);
+    return this.#request('GET', 'ops', AbortSignal.timeout(timeoutMs));
   }
 
   liveWorlds(query: LiveWorldQuery = {}): Promise<LiveWorlds> {
     return this.#read(pathOf('live'), query);
   }
 
-  storedWorlds(query: StoredWorldQuery = {}): Promise<Page<StoredWorldRow>> {
-    return this.#read(pathOf('worlds'), query);
+  storedWorlds(query: StoredWorldQuery = {}, signal?: AbortSignal): Promise<Page<StoredWorldRow>> {
+    return this.#search(pathOf('worlds'), query, signal);
   }
 
   world(id: string): Promise<WorldDetail> {
@@ -80,8 +81,8 @@ export class ConsoleApi {
     return this.#act(pathOf('worlds', id, 'delete'));
   }
 
-  players(query: PageQuery & { banned?: boolean } = {}): Promise<Page<PlayerRow>> {
-    return this.#read(pathOf('players'), query);
+  players(query: PageQuery & { banned?: boolean } = {}, signal?: AbortSignal): Promise<Page<PlayerRow>> {
+    return this.#search(pathOf('players'), query, signal);
   }
 
   /** Here and below, `id` can also be that of one of the developer's own accounts. */
@@ -117,18 +118,27 @@ export class ConsoleApi {
     return this.#read(pathOf('actions'));
   }
 
-  #read<Answer>(path: string, query: object = {}): Promise<Answer> {
+  #search<Answer>(path: string, query: object, signal?: AbortSignal): Promise<Answer> {
+    const timeout = AbortSignal.timeout(LONG_TIMEOUT_MS);
+    return this.#read(path, query, signal ? AbortSignal.any([signal, timeout]) : timeout);
+  }
+
+  #read<Answer>(
+    path: string,
+    query: object = {},
+    signal = AbortSignal.timeout(READ_TIMEOUT_MS),
+  ): Promise<Answer> {
     const pairs = Object.entries(query).flatMap(([name, values]) =>
       [values ?? []].flat().map((value): [string, string] => [name, String(value)]),
     );
-    return this.#request('GET', `${path}?${new URLSearchParams(pairs)}`, READ_TIMEOUT_MS);
+    return this.#request('GET', `${path}?${new URLSearchParams(pairs)}`, signal);
   }
 
   #act<Answer>(path: string, body: object = {}): Promise<Answer> {
-    return this.#request('POST', path, ACTION_TIMEOUT_MS, JSON.stringify(body));
+    return this.#request('POST', path, AbortSignal.timeout(LONG_TIMEOUT_MS), JSON.stringify(body));
   }
 
-  async #request<Answer>(method: string, path: string, timeoutMs: number, body?: string): Promise<Answer> {
+  async #request<Answer>(method: string, path: string, signal: AbortSignal, body?: string): Promise<Answer> {
     const unreachable = (cause: unknown) => {
       const outcome = body === undefined ? '' : ', so this may or may not have been done';
       throw new TidekeepError('unreachable', `The server at ${this.#url} does not answer${outcome}`, {
@@ -143,7 +153,7 @@ export class ConsoleApi {
         [ADMIN_HEADER]: encodeURIComponent(this.adminToken.toWellFormed()),
         'Content-Type': 'application/json',
       },
-      signal: AbortSignal.timeout(timeoutMs),
+      signal,
     }).catch(unreachable);
     if (response.status === 204) return undefined as Answer;
     const isJson = response.headers.get('Content-Type')?.startsWith('application/json');

@@ -1,6 +1,7 @@
 // How quickly the console answers beside many stored worlds and as many players, and whether a live world feels it.
 // npx tsx test/bench/console.ts [lmdb|redis|postgres] [count]
 import pLimit from 'p-limit';
+import { processUsage } from '../../dist/server/loadtest/server-probe.js';
 import { openStore } from '../../dist/server/storage/stores/open-store.js';
 import { withCleanUp } from '../support/clean-up.ts';
 import { consoleOf } from '../support/console.ts';
@@ -43,6 +44,7 @@ await withCleanUp(async () => {
     'Live worlds': async () => (await api.liveWorlds()).worlds,
     'Stored worlds, a page': async () => (await api.storedWorlds()).rows,
     'One world by name, among all': async () => (await api.storedWorlds({ search: `île ${last}.` })).rows,
+    'One world by id': async () => (await api.storedWorlds({ search: idOf('w', last) })).rows,
     'Parked worlds, among all': async () => (await api.storedWorlds({ parked: true })).rows,
     'Open a world': async () => [await api.world(idOf('w', last))],
     'Players, a page': async () => (await api.players()).rows,
@@ -54,16 +56,19 @@ await withCleanUp(async () => {
   for (const [name, ask] of Object.entries(questions)) {
     longestGapMs = 0;
     const times = [];
+    const before = processUsage(server.pid);
     let rows;
     while (times.length < ROUNDS) {
       const started = performance.now();
       rows = (await ask()).length;
       times.push(Math.round(performance.now() - started));
     }
+    const cpuMs = (processUsage(server.pid).cpuMs - before.cpuMs) / ROUNDS;
     await session.request('receipts');
     results[name] = {
       rows,
       'median ms': times.sort((a, b) => a - b)[1],
+      'server CPU ms': Math.round(cpuMs),
       'longest gap between patches, ms': Math.round(longestGapMs),
     };
   }

@@ -76,6 +76,7 @@ describe("a game's server", () => {
     const stored = async (query) => namesOf((await api.storedWorlds(query)).rows);
     expect(await stored({ search: 'never' })).toEqual(['Never played']);
     expect(await stored({ search: 'e\u0301mile "THE' })).toEqual(['Crowded']);
+    expect(await stored({ search: large.id })).toEqual(['Large']);
     expect(await stored({ search: world.invite })).toEqual([]);
 
     const { revision } = await session.save('Before');
@@ -285,6 +286,26 @@ describe('a server with SavedRooms', () => {
     await api.close(passing.id);
     await refused(api.world(passing.id), 'not_found');
     expect(loggedActions(server).length).toBeGreaterThan(5);
+  });
+
+  test('lets clients ride through a restart, but not one who was banned while their room was away', async () => {
+    const first = await serveMounted();
+    const [ann, bob] = [await first.join('ann:1'), await first.join('bob:1')];
+    await Promise.all([ann.request('add'), bob.request('add')]);
+    const [{ id }] = (await consoleOf(first).liveWorlds()).worlds;
+    await consoleOf(first).park(id);
+    expect(await consoleOf(first).ban('bob')).toMatchObject({ sockets: 0 });
+    await first.stop('SIGKILL');
+
+    const second = await serveMounted({ store: first.store });
+    await consoleOf(second).unpark(id);
+    const client = new Client(second.origin);
+    await expect(client.reconnect(bob.reconnectionToken)).rejects.toThrow('banned');
+    const back = await client.reconnect(ann.reconnectionToken);
+    back.reconnection.enabled = false;
+    expect(await back.request('add')).toBe(3);
+    await consoleOf(second).kick('bob');
+    await expect.poll(() => [...back.state.here.keys()]).toEqual([ann.sessionId]);
   });
 
   test("kicks, bans and revokes the server's own accounts, in rooms and in a game alike", async () => {

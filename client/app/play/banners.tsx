@@ -1,6 +1,6 @@
 import { Megaphone, RotateCcw, TriangleAlert, X } from 'lucide-static';
-import { useEffect, useRef } from 'preact/hooks';
-import type { Notice } from '../../net/index.ts';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { Notice, Session } from '../../net/index.ts';
 import { Icon } from '../../ui/icon.tsx';
 import { Button, Spinner } from '../parts/button.tsx';
 import { hasDialog } from '../parts/dialogs.tsx';
@@ -43,6 +43,16 @@ function NoticeBanner({ notice, dismiss }: { notice: Notice; dismiss(): void }) 
       <Button look="small quiet square" icon={X} label="Dismiss" onClick={dismiss} />
     </div>
   );
+}
+
+/** For a screen that shows no other notice. */
+export function Announcement({ session }: { session: Pick<Session, 'on'> }) {
+  const [shown, setShown] = useState<Notice>();
+  useEffect(
+    () => session.on('notice', (notice) => notice.code === 'announcement' && setShown(notice)),
+    [session],
+  );
+  return shown ? <NoticeBanner notice={shown} dismiss={() => setShown(undefined)} /> : null;
 }
 
 export function Banners({ visit }: VisitProps) {

@@ -10,6 +10,7 @@ import { Button, Spinner } from '../parts/button.tsx';
 import { closeDialog, showDialog } from '../parts/dialogs.tsx';
 import type { Failure } from '../parts/tasks.ts';
 import { toastFailure } from '../parts/toasts.tsx';
+import { Announcement } from '../play/banners.tsx';
 import { navigate } from '../route.ts';
 import { HistoryDialog } from '../saves/history-dialog.tsx';
 import { refreshWorld } from '../saves/worlds.ts';
@@ -30,6 +31,7 @@ function Notice({ look }: LookProps) {
           <p>Reconnecting…</p>
         </div>
       )}
+      <Announcement session={look.session} />
       {message && (
         <div class="banner">
           <Icon svg={Info} />

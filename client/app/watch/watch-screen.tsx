@@ -9,7 +9,7 @@ import { stopSounds } from '../../ui/sound.ts';
 import { Loading } from '../home/scene.tsx';
 import { Button } from '../parts/button.tsx';
 import type { Failure } from '../parts/tasks.ts';
-import { Reconnecting } from '../play/banners.tsx';
+import { Announcement, Reconnecting } from '../play/banners.tsx';
 import { Audience } from '../play/bar.tsx';
 import { EndScreen } from '../play/end-screen.tsx';
 import { navigate } from '../route.ts';
@@ -56,6 +56,7 @@ function Live({ session, Screen, canJoin }: Watching & { canJoin: boolean }) {
         ) : (
           paused && <p class="banner">The game is paused.</p>
         )}
+        <Announcement session={session} />
       </div>
     </>
   );

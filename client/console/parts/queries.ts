@@ -17,22 +17,23 @@ export interface Query<Value> {
 
 /** An answer that comes after the question has changed is dropped. */
 export function useQuery<Value>(
-  read: () => Promise<Value>,
+  read: (signal: AbortSignal) => Promise<Value>,
   inputs: unknown[],
   { isRepeated = false } = {},
 ): Query<Value> {
   const [query, setQuery] = useState<Query<Value>>({ isLoading: true });
   useEffect(() => {
-    let isWanted = true;
+    const unwanted = new AbortController();
+    const { signal } = unwanted;
     let timer: number | undefined;
     async function ask(): Promise<void> {
       let again = isRepeated;
       try {
-        const value = await read();
-        if (isWanted) setQuery({ value, isLoading: false });
+        const value = await read(signal);
+        if (!signal.aborted) setQuery({ value, isLoading: false });
       } catch (error) {
         const isGone = hasCode(error, 'not_found');
-        if (isWanted)
+        if (!signal.aborted)
           setQuery(({ value }) => ({
             value: isGone ? undefined : value,
             error: messageOf(error),
@@ -40,12 +41,12 @@ export function useQuery<Value>(
           }));
         again ||= hasCode(error, 'unreachable', 'store_unavailable');
       }
-      if (isWanted && again) timer = window.setTimeout(ask, REPEAT_MS);
+      if (!signal.aborted && again) timer = window.setTimeout(ask, REPEAT_MS);
     }
     setQuery(({ value }) => ({ value, isLoading: true }));
     void ask();
     return () => {
-      isWanted = false;
+      unwanted.abort();
       clearTimeout(timer);
     };
   }, [...inputs, changes.value]);
@@ -61,10 +62,13 @@ export function useLimit(question: string) {
 }
 
 /** A list that is read a page at a time. It is back at its first page when the question changes. */
-export function usePages<Row>(read: (cursor: string | undefined) => Promise<Page<Row>>, question: string) {
+export function usePages<Row>(
+  read: (cursor: string | undefined, signal: AbortSignal) => Promise<Page<Row>>,
+  question: string,
+) {
   const [visited, setVisited] = useState({ question, cursors: [] as string[] });
   const cursors = visited.question === question ? visited.cursors : [];
-  const query = useQuery(() => read(cursors.at(-1)), [question, cursors.at(-1)]);
+  const query = useQuery((signal) => read(cursors.at(-1), signal), [question, cursors.at(-1)]);
   const next = query.isLoading ? undefined : query.value?.next;
   return {
     query,

@@ -14,7 +14,7 @@ export function PlayerState({ ban, playingIn }: PlayerRow) {
 export function Players() {
   const [search, banned] = [param('search'), !!param('banned')];
   const { query, ...pager } = usePages(
-    (cursor) => api.players({ search, banned, cursor }),
+    (cursor, signal) => api.players({ search, banned, cursor }, signal),
     `${banned} ${search}`,
   );
   return (

@@ -7,7 +7,7 @@ import { WorldRows } from './world-rows.tsx';
 export function StoredWorlds() {
   const [search, parked] = [param('search'), !!param('parked')];
   const { query, ...pager } = usePages(
-    (cursor) => api.storedWorlds({ search, parked, cursor }),
+    (cursor, signal) => api.storedWorlds({ search, parked, cursor }, signal),
     `${parked} ${search}`,
   );
   return (

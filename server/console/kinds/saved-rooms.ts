@@ -10,6 +10,7 @@ import { PlainGraph } from '../../saved-room/graph/plain-graph.ts';
 import { hostOn } from '../../saved-room/hosting/room-hosts.ts';
 import type { LiveRoom } from '../../saved-room/live-room.ts';
 import { admissions } from '../../saved-room/players/admission.ts';
+import type { Roster } from '../../saved-room/players/roster.ts';
 import { roomRollback } from '../../saved-room/rollback-kind.ts';
 import { forgetSessions, isRoomSave, loadRoomSave, nameOf } from '../../saved-room/room-save.ts';
 import type { StoredWorld } from '../../storage/store.ts';
@@ -30,6 +31,11 @@ function personOf(
   return { playerId: playerIdOfAccount(account), name, account };
 }
 
+const membersOf = ({ seats, absent }: Pick<Roster, 'seats' | 'absent'>): Person[] => [
+  ...seats.filter(({ id }) => id !== undefined).map(({ id, client }) => personOf(id, client)),
+  ...[...absent.values()].map(({ id, sessionId }) => personOf(id, { sessionId })),
+];
+
 function consoleRoom(live: LiveRoom): ConsoleRoom {
   const { room, world, roster, saveFacts } = live;
   const personAt = (client: RoomClient) => personOf(live.players.admission.idOf(client), client);
@@ -42,6 +48,7 @@ function consoleRoom(live: LiveRoom): ConsoleRoom {
       clientsOf(room)
         .filter((client) => roster.seatOf(client))
         .map(personAt),
+    members: () => membersOf(roster),
     kick(playerId) {
       // A seat can be without a socket, while the room waits for a reconnection.
       const clients = new Set([...clientsOf(room), ...roster.seats.map(({ client }) => client)]);
@@ -63,18 +70,23 @@ function consoleRoom(live: LiveRoom): ConsoleRoom {
 function makeKind(core: Core): WorldKind {
   /** The journal holds every change, so this is the room as its clients last saw it. */
   const graphOf = async (stored: StoredWorld) => (await loadRoomSave(core.store, stored)).save.graph;
+  /** An open page asks again and again, and a save can be large. */
+  let lastRead: { version: string; members: Person[] } | undefined;
   return {
     has: isRoomSave,
     canMove: false,
     rooms: () => [...(hostOn(core)?.rooms.values() ?? [])].filter(({ isOpen }) => isOpen).map(consoleRoom),
     rollback: () => roomRollback,
     async members(stored) {
-      const plain = new PlainGraph(await graphOf(stored));
-      const seated = plain.read('seats').filter(({ id }: Loose) => id !== undefined);
-      return [
-        ...seated.map(({ id, client }: Loose) => personOf(id, client)),
-        ...[...plain.read('players').values()].map(({ id, sessionId }) => personOf(id, { sessionId })),
-      ];
+      const version = `${stored.record.id} ${stored.head.revision} ${stored.position}`;
+      if (lastRead?.version !== version) {
+        const plain = new PlainGraph(await graphOf(stored));
+        lastRead = {
+          version,
+          members: membersOf({ seats: plain.read('seats'), absent: plain.read('players') }),
+        };
+      }
+      return lastRead.members;
     },
     memberCount: ({ head }) => Number(head.summary.players),
     async storedState(stored) {
