@@ -68,11 +68,10 @@ let lastSlot = 0;
 export function startWatchdog(): void {
   if (thread) return;
   const parkHung = new URL(`./park-hung${extname(import.meta.url)}`, import.meta.url).href;
-  thread = new Worker(PROGRAM, {
-    eval: true,
-    execArgv: [],
-    workerData: { shared, parkHung, isWorker: cluster.isWorker },
-  });
+  // What the user preloads into the process may not be fit for a thread.
+  const { NODE_OPTIONS, ...env } = process.env;
+  const workerData = { shared, parkHung, isWorker: cluster.isWorker };
+  thread = new Worker(PROGRAM, { eval: true, execArgv: [], env, workerData });
   thread.unref();
 }
 

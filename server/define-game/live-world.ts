@@ -339,7 +339,7 @@ export class LiveWorld implements WorldSource {
 
   #runFrame(position: number, entries: JournalEntry[]): void {
     const { simulation } = this;
-    let commands = this.#queue.length > 0 ? this.#queue.slice() : NO_COMMANDS;
+    let commands = this.#queue.length > 0 ? this.#queue : NO_COMMANDS;
     simulation.outside.now = Date.now();
     let hash: string | undefined;
     try {
@@ -349,6 +349,7 @@ export class LiveWorld implements WorldSource {
       if (position % this.#between.hashes === 0) hash = canonicalHash(simulation.state.world);
     } finally {
       // A frame that throws is journalled too, for its fault report.
+      if (commands === this.#queue) commands = [...commands];
       if (simulation.outside.facts.length > 0) commands = [...simulation.outside.facts, ...commands];
       if (hash) entries.push([position, commands, hash]);
       else if (commands.length > 0) entries.push([position, commands]);
@@ -361,7 +362,8 @@ export class LiveWorld implements WorldSource {
   /** Takes the commands that have run, and holds their answers at the gate. */
   #takeFromQueue(answers: unknown[]): Command[] {
     const first = this.#commandsRun;
-    const commands = this.#queue.splice(0, answers.length);
+    const commands = this.#queue;
+    this.#queue = commands.splice(answers.length);
     this.#commandsRun += commands.length;
     this.#hasQueuedAlarms &&= this.#queue.some(([, type]) => type === '@alarm' || type === '@restartAlarms');
     if (this.#waiters.size + this.#frameWaiters.length > 0) this.#holdAnswers(answers, first);

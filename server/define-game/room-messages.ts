@@ -73,7 +73,7 @@ export function routeMessages(room: Room, world: LiveWorld, surroundings: Surrou
         return context.reject(refusalOf(error, game));
       }
       surroundings.commandArrived();
-      const input = parse(schema, message, context, game);
+      const input = world.owned.lease.watch.run(() => parse(schema, message, context, game));
       if (!input.success)
         return context.reject({ code: 'bad_request', message: describeIssue(input.error, type) });
       const settle = (answer: unknown) =>

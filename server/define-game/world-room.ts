@@ -99,7 +99,9 @@ export class WorldRoom extends Room {
     this.#setup = setup;
     this.roomId = setup.roomId;
     const { simulation } = setup.world;
-    this.#view = new RoomView(this, simulation, (client) => this.#occupants.get(client)?.character);
+    this.#view = setup.world.owned.lease.watch.run(
+      () => new RoomView(this, simulation, (client) => this.#occupants.get(client)?.character),
+    );
     // Without a timestep, however rare, Colyseus answers a null patch rate with a 60 Hz timer of its own.
     this.setTimestep(() => {}, DAY_MS);
     this.patchRate = null;
