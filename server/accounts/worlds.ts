@@ -197,15 +197,15 @@ export async function createWorldFor(
 
 /**
  * Whoever the change makes a member is given the journal's position, from which they may watch replays. A caller that
- * has just read the world saves two round trips by passing it.
+ * has just read the world saves round trips by passing it.
  */
 export async function changeWorld(
   store: Store,
   id: string,
   change: (record: WorldRecord) => WorldRecord,
-  position?: number,
+  asRead?: Pick<StoredWorld, 'record' | 'position'>,
 ) {
-  let since = position;
+  let since = asRead?.position;
   let needsPosition = false;
   const edit = (current: WorldRecord): WorldRecord => {
     const changed = withSeatTags(change(current));
@@ -216,7 +216,7 @@ export async function changeWorld(
     if (since === undefined) return current;
     return { ...changed, members: changed.members.map((each) => (isNew(each) ? { ...each, since } : each)) };
   };
-  let record = await store.updateWorld(id, edit);
+  let record = await store.updateWorld(id, edit, asRead?.record);
   // Few changes add a member, so the position is read only once one is known to.
   if (needsPosition && since === undefined) {
     since = (await requireWorld(store, id)).position;

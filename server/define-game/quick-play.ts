@@ -206,7 +206,10 @@ export class QuickPlay {
     for (const { record, position } of worlds) {
       try {
         return (
-          await changeWorld(this.#store, record.id, (current) => withSeat(current, game, request), position)
+          await changeWorld(this.#store, record.id, (current) => withSeat(current, game, request), {
+            record,
+            position,
+          })
         ).id;
       } catch (error) {
         if (!hasCode(error, 'world_full', 'closed', 'forbidden', 'not_found')) throw error;

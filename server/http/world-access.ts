@@ -32,7 +32,7 @@ export function worldAccess(host: Host, callers: Callers) {
           check(current);
           return edit(current);
         },
-        stored.position,
+        stored,
       );
     const describe = (record = stored.record) => describeWorldTo(player.id, { ...stored, record }, game);
     const caller = { playerId: player.id, isAdmin: callers.isAdmin(request) };
