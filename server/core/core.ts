@@ -3,7 +3,7 @@ import { newId } from '../storage/ids.ts';
 import type { ProcessInfo, Store, StoredWorld } from '../storage/store.ts';
 import { Effects } from './effects.ts';
 import { keepLeases } from './heartbeat.ts';
-import { Lease } from './lease.ts';
+import { handOverInWaves, Lease } from './lease.ts';
 import { Loop, type Turn } from './loop.ts';
 import type { Standing } from './peers.ts';
 import { Placement } from './placement.ts';
@@ -141,7 +141,7 @@ export class Core extends EventEmitter<CoreEvents> {
   /** Saves and releases every world, and sends its clients on. False unless every last save was stored in time. */
   async handOverAll(patienceMs?: number): Promise<boolean> {
     const deadline = this.beginStopping(patienceMs);
-    const handedOver = Promise.all([...this.leases.values()].map((lease) => lease.handOver()));
+    const handedOver = handOverInWaves([...this.leases.values()]);
     const late = deadline.aborted ? [false] : once(deadline, 'abort').then(() => [false]);
     return (await Promise.race([handedOver, late])).every(Boolean);
   }

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import pLimit from 'p-limit';
+import { clamp } from '../../shared/math/clamp.ts';
 import { messageOf, TidekeepError } from '../../shared/protocol/errors.ts';
 import { Cost } from '../core/cost.ts';
 import type { Watch } from '../core/watchdog.ts';
@@ -18,8 +19,11 @@ export interface Replayed {
   checkpoint?: { name: string; position: number; captured: Capture };
 }
 
-/** Ticks and sockets get their turn after each slice, and the replays of other worlds after each round of slices. */
-const SLICE_MS = 4;
+/**
+ * Ticks and sockets get their turn after each slice, and the replays of other worlds after each round of slices.
+ * A slice lasts as long as the wait for it did, so that loads still finish in a process that is busy with play.
+ */
+const SLICE_MS = { least: 4, most: 25 };
 const ROUND_MS = 50;
 
 export const hasSameRules = (game: Game, saved: { gameVersion: number; rulesVersion: number }): boolean =>
@@ -74,21 +78,24 @@ export async function replay(
   const frames = framesOf(simulation, journal, sameRules, replayed);
   const cost = watch?.cost ?? new Cost();
   let isDone = journal.to === journal.from;
-  const runSlice = () => {
+  const runSlice = (sliceMs: number) => {
     cost.begin();
     try {
       do isDone = frames.next().done === true;
-      while (!isDone && performance.now() < cost.startedAt + SLICE_MS);
+      while (!isDone && performance.now() < cost.startedAt + sliceMs);
     } finally {
       cost.end();
     }
   };
   const runRound = async () => {
-    const endsAt = performance.now() + ROUND_MS;
+    const endsAtMs = cost.totalMs + ROUND_MS;
     do {
+      const askedAt = performance.now();
       await setImmediate();
-      watch ? watch.run(runSlice) : runSlice();
-    } while (!isDone && performance.now() < endsAt && !cost.mustRest());
+      const sliceMs = clamp(performance.now() - askedAt, SLICE_MS.least, SLICE_MS.most);
+      if (watch) watch.run(() => runSlice(sliceMs));
+      else runSlice(sliceMs);
+    } while (!isDone && cost.totalMs < endsAtMs && !cost.mustRest());
   };
   try {
     while (!isDone) await cost.rested().then(() => oneAtATime(runRound));

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, afterEach, describe, expect, test, vi } from 'vitest';
 import { IN_FLIGHT } from '../../server/core/commit-pipeline.ts';
-import { Lease } from '../../server/core/lease.ts';
+import { handOverInWaves, Lease } from '../../server/core/lease.ts';
 import { Loop } from '../../server/core/loop.ts';
 import { OwnedWorld } from '../../server/core/owned-world.ts';
 import { limits } from '../../shared/protocol/limits.ts';
@@ -283,6 +283,23 @@ test('the timings hold worlds that keep their own time', async () => {
     expect.objectContaining({ worlds: 1, stepMs: 3, publishMs: 2 }),
   );
 });
+
+test.each([
+  [8, 1],
+  [20, 3],
+  [240, 12],
+])(
+  '%i worlds are handed over in %i waves, none of which waits for the last to finish',
+  async (count, waves) => {
+    const startedAt = [];
+    const handOver = () => startedAt.push(performance.now()) && after(1000).then(() => true);
+    const handedOver = handOverInWaves(Array(count).fill({ handOver }));
+    await pass(500);
+    expect([startedAt.length, new Set(startedAt).size]).toEqual([count, waves]);
+    await pass(1000);
+    expect(await handedOver).toEqual(Array(count).fill(true));
+  },
+);
 
 describe('a world that overruns', () => {
   test.each([

@@ -10,6 +10,8 @@ export class RoomView {
   readonly #public: ViewEncoder;
   /** Nothing is there if the game has no `mine`. */
   readonly #own: WeakMap<Client, ViewEncoder> | undefined;
+  /** The public view as of the last patch, once someone has joined. After a failover all of a room's players do. */
+  #whole: Uint8Array | undefined;
 
   /** `characterOf` gives undefined for a spectator. */
   constructor(
@@ -50,6 +52,7 @@ export class RoomView {
   }
 
   #sendPatches(): boolean {
+    this.#whole = undefined;
     out.begin(Protocol.ROOM_STATE_PATCH);
     this.#public.writeChanges();
     const shared = out.message();
@@ -75,7 +78,11 @@ export class RoomView {
 
   #fullStateFor(client?: Client): Uint8Array {
     out.begin(Protocol.ROOM_STATE);
-    this.#public.writeAll();
+    if (this.#whole) out.append(this.#whole);
+    else {
+      this.#public.writeAll();
+      this.#whole = out.message().slice(1);
+    }
     if (client) this.#own?.get(client)?.writeAll();
     return out.message().slice();
   }
