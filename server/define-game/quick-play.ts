@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import { hasCode, TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import { formerCharacter } from '../accounts/characters.ts';
-import { enterSession, memberOf } from '../accounts/members.ts';
+import { enterSession, memberOf, roleOf } from '../accounts/members.ts';
 import {
   holdSeat,
   isBanned,
@@ -73,6 +73,12 @@ export function poolOptions(game: Game, given?: unknown): string {
     'too_large',
     `Quick play takes up to ${limits.openWorldOptionsBytes} bytes of options`,
   );
+}
+
+/** An owner or a friend who asks for quick play does not mean the world that they have opened to it. */
+function isHost(record: WorldRecord, { id }: Player): boolean {
+  const member = memberOf(record, id);
+  return member !== undefined && roleOf(record, member) === 'friend';
 }
 
 const withSeat = (record: WorldRecord, game: Game, { player, session }: QuickPlayRequest) =>
@@ -171,7 +177,7 @@ export class QuickPlay {
     const isWaitedIn = ({ record }: StoredWorld) => {
       const member = memberOf(record, player.id);
       if (record.game !== game.id || record.open?.options !== options) return false;
-      if (record.ownerId && !member?.visitor) return false;
+      if (isHost(record, player)) return false;
       const isSameRequest = session !== undefined && member?.session === session;
       return isSameRequest || member?.heldUntil !== undefined || isJoinable(record, now);
     };
@@ -187,12 +193,12 @@ export class QuickPlay {
     );
     if (again) return again;
     await this.requireRoomFor(player);
-    const isNewTo = ({ record }: StoredWorld) =>
-      !memberOf(record, player.id) && !formerCharacter(record, player.id) && !isBanned(record, player.id);
+    const isOpenTo = ({ record }: StoredWorld) =>
+      !isHost(record, player) && !formerCharacter(record, player.id) && !isBanned(record, player.id);
     const fullness = ({ record }: StoredWorld) => presentMembers(record, now).length;
     const candidates = (await listPool())
       .filter(isPlayable)
-      .filter(isNewTo)
+      .filter(isOpenTo)
       .filter(({ record }) => isJoinable(record, now))
       .sort((a, b) => fullness(b) - fullness(a) || a.record.createdAt - b.record.createdAt);
     return this.#holdInFirst([...candidates, ...deserted], game, request);
