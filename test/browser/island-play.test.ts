@@ -226,6 +226,8 @@ test('a player who falls is told so, and comes back at the crystal', async () =>
     makeNight(world);
   });
   const page = await enterAs(owner, world);
+  // The first painted frame compiles the shaders, which on a busy machine takes longer than a fall is shown.
+  await lookAtCanvas(page);
   await page.keyboard.down('d');
   await page.getByText('You fell. Back at the crystal in').waitFor();
   await page.keyboard.up('d');

@@ -76,6 +76,7 @@ describe("an owner's world", () => {
     expect(await owner.setOpen(id, true)).toMatchObject({ open: true, ownerId: owner.playerId });
     const visitor = await arrive();
     expect(visitor.session.worldId).toBe(id);
+    expect((await kept(owner.quickPlay({ game: 'island' }))).worldId).not.toBe(id);
 
     await owner.session.pause();
     await expect.poll(() => isOffered(owner, id)).toBe(false);
