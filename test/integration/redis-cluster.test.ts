@@ -63,10 +63,10 @@ test('play goes on through a resharding, and a shard that is away pauses only it
   nodes[0].process.signal('SIGSTOP');
   await expect.poll(() => sessions[0].status.waitingForStore).toBe(true);
   const pausedAt = sessions[0].view.tick;
-  const second = await serveLedger({ store: url });
+  const second = await serveLedger({ store: url, args: ['--no-balance'] });
   const friend = await guest(second.url, 'Friend', { adminToken: ADMIN_TOKEN });
   expect((await enter(friend, worlds[2])).room.roomId).toBe(roomIds[2]);
-  const own = await enter(friend, await worldOn(1, friend));
+  const own = await enter(friend, await worldOn(2, friend));
   await ticksPass(own);
   expect((await owner.listWorlds()).map(({ id }) => id)).toContain(worlds[2].id);
   for (const server of [first, second]) expect((await fetch(`${server.url}/readyz`)).status).toBe(200);
@@ -79,7 +79,7 @@ test('play goes on through a resharding, and a shard that is away pauses only it
   expect(sessions.map(({ room }) => room.roomId)).toEqual(roomIds);
 
   // Even with its only world paused, a server could take others.
-  nodes[1].process.signal('SIGSTOP');
+  nodes[2].process.signal('SIGSTOP');
   await expect.poll(() => own.status.waitingForStore).toBe(true);
   expect((await fetch(`${second.url}/readyz`)).status).toBe(200);
 });

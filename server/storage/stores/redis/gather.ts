@@ -7,7 +7,7 @@ const STRAGGLER_MS = 300;
  */
 export function gather<T>(
   calls: Promise<T>[],
-  areEnough = (answers: T[]): boolean => answers.length > 0,
+  { areEnough = (answers: T[]): boolean => answers.length > 0, stragglerMs = STRAGGLER_MS } = {},
 ): Promise<T[]> {
   if (calls.length <= 1) return Promise.all(calls);
   return new Promise((resolve, reject) => {
@@ -21,7 +21,7 @@ export function gather<T>(
           answers[index] = [answer];
           // After a stall of this process the timer fires first, so the answers that came meanwhile get one more pass.
           if (!timer && areEnough(answers.flat()))
-            timer = setTimeout(() => setImmediate(finish), STRAGGLER_MS);
+            timer = setTimeout(() => setImmediate(finish), stragglerMs);
         },
         (error) => errors.push(error),
       ),

@@ -10,6 +10,8 @@ import type { Address, RedisUrl } from './url.ts';
 /** Script flags came with this release. */
 const OLDEST_MAJOR_VERSION = 7;
 const LOADING_POLL_MS = 100;
+/** A replica that is merely far away confirms a write sooner than this. */
+const STALLED_MS = 1000;
 
 export interface PrimarySettings extends ConnectionSettings, RedisUrl {
   replicas?: number;
@@ -56,7 +58,7 @@ export class Primary {
   }
 
   get isTroubled(): boolean {
-    return !this.connection.isReady || this.replication?.isLagging === true;
+    return !this.connection.isReady || (this.replication?.lagMs ?? 0) > STALLED_MS;
   }
 
   /** Resolves once the write, and every earlier one, would outlive this server. */

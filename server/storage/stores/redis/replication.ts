@@ -70,6 +70,12 @@ export class Replication {
     return this.#isPolling;
   }
 
+  /** How long the oldest write has waited for a replica. */
+  get lagMs(): number {
+    const [batch] = this.#unconfirmed;
+    return batch ? performance.now() - batch.appliedAt : 0;
+  }
+
   /**
    * Resolves once all that was sent on the connection in this pass of the event loop is safe. It adds no round trip.
    */

@@ -103,7 +103,7 @@ export class CopiedTables implements Tables {
       ifText !== undefined && partition === first.partition ? true : write(partition),
     );
     // A copy that outlived a deletion would bring the others back.
-    await (text === undefined ? Promise.all(writes) : gather(writes, areMost));
+    await (text === undefined ? Promise.all(writes) : gather(writes, { areEnough: areMost }));
     return true;
   }
 
@@ -112,7 +112,7 @@ export class CopiedTables implements Tables {
       const stored = await getField(this.router, partition, table, key);
       return { partition, stored, version: stored ? Number.parseInt(stored.toString(), 10) || 0 : -1 };
     });
-    return gather(reads, areEnough);
+    return gather(reads, { areEnough });
   }
 
   #partitions(table: Table, key: string): Partition[] {

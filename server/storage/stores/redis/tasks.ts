@@ -7,6 +7,8 @@ import { groupBy, type Router } from './router.ts';
 import { run } from './scripts.ts';
 
 const TASKS_PER_READ = 500;
+/** A shard that stalls in the middle of a claim holds up the others' tasks for no longer than this. */
+const CLAIM_PATIENCE_MS = 1500;
 /** Far more than a process runs at once. */
 const CLAIMS_REMEMBERED = 10_000;
 
@@ -48,7 +50,7 @@ export class Tasks {
     );
   }
 
-  /** A shard that is away or slow is left out. What it had claimed all the same is due again when the claim lapses. */
+  /** A shard that is away or stalled is left out. What it had claimed all the same is due again when the claim lapses. */
   async claim(kind: TaskKind, { claim, dueBy, until, most }: TaskClaim): Promise<Task[]> {
     const { router } = this;
     const claimIn = async ([partition, count]: [Partition, number]) => {
@@ -58,7 +60,9 @@ export class Tasks {
       return tasks;
     };
     const claims = (await this.#shares(kind, dueBy, most)).map(claimIn);
-    const claimed = await (router.isCluster ? gather([...claims, Promise.resolve([])]) : Promise.all(claims));
+    const claimed = await (router.isCluster
+      ? gather([...claims, Promise.resolve([])], { stragglerMs: CLAIM_PATIENCE_MS })
+      : Promise.all(claims));
     return claimed.flat().sort((a, b) => a.dueAt - b.dueAt);
   }
 
