@@ -90,7 +90,7 @@ export function addServe(program: Command, games: readonly Game[], imported: Imp
     .addOption(
       setting(
         '--replicas <number>',
-        'replicas that must have each commit (default: one, while one answers)',
+        'replicas that must have each commit (default: all that keep up)',
       ).argParser(wholeNumber(0)),
     )
     .addOption(setting('--allow-unsafe-redis', 'accept a Redis that may lose data when it fails'))

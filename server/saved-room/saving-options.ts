@@ -9,7 +9,7 @@ export interface SavingOptions {
   /** A folder, a Redis URL, or an open store, which is then yours to close. */
   store: string | Store;
   allowUnsafeRedis?: boolean;
-  /** How many of the store's replicas must have each commit. By default one, while one answers. */
+  /** How many of the store's replicas must have each commit. By default, all that keep up. */
   replicas?: number;
   /** Saves only these of the room's own fields beside `state`. By default all are saved. */
   fields?: readonly string[];

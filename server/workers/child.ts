@@ -7,6 +7,7 @@ import {
   type Envelope,
   type EventsOf,
   PLACE_VARIABLE,
+  RETIRE_MS,
   type ToParent,
   type ToWorker,
   type WorkerPlace,
@@ -16,8 +17,8 @@ const CHECK_MS = 500;
 /** Longer than a worker's own watchdog takes to name and park a world that hangs. */
 const SILENT_MS = 7000;
 const START_MS = 60_000;
-/** Longer than a worker takes to retire and then to give up on its store. */
-const STOP_MS = 45_000;
+/** Longer than a worker takes to give up on its store. */
+const STOP_MS = 25_000;
 
 export class Child extends EventEmitter<EventsOf<ToParent, Socket>> {
   /** Rejects, with the cause, if the worker ends first. */
@@ -90,7 +91,8 @@ export class Child extends EventEmitter<EventsOf<ToParent, Socket>> {
 
   /** Its `createServer` resolves now, and so before its first request. */
   serve(isFirst: boolean): void {
-    if (this.phase === 'ready') this.phase = 'serving';
+    if (this.phase !== 'ready') return;
+    this.phase = 'serving';
     this.send({ type: 'started', isFirst });
   }
 
@@ -99,7 +101,7 @@ export class Child extends EventEmitter<EventsOf<ToParent, Socket>> {
     if (this.phase === 'starting') this.#worker.process.kill('SIGKILL');
     else if (this.phase !== 'leaving') this.send({ type: how });
     this.phase = 'dismissed';
-    this.#allow(STOP_MS, 'stop');
+    this.#allow(how === 'retire' ? RETIRE_MS + STOP_MS : STOP_MS, how);
     return this.ended;
   }
 

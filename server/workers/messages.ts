@@ -4,6 +4,9 @@ import type { ErrorCode } from '../../shared/protocol/errors.ts';
 
 export const MOST_PROCESSES = 128;
 
+/** After this, a retiring worker stops as any server does, and the worlds that it still has move all at once. */
+export const RETIRE_MS = 60_000;
+
 /** The variable in which a worker finds its `WorkerPlace`. */
 export const PLACE_VARIABLE = 'TIDEKEEP_WORKER';
 

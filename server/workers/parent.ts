@@ -14,6 +14,8 @@ const RETRIES_MS = [250, 500, 1000, 2000];
 const STORE_RETRY_MS = 2000;
 /** A worker whose own code ends it sooner than this has failed to start, although it was ready. */
 const SETTLED_MS = 10_000;
+/** How long a new worker must last before the old one goes, since its program goes on after `createServer`. */
+const TRIAL_MS = 1000;
 /** How long a stopping parent waits for a store that is away. Its workers have saved by then. */
 const CLOSE_MS = 2000;
 
@@ -167,6 +169,9 @@ export class Parent {
       const child = this.#fork(number);
       try {
         await child.ready;
+        child.serve(false);
+        const how = await Promise.race([child.ended, sleep(TRIAL_MS)]);
+        if (how !== undefined) throw new Error(`It ended with ${how} as soon as it had started`);
       } catch (error) {
         if (!this.#isStopping)
           log.error(

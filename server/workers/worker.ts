@@ -2,10 +2,11 @@
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Placement } from '../core/placement.ts';
+import { RETIRE_MS } from './messages.ts';
 import type { WorkerPort } from './worker-port.ts';
 
-/** After this, a retiring worker stops as any server does, and whatever it still has moves all at once. */
-const RETIRE_MS = 15_000;
+/** How long a retiring worker waits for the requests that it is answering. */
+const REQUESTS_MS = 15_000;
 /** How long a program that has stopped the server may go on, since its parent is waiting to exit. */
 const CLEAN_UP_MS = 5000;
 const POLL_MS = 50;
@@ -26,7 +27,7 @@ async function retire({ port, placement }: Parts): Promise<void> {
   placement.isDrained = true;
   await placement.announce();
   const canMove = () => placement.peers.all.some(({ takesWorlds }) => takesWorlds);
-  const closing = port.closeConnections(late);
+  const closing = port.closeConnections(AbortSignal.timeout(REQUESTS_MS));
   while (placement.workload.weight > 0 && canMove() && !late.aborted) await sleep(POLL_MS);
   await closing;
 }

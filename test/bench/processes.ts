@@ -82,7 +82,7 @@ export async function processes(settings, progress) {
   };
 }
 
-/** An upgrade moves every world, four at a time, and most of them into a worker that has only just started. */
+/** An upgrade moves every world, and most of them into a worker that has only just started. */
 async function measureMoves(settings) {
   const { server, rooms } = await startPlay(2, settings, { decodes: true });
   const waits = [];

@@ -167,18 +167,18 @@ test('SIGUSR2 replaces every worker and fails no request, but keeps them if new 
   const { server, env, url, store } = await startProgram();
   const before = await pidsIn(store);
   const players = await playWorlds(url, 4);
+  writeFileSync(env.BROKEN, '');
+  server.signal('SIGUSR2');
+  await expect.poll(() => server.stderr, PATIENTLY).toMatch(/release is broken.*the rest are kept/s);
+  await expect.poll(() => pidsIn(store)).toEqual(before);
+  rmSync(env.BROKEN);
+
   const answers = new Set();
   let isAsking = true;
   const asking = (async () => {
     for (; isAsking; await sleep(20))
       answers.add(await fetch(`${url}/readyz`).then(async (response) => response.text(), String));
   })();
-
-  writeFileSync(env.BROKEN, '');
-  server.signal('SIGUSR2');
-  await expect.poll(() => server.stderr, PATIENTLY).toMatch(/release is broken.*the rest are kept/s);
-  expect(await pidsIn(store)).toEqual(before);
-  rmSync(env.BROKEN);
   server.signal('SIGUSR2');
   await expect.poll(() => server.stderr, PATIENTLY).toContain('the workers are replaced');
   isAsking = false;

@@ -1,10 +1,9 @@
-// The ledger game under `createServer` with two workers. While the file BROKEN exists, a new worker cannot start.
+// The ledger game under `createServer` with two workers. While the file BROKEN exists, a new worker fails as soon as it has started.
 import { existsSync } from 'node:fs';
 import { createServer } from 'tidekeep';
 import { ledger } from './ledger-game.mjs';
 
 const { STORE, BROKEN } = process.env;
-if (existsSync(BROKEN)) throw new Error('This release is broken');
 
 const server = await createServer({
   games: [ledger],
@@ -24,4 +23,5 @@ const server = await createServer({
     );
   },
 });
+if (existsSync(BROKEN)) throw new Error('This release is broken');
 if (server.isFirst) console.log(`first at ${server.port}`);

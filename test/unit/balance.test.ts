@@ -54,12 +54,12 @@ function simulate(weights) {
 
 const alike = (count) => Array(count).fill(1);
 
-test('100 worlds and none even out, four at a time, after a short wait', async () => {
+test('100 worlds and none even out, a few at a time, after a short wait', async () => {
   const { run, moved, weights } = simulate([alike(100), []]);
   await run(4);
   expect(moved).toEqual([]);
   await run(1);
-  expect(moved).toHaveLength(4);
+  expect(moved).toHaveLength(8);
   await run(200);
   expect(weights()).toEqual([52, 48]);
 });
