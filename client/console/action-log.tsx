@@ -44,7 +44,7 @@ export function ActionLog() {
                   ),
                 },
                 { head: 'From', isMinor: true, cell: ({ address }) => address },
-                { head: 'At', cell: ({ at }) => timeOf(at) },
+                { head: 'At', isWrapped: true, cell: ({ at }) => timeOf(at) },
               ]}
             />
           </section>
