@@ -95,7 +95,7 @@ test('a newcomer walks, gathers and builds, led by one hint at a time, on a ligh
     ),
   );
   expect(loaded.find(({ name }) => /screen.*\.js/.test(name)).transferSize).toBeGreaterThan(0);
-  expect(loaded.reduce((sum, { transferSize }) => sum + transferSize, 0)).toBeLessThan(600_000);
+  expect(loaded.reduce((sum, { transferSize }) => sum + transferSize, 0)).toBeLessThan(400_000);
 
   await page.reload();
   await expect.poll(() => hintOf(page)).toContain('upgrade');
