@@ -76,7 +76,7 @@ export async function processes(settings, progress) {
     rows: Object.entries(data).map(([workers, run]) => [workers, ...Object.values(run).map(figure)]),
     data,
     faults:
-      first.ticksPerRoom > 19
+      first.patchesPerRoom > 19
         ? ['The first run kept every room on time, so more workers could add nothing. Raise --rooms']
         : [],
   };
