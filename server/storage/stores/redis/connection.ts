@@ -61,7 +61,7 @@ export class Connection {
       disconnectTimeout: 0,
       retryStrategy: redialMs,
     });
-    this.#countResentScripts();
+    this.#watchScripts();
     this.#silence = new SilenceWatch(
       patience,
       () => this.redis.stream?.bytesRead ?? 0,
@@ -160,12 +160,17 @@ export class Connection {
     }
   }
 
-  /** ioredis has no event for it, but only a script that is sent again comes from outside a call. */
-  #countResentScripts(): void {
+  #watchScripts(): void {
     const sendCommand = this.redis.sendCommand.bind(this.redis);
     this.redis.sendCommand = (command, stream) => {
-      if (!this.#isCalling && command.name === 'evalsha') this.scriptsResent++;
-      return sendCommand(command, stream);
+      if (command.name !== 'evalsha') return sendCommand(command, stream);
+      // ioredis has no event for it, but only a script that is sent again comes from outside a call.
+      if (!this.#isCalling) this.scriptsResent++;
+      const reply = sendCommand(command, stream);
+      // It has been written or refused by now. ioredis's commands stay in memory until a full collection, and if they
+      // kept the journal's bytes, a busy process would need one every two seconds.
+      command.args = [];
+      return reply;
     };
   }
 
