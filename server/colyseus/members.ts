@@ -30,22 +30,28 @@ export function privateMembers(): [owner: string, sample: object | undefined, me
     ['Clock', new Room().clock, ['now', 'delayed']],
     ['Delayed', new Delayed(() => {}, [], 0, 0), ['type']],
     ['Encoder', encoder, ['root', 'discardChanges', 'discardUnreliableChanges']],
-    ['Root', encoder.root, names('nextUniqueId refCount changeTrees changes unreliableChanges')],
+    [
+      'Root',
+      encoder.root,
+      names(
+        'nextUniqueId refCount changeTrees changes unreliableChanges pendingFilterRefresh removeFromQueue',
+      ),
+    ],
     ['Schema', state, [VALUES, CHANGES, REF_ID]],
     [
       'Schema metadata',
       Reflect.get(Sample, Reflect.get(Symbol, 'metadata')),
       ['~__numFields', '~descriptors'],
     ],
-    ['Schema class', Sample, ['~track']],
+    ['Schema class', Sample, ['~track', '~encoder']],
     [
       'ChangeTree',
       treeOf(state),
       names(
-        'ref refTarget root parent paused dirtyLow dirtyHigh isNew needsRestage isFullStateOnly isStreamCollection encDescriptor setParent forEach pause untracked',
+        'ref refTarget root parent paused dirtyLow dirtyHigh isNew needsRestage isFullStateOnly isStreamCollection isFiltered encDescriptor setParent forEach operationAt endEncode pause untracked',
       ),
     ],
-    ['EncodeDescriptor', treeOf(state)?.encDescriptor, ['hasAnyFullStateOnly']],
+    ['EncodeDescriptor', treeOf(state)?.encDescriptor, names('hasAnyFullStateOnly encoder filter encoders')],
     ['MapSchema', state.map, ['$items', 'journal', ITEM_TYPE]],
     ['MapJournal', Reflect.get(state.map, 'journal'), ['assign', 'nextIndex']],
     ['ArraySchema', state.list, ['items', 'deletedIndexes']],

@@ -37,10 +37,20 @@ export interface ChangeTree {
   needsRestage: boolean;
   isFullStateOnly: boolean;
   isStreamCollection: boolean;
-  encDescriptor: { hasAnyFullStateOnly: boolean };
+  /** Whether only some clients see it. */
+  isFiltered: boolean;
+  encDescriptor: {
+    hasAnyFullStateOnly: boolean;
+    encoder: unknown;
+    filter: unknown;
+    /** By field, for those of a primitive type. */
+    encoders: (((bytes: Uint8Array, value: number, cursor: { offset: number }) => void) | undefined)[];
+  };
   tagViews?: Map<number, unknown>;
   setParent(parent: object, root: EncoderRoot | undefined, index: number): void;
   forEach(each: (index: number, operation: number) => void): void;
+  operationAt(index: number): number;
+  endEncode(): void;
   pause(): void;
   untracked(change: () => unknown): unknown;
 }
@@ -72,11 +82,15 @@ export interface EncoderRoot {
   changeTrees: Record<number, ChangeTree>;
   changes: ChangeList;
   unreliableChanges: ChangeList;
+  pendingFilterRefresh: unknown[];
+  removeFromQueue(tree: ChangeTree): void;
 }
 
 export interface StateEncoder {
   root: EncoderRoot;
   state: object;
+  sharedBuffer: Uint8Array;
+  encode(cursor?: { offset: number }, ...others: unknown[]): Uint8Array;
   discardChanges(): void;
   discardUnreliableChanges(): void;
 }
@@ -200,7 +214,7 @@ function reportPauses(prototype: ChangeTree): void {
   }
 }
 
-type OnChange = (object: object, fields?: number) => void;
+export type OnChange = (object: object, fields?: number) => void;
 
 function forEachIn(list: ChangeList, changed: OnChange, knowsFields: boolean): void {
   for (let node = list.next; node; node = node.next) {

@@ -70,6 +70,12 @@ function watch(encoder) {
   return sync;
 }
 
+/** Changes some of a schema's numbers, and nothing else. */
+function nudge(dice, object) {
+  for (const [key, value] of Object.entries(object.toJSON()))
+    if (typeof value === 'number' && randomInt(dice, 0, 1)) object[key] = randomInt(dice, 0, 100);
+}
+
 const UNSENT = { skip: ['note', 'plan', 'rival', 'flash'] };
 const ALWAYS_SENT = { skip: [...UNSENT.skip, 'curse', 'secret'] };
 const seeds = (check, numRuns = 150) =>
@@ -279,6 +285,56 @@ describe('the journal', () => {
     }
   });
 
+  test('clients with and without a view get the state that Colyseus alone would send, and the journal has it', () => {
+    seeds((seed) => {
+      const [stock, ours] = [false, true].map((isSaved) => {
+        const dice = { rng: seed };
+        const { make, change } = stateMaker(seed);
+        const encoder = new Encoder(make());
+        const { state } = encoder;
+        encoder.discardChanges();
+        const saved = isSaved && journal({ state }, { encoder });
+        const stranger = new Decoder(new State());
+        stranger.decode(encoder.encodeAll());
+        const { encode } = encoder;
+        encoder.encode = (cursor, ...forView) => {
+          const bytes = encode.call(encoder, cursor, ...forView);
+          if (forView.length === 0) stranger.decode(bytes);
+          return bytes;
+        };
+        const sync = watch(encoder);
+        return Array.from({ length: 8 }, (_, round) => {
+          if (round % 3 === 0) change(state);
+          for (const unit of [...state.units.values(), ...state.hidden.values(), ...state.party, state])
+            nudge(dice, unit);
+          const seen = [spellOut(sync()), spellOut(stranger.state)];
+          if (!saved) return seen;
+          saved.write();
+          expect(spellOut(load(saved.graph(), new State()).state)).toStrictEqual(spellOut(state));
+          return seen;
+        });
+      });
+      expect(ours).toStrictEqual(stock);
+    }, 30);
+  });
+
+  test('a patch of numbers that outgrows every buffer arrives whole', () => {
+    const Dot = schema({ x: t.float64() }, 'Dot');
+    const Dots = schema({ dots: t.array(Dot) }, 'Dots');
+    const state = new Dots({ dots: [] });
+    const encoder = new Encoder(state);
+    const decoder = new Decoder(new Dots());
+    const sync = () => {
+      decoder.decode(encoder.encode());
+      encoder.discardChanges();
+    };
+    journal({ state }, { encoder });
+    for (let at = 0; at < 7000; at++) if (state.dots.push(new Dot({ x: 0 })) % 200 === 0) sync();
+    for (const [at, dot] of [...state.dots].entries()) dot.x = at + 0.1;
+    sync();
+    expect(decoder.state.toJSON()).toEqual(state.toJSON());
+  });
+
   test("a schema's own accessors send the patches and throw the errors that Colyseus's do", () => {
     const play = (isSaved, seed) => {
       const dice = { rng: seed };
@@ -290,7 +346,9 @@ describe('the journal', () => {
       expect(Object.getOwnPropertyDescriptor(Ball.prototype, 'x').get === get).toBe(!isSaved);
       return Array.from({ length: 40 }, () => {
         try {
-          state[pick(dice, ['x', 'spin', 'name'])] = pick(dice, [0, -0, 1, 2.5, NaN, 'a', undefined, null]);
+          state[pick(dice, ['x', 'spin', 'name'])] = [0, -0, 1, 2.5, NaN, 'a', undefined, null][
+            randomInt(dice, 0, 7)
+          ];
         } catch ({ message }) {
           return message;
         }

@@ -1,5 +1,6 @@
 // Decides which of a room's objects to compare with their copies. Colyseus lists what has changed in a state, so
 // there the cost follows the changes. Nothing reports a change to any other object, so those are all compared.
+import { encodeNumbersApart } from '../../colyseus/number-patches.ts';
 import {
   type ChangeTree,
   changesUnlisted,
@@ -124,9 +125,9 @@ export class Tracker {
   #follow(encoder: StateEncoder | undefined): Look {
     this.#encoder = encoder;
     this.#stateRoot = encoder?.root;
-    this.#reportPending = encoder
-      ? watchChanges(encoder, (object, fields) => this.touch(object, fields))
-      : () => {};
+    const changed = (object: object, fields?: number) => this.touch(object, fields);
+    this.#reportPending = encoder ? watchChanges(encoder, changed) : () => {};
+    if (encoder) encodeNumbersApart(encoder, changed);
     return Look.complete;
   }
 
