@@ -11,8 +11,8 @@ const Coin = z.strictObject({ id: z.int(), x: z.int(), y: z.int() });
 const Player = z.strictObject({
   id: z.string(),
   name: z.string(),
-  x: z.int(),
-  y: z.int(),
+  x: z.number(),
+  y: z.number(),
   heading: Direction,
   coins: z.int().min(0),
   /** A timer is the tick on which it ends. */
@@ -43,11 +43,12 @@ const onField = (at: number) => Math.min(Math.max(at, 0), SIZE - 1);
 
 export const game = defineGame({
   id: 'coins',
+  rulesVersion: 2,
   world: World,
   options: z.strictObject({ coins: z.int().min(0).max(MOST_COINS).default(6) }),
   events: z.strictObject({ finder: z.string() }),
   // Clients see all but the generator, from which they could tell where coins will fall.
-  ...mirror(World.omit({ rng: true, nextId: true })),
+  ...mirror(World.omit({ rng: true, nextId: true }), { smooth: { 'players.x': 0.05, 'players.y': 0.05 } }),
 
   create({ seed, options }) {
     const world: World = { tick: 0, rng: seed, nextId: 1, players: [], coins: [] };
@@ -86,11 +87,12 @@ export const game = defineGame({
 
   step(world, { emit }) {
     for (const player of world.players) {
-      const ticksPerStep = world.tick < player.bootsUntil ? 2 : 4;
-      if (world.tick % ticksPerStep !== 0) continue;
-      player.x = onField(player.x + player.heading.x);
-      player.y = onField(player.y + player.heading.y);
-      const found = world.coins.findIndex(({ x, y }) => x === player.x && y === player.y);
+      const tilesPerTick = world.tick < player.bootsUntil ? 0.5 : 0.25;
+      player.x = onField(player.x + player.heading.x * tilesPerTick);
+      player.y = onField(player.y + player.heading.y * tilesPerTick);
+      const found = world.coins.findIndex(
+        ({ x, y }) => Math.abs(x - player.x) < 1 && Math.abs(y - player.y) < 1,
+      );
       if (found < 0) continue;
       world.coins.splice(found, 1);
       player.coins++;

@@ -6,6 +6,6 @@ const { url } = await createServer({
   store: process.env.STORE ?? './data',
   port: Number(process.env.PORT ?? 2567),
   // Where Vite serves index.html.
-  allowOrigins: ['http://localhost:5173'],
+  allowOrigins: [process.env.PAGE_ORIGIN ?? 'http://localhost:5173'],
 });
 console.log(`Coins is running at ${url}`);
