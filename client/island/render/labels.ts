@@ -1,6 +1,7 @@
 import type { Point } from '../../../shared/island/terrain.ts';
 import type { Camera } from './camera.ts';
 import { spread } from './easing.ts';
+import { type Box, stackUnder } from './stacking.ts';
 
 const MOST_FLOATING = 28;
 const FLOAT_MS = 1000;
@@ -29,6 +30,13 @@ export class Labels {
   readonly element = Object.assign(document.createElement('div'), { className: 'island-labels' });
   readonly #elements = new Map<unknown, HTMLElement>();
   readonly #shown = new Set<unknown>();
+  /** The names that this frame has shown so far. */
+  #names: Box[] = [];
+  /** Measuring a name in each frame would make the browser lay out the page again each time. */
+  readonly #sizes = new WeakMap<Element, DOMRectReadOnly>();
+  readonly #measurer = new ResizeObserver((entries) => {
+    for (const { target, contentRect } of entries) this.#sizes.set(target, contentRect);
+  });
   #floating: (Label & { source: unknown; sum: number; startedMs: number })[] = [];
 
   constructor(private readonly camera: Camera) {}
@@ -75,7 +83,9 @@ export class Labels {
     const className = `island-label island-label-${kind}${pinned ? ' pinned' : ''}`;
     if (element.className !== className) element.className = className;
     if (element.textContent !== text) element.textContent = text;
-    element.style.translate = `${(screenWidth / 2 + dx * pull).toFixed(1)}px ${(screenHeight / 2 + dy * pull).toFixed(1)}px`;
+    const wanted = { x: screenWidth / 2 + dx * pull, y: screenHeight / 2 + dy * pull };
+    const place = kind === 'name' ? this.#placeName(element, wanted) : wanted;
+    element.style.translate = `${place.x.toFixed(1)}px ${place.y.toFixed(1)}px`;
     element.style.setProperty('--colour', colour);
     if (pinned) element.style.setProperty('--bearing', `${Math.atan2(dy, dx).toFixed(2)}rad`);
   }
@@ -86,10 +96,24 @@ export class Labels {
     for (const label of this.#floating) if (nowMs - label.startedMs < FLOAT_MS) this.show(label, label);
     for (const [key, element] of this.#elements) {
       if (this.#shown.has(key)) continue;
+      this.#measurer.unobserve(element);
       element.remove();
       this.#elements.delete(key);
     }
     this.#shown.clear();
+    this.#names = [];
+  }
+
+  /** Players arrive side by side and fight side by side, where one name would cover another. */
+  #placeName(element: HTMLElement, wanted: Point): Point {
+    const size = this.#sizes.get(element);
+    if (!size) {
+      this.#measurer.observe(element);
+      return wanted;
+    }
+    const box = stackUnder(this.#names, { ...wanted, width: size.width, height: size.height });
+    this.#names.push(box);
+    return box;
   }
 
   #elementFor(key: unknown): HTMLElement {
