@@ -127,9 +127,10 @@ export function HistoryDialog({
     <Dialog title="Saves" onClose={closeDialog} wide>
       <p class="muted">
         Named saves stay until they are deleted; the others thin out with age.
-        {owns(world)
-          ? ' One that the world still resumes from can be deleted after two more saves.'
-          : ' Only the owner can roll back.'}
+        {world.ownerId && !owns(world) && ' Only the owner can roll back.'}
+        {owns(world) &&
+          entries.some(({ kind, needed }) => kind === 'named' && needed) &&
+          ' You can delete a named save once there are two newer saves.'}
       </p>
       {lastRollback && beforeRollback && owns(world) && (
         <div class="callout pinned row" role="status">
@@ -147,7 +148,7 @@ export function HistoryDialog({
       )}
       <Problem error={history.error ?? undoing.error} />
       {!history.value && !history.error && <Spinner />}
-      <ol class="list">
+      <ol class="list save-list">
         {entries.map((entry) => (
           <li key={entry.revision}>
             <EntryFacts world={world} entry={entry} />
