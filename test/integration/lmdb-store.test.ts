@@ -49,7 +49,7 @@ test('a folder is made for its owner alone, but not for a tool, nor from a misty
   expect(existsSync(folder)).toBe(false);
   for (const location of ['', 'redis:/:secret@127.0.0.1', 'reddis://:secret@127.0.0.1']) {
     await expect(openStore(location)).rejects.toThrow(
-      /^A store is a folder, or a URL that starts with \S+ or \S+$/,
+      /^A store is a folder, or a URL that starts with redis:\/\/ .* postgres:\/\/$/,
     );
   }
   await Promise.all([openForTest(folder), openForTest(folder)]);

@@ -7,18 +7,30 @@ import { client } from '../server.ts';
 /** The player's worlds as last heard of, the last saved first. */
 export const worlds = signal<WorldInfo[]>([]);
 
-export async function refreshWorlds(): Promise<WorldInfo[]> {
+async function fetchWorlds(): Promise<WorldInfo[]> {
   try {
-    worlds.value = player.value ? await client.listWorlds() : [];
+    return player.value ? await client.listWorlds() : [];
   } catch (error) {
     if (!hasCode(error, 'unauthorized')) throw error;
     await recognise();
-    worlds.value = player.value ? await client.listWorlds() : [];
+    return player.value ? await client.listWorlds() : [];
   }
-  return worlds.value;
+}
+
+/** Counts this page's own changes to the list. */
+let changes = 0;
+
+export async function refreshWorlds(): Promise<WorldInfo[]> {
+  const before = changes;
+  const fetched = await fetchWorlds();
+  // An answer that was under way during a change could bring back a world that has just been deleted.
+  if (changes !== before) return refreshWorlds();
+  worlds.value = fetched;
+  return fetched;
 }
 
 export function noteWorld(world: WorldInfo): WorldInfo {
+  changes++;
   worlds.value = [world, ...worlds.value.filter(({ id }) => id !== world.id)].sort(
     (a, b) => b.savedAt - a.savedAt,
   );
@@ -28,6 +40,7 @@ export function noteWorld(world: WorldInfo): WorldInfo {
 export const refreshWorld = async (id: string) => noteWorld(await client.getWorld(id));
 
 export function dropWorld(id: string): void {
+  changes++;
   worlds.value = worlds.value.filter((world) => world.id !== id);
 }
 
