@@ -130,7 +130,7 @@ export class Placement {
   /** The processes to which a world that is about to load should be offered, in turn, before it loads here. */
   async betterHomes(id: string, game: string): Promise<{ peer: Peer; offer: Offer }[]> {
     if (!this.#takesWorlds) {
-      await this.refresh();
+      if (this.takersOf(game).length === 0) await this.refresh();
       return this.takersOf(game).map((peer) => ({ peer, offer: { id, weight: 1 } }));
     }
     const [lightest] = this.equals;

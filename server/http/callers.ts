@@ -14,6 +14,7 @@ import { rateLimiter } from '../workers/shared-limits.ts';
 import { quotaAddress } from './addresses.ts';
 import { type AdminToken, isSecret } from './admin-token.ts';
 
+type Account = ReturnType<typeof outsidePlayer>;
 type Known = { id: string | number; name: string } | null | undefined;
 
 /** Your own identity check: who holds this bearer token, or nothing to refuse it. It replaces guests. */
@@ -28,6 +29,8 @@ export const spenderOf = (request: Request, player: Player | undefined): Spender
   address: quotaAddress(request.ip),
   unlimited: player?.unlimited ?? false,
 });
+
+const unknownToken = () => new TidekeepError('unauthorized', 'This server does not know that player token');
 
 const MINUTE = 60;
 const HOUR = 3600;
@@ -71,19 +74,31 @@ export class Callers {
   }
 
   async requirePlayer(request: Request): Promise<Player> {
+    const [player] = await this.requirePlayerAnd(request, async () => {});
+    return player;
+  }
+
+  /**
+   * `read` runs in the same round trip to the store as the look-up of the caller, and so after a slow `identify`.
+   * A caller who is refused learns nothing of how it went.
+   */
+  async requirePlayerAnd<Read>(request: Request, read: () => Promise<Read>): Promise<[Player, Read]> {
     const token = bearerToken(request);
     if (!token)
       throw new TidekeepError('unauthorized', 'Send a player token as "Authorization: Bearer <token>"');
-    const player: Player | undefined = await this.#find(token, request);
-    if (!player) throw new TidekeepError('unauthorized', 'This server does not know that player token');
-    const { id, account, name, colour, unlimited } = player;
-    return {
+    const identified = this.identify && (await this.#identify(token, request));
+    const finding = identified ? this.#admit(identified, token) : this.#requireGuest(token);
+    const reading = read();
+    reading.catch(() => {});
+    const { id, account, name, colour, unlimited } = await finding;
+    const player = {
       id,
       ...(account !== undefined && { account }),
       name,
       colour,
       unlimited: unlimited || this.isAdmin(request),
     };
+    return [player, await reading];
   }
 
   /** Where anyone could become a guest, a caller who only looks on needs no token. */
@@ -104,20 +119,25 @@ export class Callers {
       });
   }
 
-  async #find(token: string, request: Request): Promise<Player | undefined> {
-    if (!this.identify) {
-      const guest = await findGuest(this.core.store, token);
-      refuseBanned(guest);
-      return guest;
-    }
-    const known = await this.identify(token, request);
-    if (!known) return undefined;
+  async #requireGuest(token: string): Promise<Player> {
+    const guest = await findGuest(this.core.store, token);
+    if (!guest) throw unknownToken();
+    refuseBanned(guest);
+    return guest;
+  }
+
+  async #identify(token: string, request: Request): Promise<Account> {
+    const known = await this.identify?.(token, request);
+    if (!known) throw unknownToken();
     if (!known.id && known.id !== 0)
       throw new Error('identify must return { id, name }, or nothing to refuse');
-    const player = outsidePlayer({
+    return outsidePlayer({
       id: String(known.id),
       name: validate(playerName, known.name, 'bad_request', 'name'),
     });
+  }
+
+  async #admit(player: Account, token: string): Promise<Player> {
     await admitAccount(this.core, player, token);
     return player;
   }

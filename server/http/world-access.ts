@@ -12,9 +12,8 @@ import { concernGame } from './errors.ts';
 /** The caller and the world that a route names, if the caller has this role in it, or may take this action. */
 export function worldAccess(host: Host, callers: Callers) {
   return async (request: Request<{ id: string }>, need: 'anyone' | 'member' | 'owner' | Action) => {
-    const player = await callers.requirePlayer(request);
     const { id } = request.params;
-    const stored = await requireWorld(host.store, id);
+    const [player, stored] = await callers.requirePlayerAnd(request, () => requireWorld(host.store, id));
     const game = host.findGame(stored.record);
     function check(record: WorldRecord): void {
       if (need === 'member') requireMember(record, player);

@@ -2,12 +2,13 @@ import { cpSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { useServer } from '../support/in-process.ts';
-import { enter, next, serveLedger, startPlaying, ticksPass, unloaded } from '../support/ledger.ts';
+import { enter, lookInto, next, serveLedger, startPlaying, ticksPass, unloaded } from '../support/ledger.ts';
 import { startLink } from '../support/link.ts';
 import { scratchFolder } from '../support/processes.ts';
 import { startRedis } from '../support/redis.ts';
 import { guest } from '../support/serve.ts';
 import { slow, slowAt30 } from '../support/slow-game.mjs';
+import { joinAsOperator } from '../support/workers.ts';
 
 const effects = { reported: vi.fn() };
 const here = useServer({ games: [slow, slowAt30], gameModules: undefined, effects });
@@ -56,34 +57,49 @@ test.each(['slow', 'slow-at-30'])(
   },
 );
 
-test('a cold join takes at most 8 round trips, for a member and for a newcomer', async () => {
-  const ROUND_TRIP_MS = 100;
-  const link = await startLink(Number(new URL((await startRedis()).url).port));
-  const server = await serveLedger({ store: `redis://127.0.0.1:${link.port}` });
-  const { owner, world, session } = await startPlaying(server.url);
-  const friend = await guest(server.url);
-  session.leave();
-  for (const player of [owner, friend]) {
-    await expect.poll(async () => (await owner.getWorld(world.id)).live).toBe(false);
-    let [trips, answeredAt, hasJoined] = [0, 0, false];
-    // A request that was sent before the last one could be answered is part of the same round trip.
-    link.onRequest = (bytes) => {
-      const isOfJoin = bytes.includes(world.id) || bytes.includes(player.playerId);
-      if (isOfJoin && !hasJoined && performance.now() >= answeredAt) {
-        trips++;
-        answeredAt = performance.now() + 0.9 * ROUND_TRIP_MS;
-      }
-      hasJoined ||= bytes.includes('@join');
-    };
-    link.delay(ROUND_TRIP_MS / 2);
-    const joined = await enter(player, world);
-    link.delay(0);
-    expect(hasJoined).toBe(true);
-    expect(trips).toBeGreaterThan(3);
-    expect(trips).toBeLessThanOrEqual(8);
-    joined.leave();
-  }
-});
+test.each(['here', 'elsewhere'])(
+  'a cold join to a world that loads %s takes at most 8 round trips, also for a newcomer',
+  async (where) => {
+    const ROUND_TRIP_MS = 100;
+    const redis = await startRedis();
+    const link = await startLink(Number(new URL(redis.url).port));
+    const store = `redis://127.0.0.1:${link.port}`;
+    const server = await serveLedger({ store });
+    const { owner, world, session } = await startPlaying(server.url);
+    const friend = await guest(server.url);
+    const inside = await lookInto(redis.url);
+    const ownerOf = async () => (await inside.getWorld(world.id)).owner.processId;
+    const asked = await ownerOf();
+    session.leave();
+    await unloaded(inside, world);
+    if (where === 'elsewhere') {
+      await serveLedger({ store });
+      await (await joinAsOperator(redis.url)).drain(asked, true);
+    }
+    for (const player of [owner, friend]) {
+      await unloaded(inside, world);
+      let [trips, answeredAt, hasJoined] = [0, 0, false];
+      // A request that was sent before the last one could be answered is part of the same round trip.
+      link.onRequest = (bytes) => {
+        const isOfJoin =
+          bytes.includes(world.id) || bytes.includes(player.playerId) || bytes.includes('"seat"');
+        if (isOfJoin && !hasJoined && performance.now() >= answeredAt) {
+          trips++;
+          answeredAt = performance.now() + 0.9 * ROUND_TRIP_MS;
+        }
+        hasJoined ||= bytes.includes('@join');
+      };
+      link.delay(ROUND_TRIP_MS / 2);
+      const joined = await enter(player, world);
+      link.delay(0);
+      expect(hasJoined).toBe(true);
+      expect((await ownerOf()) === asked).toBe(where === 'here');
+      expect(trips).toBeGreaterThan(3);
+      expect(trips).toBeLessThanOrEqual(8);
+      joined.leave();
+    }
+  },
+);
 
 const lossesLogged = (lines) => lines.map((line) => JSON.parse(line)).filter(({ frames }) => frames);
 
