@@ -21,6 +21,7 @@ import type { Ending, EntryRequest, WorldSource } from '../core/world-source.ts'
 import { hashSecret } from '../storage/ids.ts';
 import { closeNow, sendNow } from './client-gate.ts';
 import { Look } from './graph/tracker.ts';
+import { tellArrivals, tellClients } from './notices.ts';
 import { followPlayers } from './players/follow-players.ts';
 import type { Players } from './players/players.ts';
 import { inDevelopment } from './problems.ts';
@@ -240,6 +241,10 @@ export class LiveRoom implements WorldSource {
     if (lostFrames === 0) return;
     const name = `${this.room.constructor.name} (world ${this.world.id})`;
     logger.error(`${name}: the store has gone back, and lost ${lostFrames} changes that players had seen`);
+    tellClients(this.room, 'went_back');
+    // A room that has just loaded has no clients yet. Those who saw the lost play have this long to return.
+    const until = performance.now() + 1000 * this.options.saving.returnSeconds;
+    tellArrivals(this.room, 'went_back', () => performance.now() < until);
   }
 
   #lookSoon(look?: Look): void {

@@ -7,6 +7,7 @@ import type { RoomClient } from '../colyseus/client.ts';
 import { wrapStep } from '../colyseus/room.ts';
 import type { Lease } from '../core/lease.ts';
 import { closeNow } from './client-gate.ts';
+import { tellArrivals, tellClients } from './notices.ts';
 
 /** These run none of the room's code, and a client that got no answer to them would take its link for dead. */
 const NEVER_HELD: unknown[] = [Protocol.PING, Protocol.JOIN_ROOM];
@@ -39,7 +40,9 @@ export function holdToShare(room: Room, { id, cost }: Lease): void {
     if (waiting.push({ client, receive: () => receive(client, frame) }) === 1) void receiveWaiting();
   });
 
+  tellArrivals(room, 'slowed', () => cost.isSlowed);
   cost.onSlowedChange = () => {
+    tellClients(room, cost.isSlowed ? 'slowed' : 'full_speed');
     const name = `${room.constructor.name} ${room.roomId} (world ${id})`;
     if (cost.isSlowed) logger.warn(`${name} takes more than its share of the process, and is slowed`);
     else logger.info(`${name} runs at full speed again`);

@@ -5,7 +5,7 @@ import { Simulation } from '../../server/define-game/simulation.ts';
 import { createState } from '../../server/define-game/snapshot.ts';
 import { enter, lookInto, ticksPass } from '../support/ledger.ts';
 import { startRedis } from '../support/redis.ts';
-import { Camp, roomServer } from '../support/room-server.ts';
+import { Camp, noticesOf, roomServer } from '../support/room-server.ts';
 import { guest, serve } from '../support/serve.ts';
 import { holdThread, slow } from '../support/slow-game.mjs';
 
@@ -86,7 +86,7 @@ test('a long replay lets a later one through', async () => {
 describe('a SavedRoom', () => {
   const define = roomServer();
 
-  test('whose handlers are slow is slowed and named, and gets each message once, in order', async () => {
+  test('whose handlers are slow is slowed and named, tells its clients, and gets each message once, in order', async () => {
     const camp = await define(
       class extends Camp {
         onCreate() {
@@ -97,11 +97,13 @@ describe('a SavedRoom', () => {
         }
       },
     );
-    const [ann] = await Promise.all([camp.sit('ann'), camp.sit('bob', { saveId: 'two' })]);
+    const [ann, bob] = await Promise.all([camp.sit('ann'), camp.sit('bob', { saveId: 'two' })]);
+    const notices = [ann, bob].map(noticesOf);
     const numbers = Array.from({ length: 14 }, (_, index) => index);
     await Promise.all(numbers.map((number) => ann.request('work', number)));
     expect(ann.server.deck).toEqual(numbers);
     expect(camp.said('warn').match(/\S+(?= \(world \S+\) takes more than its share)/g)).toEqual([ann.roomId]);
+    await expect.poll(() => notices).toEqual([['slowed', 'full_speed'], []]);
   });
 
   test('whose steps are slow rests between them', async () => {
@@ -119,5 +121,12 @@ describe('a SavedRoom', () => {
     await expect.poll(() => ann.server.steps).toBeGreaterThanOrEqual(steps + 3);
     // A busy machine only makes this longer. Three steps without a rest would take 300 ms.
     expect(performance.now() - from).toBeGreaterThan(1000);
+    const told = [];
+    await camp.enter('cat', async (client) => {
+      const room = await client.joinById(ann.roomId, { saveId: 'one' });
+      told.push(noticesOf(room));
+      return room;
+    });
+    await expect.poll(() => told).toEqual([['slowed']]);
   });
 });

@@ -42,6 +42,13 @@ export class Camp extends SavedRoom {
   }
 }
 
+/** The codes of the notices that a client gets from now on. */
+export function noticesOf(room) {
+  const codes = [];
+  room.onMessage('tidekeep:notice', ({ code }) => codes.push(code));
+  return codes;
+}
+
 /** Returns the function with which a test defines a room. */
 export function roomServer() {
   const server = defineServer({ rooms: {}, greet: false, gracefullyShutdown: false });
