@@ -46,11 +46,12 @@ async function serve(games: readonly Game[], { lan, logLevel, ...options }: Serv
   });
   const { url, shareUrl, isFirst } = server;
   if (!isFirst) return;
+  const isNpmStart = process.env.npm_lifecycle_event === 'start';
   const lines = [`Tidekeep is running. Play at ${url}`];
   if (options.publicUrl) lines.push(`Players are sent to it at ${options.publicUrl}`);
   if (shareUrl) lines.push(`Friends on your network can open ${shareUrl}`);
   else if (!options.host && !options.publicUrl)
-    lines.push('To let friends on your network in, start it with: npm start -- --lan');
+    lines.push(`To let friends on your network in, start it with${isNpmStart ? ': npm start --' : ''} --lan`);
   if (options.adminToken) lines.push(`The operator's console is at ${url}/console/`);
   console.log(lines.join('\n'));
 }

@@ -26,12 +26,14 @@ export class AdminToken {
     return this.is(request.get(ADMIN_HEADER));
   }
 
-  require(request: Request): void {
+  /** `bearer` is what the caller sent as a bearer token, where the admin token may come that way too. */
+  require(request: Request, bearer?: string): void {
     if (this.isIn(request)) return;
     if (!this.#token) throw new TidekeepError('forbidden', 'This server has no admin token');
-    const verdict = request.get(ADMIN_HEADER)
-      ? 'Wrong token: that needs the admin token'
-      : `That needs the admin token in ${ADMIN_HEADER}`;
+    const verdict =
+      request.get(ADMIN_HEADER) || bearer
+        ? 'Wrong token: this needs the admin token that the server was started with'
+        : `That needs the admin token in ${ADMIN_HEADER}`;
     throw new TidekeepError('forbidden', verdict);
   }
 }

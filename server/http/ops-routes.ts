@@ -27,7 +27,7 @@ export function opsRoutes({ token, operator, countRefusal }: OpsSetup): Router {
     // Prometheus sends its credentials as a bearer token.
     if (!token.is(bearerToken(request)) && !token.isIn(request)) {
       await countRefusal?.(request);
-      token.require(request);
+      token.require(request, bearerToken(request));
     }
     next();
   };

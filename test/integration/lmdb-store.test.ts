@@ -47,9 +47,17 @@ test('a folder is made for its owner alone, but not for a tool, nor from a misty
   const folder = join(scratchFolder(), 'new.data');
   await expect(openStore(folder, { mustExist: true })).rejects.toThrow(`There is no store in ${folder}`);
   expect(existsSync(folder)).toBe(false);
-  for (const location of ['', 'redis:/:secret@127.0.0.1', 'reddis://:secret@127.0.0.1']) {
+  const mistyped = [
+    '',
+    'redis:/:secret@127.0.0.1',
+    'reddis://:secret@127.0.0.1',
+    'postgres//me:secret@127.0.0.1/game',
+    'me:secret@127.0.0.1/game',
+    '127.0.0.1:6379',
+  ];
+  for (const location of mistyped) {
     await expect(openStore(location)).rejects.toThrow(
-      /^A store is a folder, or a URL that starts with redis:\/\/ .* postgres:\/\/$/,
+      /^A store is a folder, such as \.\/data, or a URL that starts with [a-z+:/, ]+$/,
     );
   }
   await Promise.all([openForTest(folder), openForTest(folder)]);

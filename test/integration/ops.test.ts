@@ -28,6 +28,8 @@ describe('watching a server', () => {
     for (const headers of right) expect(await statuses(server, headers)).toEqual([200, 200]);
     for (const headers of wrong) expect(await statuses(server, headers)).toEqual([403, 403]);
     for (const headers of [...right, ...wrong]) expect(await statuses(closed, headers)).toEqual([403, 403]);
+    const mistaken = await fetch(`${server.url}/metrics`, { headers: { Authorization: 'Bearer mistyped' } });
+    expect(await mistaken.text()).toContain('Wrong token');
   });
 
   test('metrics follow play, carry no labels, and outlast the store', async () => {

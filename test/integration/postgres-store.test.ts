@@ -109,6 +109,7 @@ test('it signs in with a password over TLS, and checks the certificate', async (
   await expect(openStore(url('s3cret/@ é', ''))).rejects.toThrow('self-signed certificate');
   const refusal = await openStore(url('s3cret', trusting)).catch((error) => error);
   expect(refusal.message).toContain('password authentication failed');
+  await expect(openStore(url('', trusting))).rejects.toThrow('it needs a password');
   const store = await openForTest(url('s3cret/@ é', trusting));
   await ownedWorld(store, 'w');
   expect(inspect([refusal, store, JSON.stringify(store)], { depth: 9 })).not.toContain('s3cret');

@@ -101,7 +101,13 @@ test('no error shows a password', async () => {
   ];
   await redis.process.stop();
   failures.push(await failure(urlWith('sesame', redis.port)));
-  const causes = ['WRONGPASS', 'NOAUTH', 'percent-encoded', 'percent-encoded', 'ECONNREFUSED'];
+  const causes = [
+    'WRONGPASS',
+    'needs a password (NOAUTH)',
+    'percent-encoded',
+    'percent-encoded',
+    'ECONNREFUSED',
+  ];
   expect(failures).toEqual(causes.map((cause) => expect.stringContaining(cause)));
   expect(failures.join()).not.toContain('sesame');
 });

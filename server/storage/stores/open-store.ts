@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { TidekeepError } from '../../../shared/protocol/errors.ts';
 import type { Engine } from '../engine.ts';
@@ -15,6 +16,12 @@ export interface StoreOptions {
   patient?: boolean;
 }
 
+/**
+ * A URL with a mistake in it, or with no scheme: a colon comes before the first slash, and not after a Windows drive's
+ * letter, or else the colon is what was left out. A folder of such a name can be written with `./` before it.
+ */
+const ADDRESS = /:\/\/|^(?![a-z]:[/\\])[^/\\]*:|^\s*(rediss?(\+\w+)?|postgres(ql)?)\/\//i;
+
 /** Opens a folder, a Redis or Postgres URL, or an engine of one's own. Only the driver that is needed is loaded. */
 export async function openStore(location: string | Engine, options: StoreOptions = {}): Promise<Store> {
   if (typeof location === 'object') return new Store(location);
@@ -27,10 +34,10 @@ export async function openStore(location: string | Engine, options: StoreOptions
     return new Store(await RedisEngine.open(location, options), location);
   }
   // A mistyped URL must not become a folder, nor be repeated: it may hold a password.
-  if (location.trim() === '' || /:\/\/|^\s*(rediss?(\+\w+)?|postgres(ql)?):/i.test(location)) {
+  if (location.trim() === '' || (ADDRESS.test(location) && !existsSync(location))) {
     throw new TidekeepError(
       'bad_request',
-      'A store is a folder, or a URL that starts with redis:// or rediss://, with redis+sentinel:// or redis+cluster://, or with postgres://',
+      'A store is a folder, such as ./data, or a URL that starts with postgres://, redis://, rediss://, redis+sentinel:// or redis+cluster://',
     );
   }
   const { LmdbEngine } = await import('./lmdb/lmdb-engine.ts');

@@ -43,7 +43,11 @@ export class Session {
   }
 
   async connect(): Promise<void> {
-    await this.#await(this.#client.connect());
+    await this.#await(this.#client.connect()).catch((error) => {
+      // This is how the driver says that it was asked for a password and has none.
+      if (!/client password must be a/.test(error.message)) throw error;
+      throw new Error('it needs a password. Put it in the URL, as in postgres://USER:PASSWORD@host/database');
+    });
   }
 
   async query<Row>(statement: Statement, values: Value[] = [], extraMs = 0): Promise<Row[]> {

@@ -27,6 +27,8 @@ export function storeError(place: string, message: string): TidekeepError {
     return new TidekeepError('save_damaged', `Redis at ${place} has a key of the wrong type`);
   if (/^(MOVED|ASK|TRYAGAIN) /.test(message))
     return new Redirection('store_unavailable', `Redis at ${place} is moving a slot: ${message}`);
+  if (message.startsWith('NOAUTH'))
+    return unavailable(place, 'needs a password (NOAUTH). Put it in the URL, as in redis://:PASSWORD@host');
   const rule = missingRule(message);
   return rule ? refusedRights(place, [rule]) : unavailable(place, `is unavailable: ${message}`);
 }
