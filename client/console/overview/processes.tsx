@@ -48,6 +48,7 @@ export const Processes = ({ processes, isStale }: { processes: Process[]; isStal
       columns={[
         {
           head: 'Process',
+          isWrapped: true,
           cell: (process) => (
             <a href={linkTo('live', { search: process.id })}>
               <code>{processName(process)}</code>
