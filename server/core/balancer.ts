@@ -1,14 +1,11 @@
 // Gives this process's worlds away, a few at a time, while it is drained or has more than its share.
 import { setTimeout as sleep } from 'node:timers/promises';
-import pLimit from 'p-limit';
 import { chooseMoves, type Move } from './balance.ts';
 import type { CoreProcess } from './core.ts';
 import type { Placement } from './placement.ts';
 
 const ROUND_MS = 500;
 const MOVES_PER_ROUND = 8;
-/** Worlds that move together wait for each other's saves, loads and joins. */
-const MOVES_AT_ONCE = 2;
 /** Moving starts at a difference of a fifth and goes on to a tenth, so that a small change does not start it again. */
 const TOLERANCE = { toStart: 1 / 5, toStop: 1 / 10 };
 /** A difference must last this many rounds, so that an upgrade or a failover is over before anything moves. */
@@ -21,13 +18,11 @@ const ROUNDS_AFTER_CHANGE = 120;
 const HEAVY = 50;
 
 /**
- * The first goes alone, because a process that has just started is slow at its first load. A move that fails is chosen
- * again in a later round, if it is still due.
+ * Worlds that moved together would wait for each other's saves, loads and joins. A move that fails is chosen again in
+ * a later round, if it is still due.
  */
-async function aFewAtATime<Item>(items: Item[], move: (item: Item) => Promise<unknown>): Promise<void> {
-  const attempt = (item: Item) => move(item).catch(() => {});
-  await Promise.all(items.slice(0, 1).map(attempt));
-  await pLimit(MOVES_AT_ONCE).map(items.slice(1), attempt);
+async function oneByOne<Item>(items: Item[], move: (item: Item) => Promise<unknown>): Promise<void> {
+  for (const item of items) await move(item).catch(() => {});
 }
 
 export class Balancer {
@@ -50,7 +45,7 @@ export class Balancer {
     this.#noteChanges(await placement.refresh());
     if (placement.isDrained) return this.#drain();
     let left = placement.workload.weight;
-    await aFewAtATime(this.#dueMoves().slice(0, MOVES_PER_ROUND), ({ world, to }) => {
+    await oneByOne(this.#dueMoves().slice(0, MOVES_PER_ROUND), ({ world, to }) => {
       left -= world.weight;
       return placement.moveFromHere(world.id, { to, most: left });
     });
@@ -59,7 +54,7 @@ export class Balancer {
   async #drain(): Promise<void> {
     const { placement } = this;
     if (!placement.peers.all.some(({ takesWorlds }) => takesWorlds)) return;
-    await aFewAtATime(placement.movable, async ({ id }) => placement.isDrained && placement.moveFromHere(id));
+    await oneByOne(placement.movable, async ({ id }) => placement.isDrained && placement.moveFromHere(id));
   }
 
   #noteChanges(others: CoreProcess[]): void {

@@ -1,4 +1,5 @@
 // Which process runs a world: where a new one goes, and how a live one moves.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { TidekeepError } from '../../shared/protocol/errors.ts';
 import { requireWorld } from '../storage/history.ts';
 import type { StoredWorld } from '../storage/store.ts';
@@ -14,6 +15,8 @@ export interface MovableWorlds extends Pick<Standing, 'versions' | 'release'> {
   isFull(): boolean;
   /** Of a world of this kind that has loaded here. */
   gameOf(id: string): string | undefined;
+  /** Goes through the work of a load without keeping the result, if this process has yet to load a world of its game. */
+  rehearse(id: string): Promise<void>;
   /** Loads a world whose owner has stopped it, and keeps its lease for this process to take. */
   takeOver(stored: StoredWorld): Promise<boolean>;
 }
@@ -34,7 +37,7 @@ interface PlacementCalls {
   greet(processId: string, standing: Standing): Standing;
   drain(isDrained: boolean): Promise<true>;
   move(id: string, to: string | null): Promise<string>;
-  expect(offer: Offer): { isAccepted: boolean; standing: Standing };
+  expect(offer: Offer): Promise<{ isAccepted: boolean; standing: Standing }>;
   take(world: Weighed, fence: string, isPinned: boolean): Promise<boolean>;
 }
 
@@ -67,7 +70,7 @@ export class Placement {
       },
       drain: (isDrained) => this.#drainHere(isDrained),
       move: (id, to) => this.moveFromHere(id, { to: to ?? undefined, isPinned: true }),
-      expect: (offer) => ({ isAccepted: this.accept(offer), standing: this.standing }),
+      expect: (offer) => this.#expect(offer),
       take: (...args) => this.#take(...args),
     });
   }
@@ -201,6 +204,13 @@ export class Placement {
 
   get #takesWorlds(): boolean {
     return !!this.#worlds && !this.isDrained && !this.core.stopping && !this.#worlds.isFull();
+  }
+
+  /** A process's first load is slow, so that is got over with while the world still plays. A failure shows in the real load. */
+  async #expect(offer: Offer) {
+    const isAccepted = this.accept(offer);
+    if (isAccepted) await Promise.race([this.#worlds?.rehearse(offer.id).catch(() => {}), sleep(ASK_MS / 2)]);
+    return { isAccepted, standing: this.standing };
   }
 
   /** A world stops only once its taker has shown that it is alive and willing. */

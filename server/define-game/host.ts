@@ -18,6 +18,7 @@ import { EmptyWorlds } from './empty-worlds.ts';
 import { openWorld } from './open-world.ts';
 import { QuickPlay } from './quick-play.ts';
 import { Quotas, type Spender } from './quotas.ts';
+import { rehearser } from './rehearse.ts';
 import type { Ticket } from './room-seats.ts';
 import type { WorldRoom } from './world-room.ts';
 
@@ -130,6 +131,7 @@ export class Host extends EventEmitter<HostEvents> {
         const local = this.#worlds.get(id);
         return local?.loaded && local.game;
       },
+      rehearse: rehearser(this.store, this.games),
       takeOver: async (stored) =>
         !this.#worlds.has(stored.record.id) && !!(await this.#load(stored, { force: true }).room),
     });
