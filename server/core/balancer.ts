@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { chooseMoves, type Move } from './balance.ts';
 import type { CoreProcess } from './core.ts';
 import type { Placement } from './placement.ts';
+import { sharedPoll } from './shared-poll.ts';
 
 const ROUND_MS = 500;
 const MOVES_PER_ROUND = 8;
@@ -33,9 +34,10 @@ export class Balancer {
   constructor(private readonly placement: Placement) {}
 
   async run(signal: AbortSignal): Promise<void> {
+    const isRoundDue = sharedPoll(() => this.placement.peers.all.length + 1);
     while (await sleep(ROUND_MS, true, { signal, ref: false }).catch(() => false)) {
       // The loop reports a store that is away.
-      await this.round().catch(() => {});
+      if (this.placement.isDrained || isRoundDue()) await this.round().catch(() => {});
     }
   }
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { MINUTE_MS } from '../../shared/protocol/time.ts';
 import { newId } from '../storage/ids.ts';
 import type { Store, Task, TaskChange, TaskKind } from '../storage/store.ts';
+import { sharedPoll } from './shared-poll.ts';
 
 const POLL_MS = 250;
 /** If the process that claimed a task dies, the task is due again after this long. */
@@ -30,7 +31,11 @@ export const retryAt = (failures: number): number =>
 /** Runs the store's tasks of one kind as they fall due. Any number of processes can share the work. */
 export class TaskQueue {
   readonly #claimed = new Map<string, Claimed>();
-  readonly #timer = setInterval(() => this.poll(), POLL_MS).unref();
+  readonly #isPollDue = sharedPoll(() => this.store.processCount);
+  readonly #timer = setInterval(
+    () => (this.#claimed.size > 0 || this.#isPollDue()) && this.poll(),
+    POLL_MS,
+  ).unref();
   #polling: Promise<void> | undefined;
   #isWanted = false;
   #isStopping = false;

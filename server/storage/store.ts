@@ -55,6 +55,8 @@ function requireId(id: string): string {
  * be deleted. Text that is no id names nothing, and never reaches the engine.
  */
 export class Store {
+  /** As of the last `listProcesses`. */
+  processCount = 1;
   readonly #engine: Engine;
   readonly #location: string | undefined;
   readonly #updates: RecordUpdates;
@@ -207,8 +209,10 @@ export class Store {
     return this.#engine.setLease(processId);
   }
 
-  listProcesses(): Promise<ProcessInfo[]> {
-    return this.#engine.listProcesses();
+  async listProcesses(): Promise<ProcessInfo[]> {
+    const processes = await this.#engine.listProcesses();
+    this.processCount = processes.length;
+    return processes;
   }
 
   /**
