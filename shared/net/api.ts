@@ -26,7 +26,7 @@ import {
   type WorldInfo,
 } from '../protocol/http.ts';
 import type { OpsInfo } from '../protocol/ops.ts';
-import { momentOf } from './replay.ts';
+import { momentOf } from './moment.ts';
 
 export interface ApiOptions {
   /** The server. Give several to reach the processes of one store with no proxy in front. */

@@ -1,7 +1,8 @@
 import type { JoinOptions, Moment, QuickPlayOptions, WatchOptions } from '../protocol/http.ts';
 import { Api } from './api.ts';
 import { asMember, asReplay, asSpectator, byQuickPlay } from './entrances.ts';
-import { momentOf, type ReplayControls, withReplayControls } from './replay.ts';
+import { momentOf } from './moment.ts';
+import { type ReplayControls, withReplayControls } from './replay.ts';
 import { type CommandSchemas, Session } from './session.ts';
 
 interface GameTypes {

@@ -1,6 +1,7 @@
 import { type Room, SchemaSerializer } from '@colyseus/sdk';
 import type { Moment } from '../protocol/http.ts';
 import type { Playback } from '../protocol/room.ts';
+import { momentOf } from './moment.ts';
 import type { Session } from './session.ts';
 
 /** What a session in a world's past has beyond a spectator's. Each call resolves once the view has followed. */
@@ -18,12 +19,6 @@ export const withReplayControls = (session: Session) =>
     play: (speed = 1) => session.request('play', { speed }),
     seek: (moment: Moment) => session.request('seek', momentOf(moment)),
   });
-
-/** The fields that name a moment, out of anything that has them, such as a `Playback` or a `Mark`. */
-export const momentOf = ({ position, revision, tick }: Moment): Moment => ({
-  ...(revision !== undefined && { revision }),
-  ...(position !== undefined ? { position } : tick !== undefined && { tick }),
-});
 
 /** Has the SDK decode the next full state into new objects, because its ids mean other things than the old ones. */
 export function startNewView(room: Room, handshake: Uint8Array): void {
