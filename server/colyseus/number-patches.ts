@@ -2,10 +2,18 @@
 // list of changes twice, with code that serves every kind of change, and the journal would walk it once more. This
 // takes those schemas off the list in one walk, and writes the same bytes for them after all that Colyseus writes.
 import { encode, Schema } from '@colyseus/schema';
-import { type ChangeTree, type OnChange, REF_ID, type StateEncoder, VALUES } from './schema.ts';
+import { firstIn } from '../../shared/math/first-in.ts';
+import { withRoom } from '../../shared/math/with-room.ts';
+import {
+  type ChangeTree,
+  type OnChange,
+  REF_ID,
+  type StateEncoder,
+  SWITCH_TO_STRUCTURE,
+  VALUES,
+} from './schema.ts';
 import { wrap } from './wrap.ts';
 
-const SWITCH_TO_STRUCTURE = 255;
 /** A switch with its ref id, and 31 fields of an operation and a number. */
 const MOST_BYTES_PER_SCHEMA = 32 * 10;
 
@@ -26,12 +34,12 @@ const isPlain = ({ dirtyLow, dirtyHigh, isNew, isFiltered, encDescriptor }: Chan
 /** Writes nothing, and returns false, if anything but a number has changed. */
 function write(tree: ChangeTree): boolean {
   const start = cursor.offset;
-  if (start + MOST_BYTES_PER_SCHEMA > bytes.length) bytes = grown(bytes, start, 2 * bytes.length);
+  bytes = withRoom(bytes, start + MOST_BYTES_PER_SCHEMA);
   const { [VALUES]: values, [REF_ID]: refId } = tree.ref;
   bytes[cursor.offset++] = SWITCH_TO_STRUCTURE;
   encode.number(bytes, refId as number, cursor);
   for (let left = tree.dirtyLow; left !== 0; left &= left - 1) {
-    const index = 31 - Math.clz32(left & -left);
+    const index = firstIn(left);
     const value = values[index];
     const encodeValue = tree.encDescriptor.encoders[index];
     if (typeof value !== 'number' || encodeValue === undefined) {
@@ -42,12 +50,6 @@ function write(tree: ChangeTree): boolean {
     encodeValue(bytes, value, cursor);
   }
   return true;
-}
-
-function grown(old: Uint8Array, usedBytes: number, length: number) {
-  const larger = new Uint8Array(length);
-  larger.set(old.subarray(0, usedBytes));
-  return larger;
 }
 
 /** `changed` hears of each schema that is taken off the list, which `discardChanges` then no longer sees. */
@@ -68,8 +70,7 @@ export function encodeNumbersApart(encoder: StateEncoder, changed: OnChange): vo
     const numbers = bytes.subarray(0, cursor.offset);
     encodeRest(patch);
     const end = patch.offset + numbers.length;
-    if (end > encoder.sharedBuffer.length)
-      encoder.sharedBuffer = grown(encoder.sharedBuffer, patch.offset, 2 * end);
+    if (end > encoder.sharedBuffer.length) encoder.sharedBuffer = withRoom(encoder.sharedBuffer, 2 * end);
     encoder.sharedBuffer.set(numbers, patch.offset);
     patch.offset = end;
     return encoder.sharedBuffer.subarray(0, end);

@@ -7,6 +7,8 @@ export const VALUES = Symbol.for('$values');
 export const ITEM_TYPE = Symbol.for('$childType');
 export const CHANGES = Symbol.for('$changes');
 export const REF_ID = Symbol.for('$refId');
+/** In a patch, this and a ref id say which object the next operations are on. */
+export const SWITCH_TO_STRUCTURE = 255;
 
 // biome-ignore lint/suspicious/noExplicitAny: a user's constructor takes anything
 export type Class = new (...args: any[]) => object;

@@ -37,7 +37,7 @@ export class Aliases {
     for (const value of Object.values(fields).filter(isObject)) created.add(value);
   }
 
-  /** Called once the room is loaded, if it has a save. */
+  /** Called when the room goes live, after the load if it has a save. */
   watch(fields: Record<string, unknown>): void {
     const kept = this.#objectsIn(fields);
     const add = (object: object, message: string) =>

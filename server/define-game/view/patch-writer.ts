@@ -1,6 +1,6 @@
 import { encode } from '@colyseus/schema';
+import { SWITCH_TO_STRUCTURE } from '../../colyseus/schema.ts';
 
-const SWITCH_TO_STRUCTURE = 255;
 const TYPE_ID = 213;
 const FLOAT32 = 0xca;
 const FLOAT64 = 0xcb;

@@ -1,5 +1,6 @@
 // Keeps a copy of each of a room's objects as it was last journalled, and turns a difference into edits.
 
+import { firstIn } from '../../../shared/math/first-in.ts';
 import {
   arrayItemsOf,
   entriesOf,
@@ -25,7 +26,7 @@ import {
 } from './graph.ts';
 import type { Layout, Layouts, Obstacle } from './layouts.ts';
 import { diffBytes, diffList, fewDifferences } from './list-diff.ts';
-import { firstIn, MASKED_CELLS } from './masks.ts';
+import { MASKED_CELLS } from './masks.ts';
 import { PatchedNumbers } from './patched-numbers.ts';
 
 export interface CopyOptions {

@@ -1,7 +1,7 @@
 // What a SavedRoom journals: edits to the rows of its graph. Applying them needs none of the room's code.
 
+import { firstIn } from '../../../shared/math/first-in.ts';
 import type { Cell, Graph, Row, Shape } from './graph.ts';
-import { firstIn } from './masks.ts';
 import { applyNumbers } from './number-edits.ts';
 
 /**

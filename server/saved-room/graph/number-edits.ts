@@ -1,10 +1,11 @@
 // Most of what changes in a busy room is numbers, such as positions. They are journalled as one block of doubles,
 // which costs far less than packing each: a row's number and a mask of its cells in one, and then those cells.
 
+import { firstIn } from '../../../shared/math/first-in.ts';
+import { withRoom } from '../../../shared/math/with-room.ts';
 import { encodePrimitive } from './cells.ts';
 import type { Graph, Row } from './graph.ts';
-import { firstIn, MASKED_CELLS } from './masks.ts';
-import { withRoom } from './with-room.ts';
+import { MASKED_CELLS } from './masks.ts';
 
 const PER_ROW = 2 ** MASKED_CELLS;
 /** Above this, a row's number and its mask would not fit one double. */

@@ -1,10 +1,12 @@
 // Most of what changes in a busy room is numbers in its state, such as positions, and Colyseus says which. They are
 // journalled from tables that lie side by side in memory. Going through each object's copy would miss the CPU's cache
 // several times for each, so a copy is brought up to date only when it is next read.
+
+import { firstIn } from '../../../shared/math/first-in.ts';
+import { withRoom } from '../../../shared/math/with-room.ts';
 import type { Copy } from './copy.ts';
-import { firstIn, MASKED_CELLS } from './masks.ts';
+import { MASKED_CELLS } from './masks.ts';
 import { MOST_ROWS, type NumberEdits } from './number-edits.ts';
-import { withRoom } from './with-room.ts';
 
 /** What the table holds for each schema, as offsets into its slot. Those from `DEFERRED` on are masks of its fields. */
 const ROW = 0;

@@ -1,5 +1,5 @@
 /** The same array if it has this length, or else a longer one that starts with its numbers. */
-export function withRoom<Numbers extends Int32Array | Float64Array>(
+export function withRoom<Numbers extends Uint8Array | Int32Array | Float64Array>(
   numbers: Numbers,
   length: number,
 ): Numbers {
