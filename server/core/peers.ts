@@ -46,6 +46,11 @@ export class Peers {
     this.#overruledUntil.set(id, performance.now() + 2 * HEARTBEAT_MS);
   }
 
+  /** Lets the next `read` overrule what the others have said themselves. */
+  forgetHeard(): void {
+    for (const id of this.#peers.keys()) this.#overruledUntil.delete(id);
+  }
+
   /** For one that did not answer. If it is dead, the store goes on listing it until its lease lapses. */
   passOver(id: string): void {
     this.#peers.delete(id);

@@ -133,7 +133,7 @@ export class Placement {
   /** The processes to which a world that is about to load should be offered, in turn, before it loads here. */
   async betterHomes(id: string, game: string): Promise<{ peer: Peer; offer: Offer }[]> {
     if (!this.#takesWorlds) {
-      if (this.takersOf(game).length === 0) await this.refresh();
+      if (this.takersOf(game).length === 0) await this.#lookAgain();
       return this.takersOf(game).map((peer) => ({ peer, offer: { id, weight: 1 } }));
     }
     const [lightest] = this.equals;
@@ -206,6 +206,15 @@ export class Placement {
     return !!this.#worlds && !this.isDrained && !this.core.stopping && !this.#worlds.isFull();
   }
 
+  /**
+   * Comes before a refusal. A process that said a moment ago that it was full may have room by now, so the store is
+   * believed instead. If the store is the one that is behind, that only costs an offer which is declined.
+   */
+  async #lookAgain(): Promise<void> {
+    this.peers.forgetHeard();
+    await this.refresh();
+  }
+
   /** A process's first load is slow, so that is got over with while the world still plays. A failure shows in the real load. */
   async #expect(offer: Offer) {
     const isAccepted = this.accept(offer);
@@ -216,7 +225,7 @@ export class Placement {
   /** A world stops only once its taker has shown that it is alive and willing. */
   async #findTaker(game: string, offer: Offer, wanted: string | undefined): Promise<string> {
     const candidates = () => this.takersOf(game).filter(({ id }) => id === (wanted ?? id));
-    if (candidates().length === 0) await this.refresh();
+    if (candidates().length === 0) await this.#lookAgain();
     for (const peer of candidates()) {
       peer.weight += offer.weight;
       const reply = await this.#calls.call(peer.id, ASK_MS, 'expect', offer);
@@ -247,7 +256,7 @@ export class Placement {
   async #drainHere(isDrained: boolean): Promise<true> {
     if (isDrained && !this.isDrained) {
       if (!this.#worlds) throw new TidekeepError('conflict', `${SAVED_ROOMS_STAY}. Stop the process instead`);
-      await this.refresh();
+      await this.#lookAgain();
       if (!Object.keys(this.#worlds.versions).some((game) => this.takersOf(game).length > 0))
         throw new TidekeepError('conflict', 'No other process could take its worlds');
     }

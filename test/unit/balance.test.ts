@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Balancer } from '../../server/core/balancer.ts';
+import { Placement } from '../../server/core/placement.ts';
 import { Workload } from '../../server/core/workload.ts';
 import { random, randomInt } from '../../shared/math/random.ts';
 
@@ -118,4 +119,13 @@ test('a world weighs what it keeps costing, and at least one, from when it is ex
   expect([weightAfter(4), weightAfter(4)]).toEqual([1, 10]);
   leases.delete('a');
   expect(workload.weight).toBe(0);
+});
+
+test('a process with no room offers a world to one that has had room since it said that it was full', async () => {
+  const open = { weight: 0, takesWorlds: true, isDrained: false, versions: { game: 1 } };
+  const listed = ['reopened', 'silent'].map((id) => ({ id, placement: open }));
+  const placement = new Placement({ processId: 'own', leases: new Map(), processes: async () => listed });
+  placement.peers.heard('reopened', { ...open, takesWorlds: false });
+  placement.peers.passOver('silent');
+  expect((await placement.betterHomes('world', 'game')).map(({ peer }) => peer.id)).toEqual(['reopened']);
 });
