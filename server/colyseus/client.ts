@@ -1,5 +1,6 @@
 // Colyseus's clients, and the stand-in that takes the place of one whose socket died with the last process.
 import { EventEmitter } from 'node:events';
+import type { Duplex } from 'node:stream';
 import {
   type Client,
   type ClientPrivate,
@@ -9,6 +10,8 @@ import {
   type ISendOptions,
   Protocol,
 } from '@colyseus/core';
+import { WebSocketClient } from '@colyseus/ws-transport';
+import type { WebSocket } from 'ws';
 
 export interface Socket extends EventEmitter {
   bufferedAmount?: number;
@@ -24,6 +27,18 @@ export const hasAnswered = (client: RoomClient): boolean => client._enqueuedMess
 
 export function markAnswered(client: RoomClient): void {
   client._enqueuedMessages = undefined;
+}
+
+const usualRaw = WebSocketClient.prototype.raw;
+
+/**
+ * The stream under a client's socket, if a frame that is written to it arrives just as a call of `raw` would. That is
+ * not so with another transport, with compression, under `simulateLatency`, or once the socket is closing.
+ */
+export function plainStreamOf(client: RoomClient): Duplex | undefined {
+  if (Object.getPrototypeOf(client).raw !== usualRaw) return undefined;
+  const socket = client.ref as WebSocket & { _socket?: Duplex };
+  return socket.readyState === socket.OPEN && socket.extensions === '' ? socket._socket : undefined;
 }
 
 /** A client without a socket of its own. Its subclass says where its frames go. */

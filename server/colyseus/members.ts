@@ -34,7 +34,7 @@ export function privateMembers(): [owner: string, sample: object | undefined, me
       'Root',
       encoder.root,
       names(
-        'nextUniqueId refCount changeTrees changes unreliableChanges pendingFilterRefresh removeFromQueue',
+        'nextUniqueId refCount changeTrees changes unreliableChanges pendingFilterRefresh types add remove enqueueFilterRefresh',
       ),
     ],
     ['Schema', state, [VALUES, CHANGES, REF_ID]],
@@ -48,10 +48,14 @@ export function privateMembers(): [owner: string, sample: object | undefined, me
       'ChangeTree',
       treeOf(state),
       names(
-        'ref refTarget root parent paused dirtyLow dirtyHigh isNew needsRestage isFullStateOnly isStreamCollection isFiltered encDescriptor setParent forEach operationAt endEncode pause untracked',
+        'ref refTarget root parent paused dirtyLow dirtyHigh isNew needsRestage isFullStateOnly isUnreliable isStreamCollection isFiltered encDescriptor setParent forEach forEachChild change discardAll pause untracked',
       ),
     ],
-    ['EncodeDescriptor', treeOf(state)?.encDescriptor, names('hasAnyFullStateOnly encoder filter encoders')],
+    [
+      'EncodeDescriptor',
+      treeOf(state)?.encDescriptor,
+      names('hasAnyFullStateOnly hasAnyUnreliable encoder filter encoders'),
+    ],
     ['MapSchema', state.map, ['$items', 'journal', ITEM_TYPE]],
     ['MapJournal', Reflect.get(state.map, 'journal'), ['assign', 'nextIndex']],
     ['ArraySchema', state.list, ['items', 'deletedIndexes']],

@@ -12,7 +12,7 @@ import {
 import { limits } from '../../shared/protocol/limits.ts';
 import type { RoomClient } from './client.ts';
 import type { StateEncoder } from './schema.ts';
-import { wrap } from './wrap.ts';
+import { setMethod, wrap } from './wrap.ts';
 
 export interface SocketOptions {
   reconnectionToken?: string;
@@ -68,7 +68,6 @@ const steps = {
   /** Once the subclass has its fields, before `onCreate`. It sets up plugins. */
   setUp: '__init',
   connect: '_onJoin',
-  receive: '_onMessage',
   reserveSeat: '_reserveSeat',
   sendFullState: 'sendFullState',
 } as const;
@@ -79,6 +78,13 @@ export function wrapStep<Step extends keyof typeof steps>(
   wrapper: Parameters<typeof wrap<RoomParts, (typeof steps)[Step]>>[2],
 ): void {
   wrap(partsOf(room), steps[step], wrapper);
+}
+
+/** Hands what clients send to `receive`. Returns Colyseus's own method, unbound, because it runs for every message. */
+export function replaceReceive(room: Room, receive: RoomParts['_onMessage']): RoomParts['_onMessage'] {
+  const own = partsOf(room)._onMessage;
+  setMethod(room, '_onMessage', receive);
+  return own;
 }
 
 /** Fields that Colyseus gives a room after its constructor has run. */
@@ -228,7 +234,7 @@ export async function disposeQuietly(room: Room): Promise<void> {
 /** A client that got a full state which holds changes that are yet to be patched would apply them twice. */
 export function sendPendingPatch(room: Room, except?: RoomClient): void {
   const { _serializer: serializer, _inputController: inputs } = partsOf(room);
-  if (!serializer.encoder?.root.changes.next) return;
+  if (!serializer.encoder?.hasChanges) return;
   const others = clientsOf(room).filter((client) => client !== except);
   serializer.applyPatches(others, room.state, inputs && { sNow: room.clock.elapsedTime });
 }

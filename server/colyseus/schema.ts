@@ -1,7 +1,6 @@
 // What @colyseus/schema keeps inside a state: values, numbering and the list of what has changed.
 // A CommonJS project has its own copy of that package, so nothing here goes by `instanceof`.
 import * as schemas from '@colyseus/schema';
-import { wrap } from './wrap.ts';
 
 export const VALUES = Symbol.for('$values');
 export const ITEM_TYPE = Symbol.for('$childType');
@@ -38,11 +37,13 @@ export interface ChangeTree {
   isNew: boolean;
   needsRestage: boolean;
   isFullStateOnly: boolean;
+  isUnreliable: boolean;
   isStreamCollection: boolean;
   /** Whether only some clients see it. */
   isFiltered: boolean;
   encDescriptor: {
     hasAnyFullStateOnly: boolean;
+    hasAnyUnreliable: boolean;
     encoder: unknown;
     filter: unknown;
     /** By field, for those of a primitive type. */
@@ -51,8 +52,9 @@ export interface ChangeTree {
   tagViews?: Map<number, unknown>;
   setParent(parent: object, root: EncoderRoot | undefined, index: number): void;
   forEach(each: (index: number, operation: number) => void): void;
-  operationAt(index: number): number;
-  endEncode(): void;
+  forEachChild(each: (child: ChangeTree) => void): void;
+  change(index: number): void;
+  discardAll(): void;
   pause(): void;
   untracked(change: () => unknown): unknown;
 }
@@ -85,13 +87,17 @@ export interface EncoderRoot {
   changes: ChangeList;
   unreliableChanges: ChangeList;
   pendingFilterRefresh: unknown[];
-  removeFromQueue(tree: ChangeTree): void;
+  types: { hasFilters: boolean };
+  add(tree: ChangeTree): boolean;
+  remove(tree: ChangeTree): number;
+  enqueueFilterRefresh(tree: ChangeTree): void;
 }
 
 export interface StateEncoder {
   root: EncoderRoot;
   state: object;
   sharedBuffer: Uint8Array;
+  readonly hasChanges: boolean;
   encode(cursor?: { offset: number }, ...others: unknown[]): Uint8Array;
   discardChanges(): void;
   discardUnreliableChanges(): void;
@@ -124,11 +130,12 @@ const metadataOf = (type: Class): Metadata | undefined =>
 
 export const isSchemaClass = (type: Class): boolean => metadataOf(type)?.['~__numFields'] !== undefined;
 
+export const fieldCountOf = (type: Class): number => (metadataOf(type)?.['~__numFields'] ?? -1) + 1;
+
 /** The synced fields of a schema class, inherited ones too. */
 export function declaredFields(type: Class): DeclaredField[] {
   const metadata = metadataOf(type);
-  const length = (metadata?.['~__numFields'] ?? -1) + 1;
-  return Array.from({ length }, (_, index) => metadata?.[index] as DeclaredField);
+  return Array.from({ length: fieldCountOf(type) }, (_, index) => metadata?.[index] as DeclaredField);
 }
 
 /** The accessors that Colyseus made for a class's fields, by name. */
@@ -146,8 +153,12 @@ export const classesIn = (state: Class): Class[] => [
 
 export const treeOf = (object: object): ChangeTree | undefined => (object as Partial<Tracked>)[CHANGES];
 
-/** A schema's synced fields, by index. Nothing for any other object. */
+/** A schema's synced fields by index, which `NumberChanges` may follow with values of its own. Nothing for any other object. */
 export const valuesOf = (object: object): unknown[] | undefined => (object as Partial<Tracked>)[VALUES];
+
+/** The same, as a list of those fields alone. */
+export const syncedValuesOf = (object: object): unknown[] =>
+  valuesOf(object)?.slice(0, fieldCountOf(object.constructor as Class)) ?? [];
 
 export const itemTypeOf = (collection: object): FieldType | undefined => (collection as Tracked)[ITEM_TYPE];
 
@@ -193,60 +204,6 @@ export function skipMapIndexes(map: object, upTo: number): void {
 /** Whether an object can change without getting on its encoder's list of changes. */
 export const changesUnlisted = (tree: ChangeTree): boolean =>
   tree.paused || tree.isFullStateOnly || tree.isStreamCollection || tree.encDescriptor.hasAnyFullStateOnly;
-
-const listeners = new WeakMap<EncoderRoot, (object: object) => void>();
-const watchedPrototypes = new WeakSet<object>();
-
-/** Tells whoever watches an object's state of a change that Colyseus does not list. */
-export function reportChange(object: object): void {
-  const root = treeOf(object)?.root;
-  if (root) listeners.get(root)?.(object);
-}
-
-/** `pauseTracking()` and `untracked()` hide changes from the list, so their use is reported in its place. */
-function reportPauses(prototype: ChangeTree): void {
-  if (watchedPrototypes.has(prototype)) return;
-  watchedPrototypes.add(prototype);
-  for (const name of ['pause', 'untracked'] as const) {
-    const original = prototype[name];
-    prototype[name] = function (this: ChangeTree, ...args: unknown[]) {
-      reportChange(this.ref);
-      return Reflect.apply(original, this, args);
-    };
-  }
-}
-
-export type OnChange = (object: object, fields?: number) => void;
-
-function forEachIn(list: ChangeList, changed: OnChange, knowsFields: boolean): void {
-  for (let node = list.next; node; node = node.next) {
-    const { ref, dirtyLow, dirtyHigh, isNew } = node.changeTree;
-    // One that is new may come from a pool, and have another ref id than it had.
-    changed(ref, knowsFields && dirtyHigh === 0 && !isNew ? dirtyLow : 0);
-  }
-}
-
-/**
- * Reports each changed object of a state just before a patch forgets it, with the bits of its changed fields where
- * those are known. Returns a function that reports those which have changed since the last patch.
- */
-export function watchChanges(encoder: StateEncoder, changed: OnChange): () => void {
-  const { root } = encoder;
-  reportPauses(Object.getPrototypeOf(treeOf(encoder.state)));
-  listeners.set(root, changed);
-  wrap(encoder, 'discardChanges', (discard) => {
-    forEachIn(root.changes, changed, true);
-    discard();
-  });
-  wrap(encoder, 'discardUnreliableChanges', (discard) => {
-    forEachIn(root.unreliableChanges, changed, false);
-    discard();
-  });
-  return () => {
-    forEachIn(root.changes, changed, true);
-    forEachIn(root.unreliableChanges, changed, false);
-  };
-}
 
 export const nextRefIdOf = (root: EncoderRoot): number => root.nextUniqueId;
 

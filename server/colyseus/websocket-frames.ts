@@ -9,11 +9,12 @@ const opcodes = { continuation: 0x0, binary: 0x2, ping: 0x9 };
 /** The payload is copied, because Colyseus encodes the next patch over it while a slow socket still holds it. */
 function frame(firstByte: number, payload: Uint8Array, pieceCode?: number): Buffer {
   const length = payload.length + (pieceCode === undefined ? 0 : 1);
-  const headerBytes = length < 126 ? 2 : 4;
+  const headerBytes = length < 126 ? 2 : length < 2 ** 16 ? 4 : 10;
   const bytes = Buffer.allocUnsafe(headerBytes + length);
   bytes[0] = firstByte;
-  bytes[1] = Math.min(length, 126);
-  if (length >= 126) bytes.writeUInt16BE(length, 2);
+  bytes[1] = headerBytes === 2 ? length : headerBytes === 4 ? 126 : 127;
+  if (headerBytes === 4) bytes.writeUInt16BE(length, 2);
+  if (headerBytes === 10) bytes.writeBigUInt64BE(BigInt(length), 2);
   if (pieceCode !== undefined) bytes[headerBytes] = pieceCode;
   bytes.set(payload, bytes.length - payload.length);
   return bytes;
@@ -21,8 +22,10 @@ function frame(firstByte: number, payload: Uint8Array, pieceCode?: number): Buff
 
 export const pingFrame = (payload: Uint8Array): Buffer => frame(FINAL | opcodes.ping, payload);
 
+export const messageFrame = (message: Uint8Array): Buffer => frame(FINAL | opcodes.binary, message);
+
 function split(message: Uint8Array, asPieces: boolean): Buffer[] {
-  if (message.length <= PIECE_BYTES) return [frame(FINAL | opcodes.binary, message)];
+  if (message.length <= PIECE_BYTES) return [messageFrame(message)];
   const count = Math.ceil(message.length / PIECE_BYTES);
   return Array.from({ length: count }, (_, index) => {
     const part = message.subarray(index * PIECE_BYTES, (index + 1) * PIECE_BYTES);

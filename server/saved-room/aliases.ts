@@ -1,7 +1,7 @@
 // A load puts new objects in a room's fields. Code that holds one of the old ones, such as a handler's closure or
 // another room, then works on something that the room no longer has. Nothing shows who holds an object, but a change
 // to it shows that somebody does.
-import { valuesOf } from '../colyseus/schema.ts';
+import { syncedValuesOf } from '../colyseus/schema.ts';
 import { collections, isKeyed, isObject, kindIn, type Loose } from './graph/graph.ts';
 import type { Layouts } from './graph/layouts.ts';
 
@@ -11,7 +11,7 @@ const created = new WeakSet<object>();
 function contentsOf(object: Loose): unknown[] {
   const kind = kindIn(object);
   if (kind in collections) return isKeyed(kind) ? [...object].flat() : [...object];
-  return [...(valuesOf(object) ?? []), ...Object.values(object)];
+  return [...syncedValuesOf(object), ...Object.values(object)];
 }
 
 const staleMessage = (key: string) =>

@@ -21,13 +21,13 @@ import type { Ending, EntryRequest, WorldSource } from '../core/world-source.ts'
 import { hashSecret } from '../storage/ids.ts';
 import { closeNow, sendNow } from './client-gate.ts';
 import { Look } from './graph/tracker.ts';
-import { tellArrivals, tellClients } from './notices.ts';
+import { Inbox } from './inbox.ts';
+import { tellArrivals, tellClients, tellOfSlowing } from './notices.ts';
 import { followPlayers } from './players/follow-players.ts';
 import type { Players } from './players/players.ts';
 import { inDevelopment } from './problems.ts';
 import { Recorder, type RecorderOptions } from './recorder.ts';
 import { loadRoomSave, tokenHashesIn } from './room-save.ts';
-import { holdToShare } from './slow-room.ts';
 
 /** How long a stopping process lets a room's hooks and handlers finish. */
 const FINISH_MS = 5000;
@@ -51,6 +51,7 @@ export class LiveRoom implements WorldSource {
   /** In `unloading` the room goes on elsewhere or later, and none of its hooks hears of this copy's end. */
   #phase: 'live' | 'stopping' | 'unloading' | 'ending' = 'live';
   #hasBegun = false;
+  readonly #inbox: Inbox;
 
   constructor(private readonly options: LiveRoomOptions) {
     const { room, saving, contents, roster, time, hooks, save, lease, beginning } = options;
@@ -72,9 +73,10 @@ export class LiveRoom implements WorldSource {
     };
     this.recorder = new Recorder(options);
     this.world = new OwnedWorld(lease, beginning, this);
+    this.#inbox = new Inbox(room, lease.cost);
     this.players = followPlayers(players, {
       core: lease.core,
-      isOpen: () => this.#phase !== 'unloading',
+      inbox: this.#inbox,
       hold: (release) => this.#hold(release),
       checkOptions: (joinOptions) => {
         // Colyseus matches any room if the option is left out, and `onAuth` may have judged another saveId.
@@ -84,7 +86,7 @@ export class LiveRoom implements WorldSource {
     });
     time.isRunning = () => this.#isRunning() && !lease.cost.mustRest();
     options.code.timing = lease.watch;
-    holdToShare(room, lease);
+    tellOfSlowing(room, this.#inbox, lease);
     wrap(room, 'broadcastPatch', (broadcast) => {
       const hasPatched = broadcast();
       // The room's own code may have called this, and be halfway through a change.
@@ -183,7 +185,7 @@ export class LiveRoom implements WorldSource {
    * `stopped` runs when the room has stopped changing.
    */
   async crash(stopped?: () => void): Promise<void> {
-    this.#phase = 'unloading';
+    this.#beginUnloading();
     stopped?.();
     this.recorder.flush();
     await new Promise<void>((resolve) => {
@@ -222,6 +224,7 @@ export class LiveRoom implements WorldSource {
 
   async windUp(ending: Ending): Promise<void> {
     const { room, lease, save } = this.options;
+    this.recorder.close();
     if (ending.reason === 'fault')
       logger.error(`${room.constructor.name} is stopped: ${messageOf(ending.error)}`);
     if (ending.reason === 'fenced') this.#reportLoss(ending.lostFrames);
@@ -244,7 +247,7 @@ export class LiveRoom implements WorldSource {
     tellClients(this.room, 'went_back');
     // A room that has just loaded has no clients yet. Those who saw the lost play have this long to return.
     const until = performance.now() + 1000 * this.options.saving.returnSeconds;
-    tellArrivals(this.room, 'went_back', () => performance.now() < until);
+    tellArrivals(this.#inbox, 'went_back', () => performance.now() < until);
   }
 
   #lookSoon(look?: Look): void {
@@ -256,6 +259,11 @@ export class LiveRoom implements WorldSource {
     // Once its save is closed or deleted, what the room still sends shows nothing that could be lost.
     this.world.gate.hold(release, () => this.#phase === 'ending' && release());
     this.#lookSoon();
+  }
+
+  #beginUnloading(): void {
+    this.#phase = 'unloading';
+    this.#inbox.isOpen = false;
   }
 
   #keepLock(): void {
@@ -271,14 +279,14 @@ export class LiveRoom implements WorldSource {
     if (prepare) code.guard('onBeforeShutdown', prepare)();
     await this.finishHooks();
     if (this.#phase !== 'stopping') return;
-    this.#phase = 'unloading';
+    this.#beginUnloading();
     time.freeze();
     this.world.close();
   }
 
   async #unload(ending: Ending): Promise<void> {
     const { room, code } = this.options;
-    this.#phase = 'unloading';
+    this.#beginUnloading();
     this.players.awaited.stop();
     code.closures.clearGlobalTimers();
     const clients = [...clientsOf(room)];

@@ -1,9 +1,11 @@
 // Tells a room's clients what the server has done to it. A notice shows nothing of the game, so it does not wait for
 // the store, and it reaches them even from a room that can store no more.
-import { getMessageBytes, Protocol, type Room } from '@colyseus/core';
+import { getMessageBytes, logger, Protocol, type Room } from '@colyseus/core';
 import { hasAnswered, type RoomClient } from '../colyseus/client.ts';
-import { clientsOf, wrapStep } from '../colyseus/room.ts';
+import { clientsOf } from '../colyseus/room.ts';
+import type { Lease } from '../core/lease.ts';
 import { sendNow } from './client-gate.ts';
+import type { Inbox } from './inbox.ts';
 
 const NOTICE_MESSAGE = 'tidekeep:notice';
 
@@ -23,10 +25,17 @@ export function tellClients(room: Room, code: NoticeCode): void {
 }
 
 /** Tells each client that joins or reconnects while `applies` is true, as soon as it is listening. */
-export function tellArrivals(room: Room, code: NoticeCode, applies: () => boolean): void {
-  wrapStep(room, 'receive', (receive, client, frame) => {
-    const isArriving = !hasAnswered(client);
-    receive(client, frame);
-    if (isArriving && hasAnswered(client) && applies()) tell(client, code);
-  });
+export function tellArrivals(inbox: Inbox, code: NoticeCode, applies: () => boolean): void {
+  inbox.onAnswer((client) => applies() && tell(client, code));
+}
+
+/** Tells clients and the log when a room is slowed for taking more than its share of the process, and when that ends. */
+export function tellOfSlowing(room: Room, inbox: Inbox, { id, cost }: Lease): void {
+  tellArrivals(inbox, 'slowed', () => cost.isSlowed);
+  cost.onSlowedChange = () => {
+    tellClients(room, cost.isSlowed ? 'slowed' : 'full_speed');
+    const name = `${room.constructor.name} ${room.roomId} (world ${id})`;
+    if (cost.isSlowed) logger.warn(`${name} takes more than its share of the process, and is slowed`);
+    else logger.info(`${name} runs at full speed again`);
+  };
 }

@@ -135,6 +135,10 @@ export class Recorder {
     };
   }
 
+  close(): void {
+    this.#tracker.close();
+  }
+
   #takeLook(): void {
     const { contents, time, roster } = this.options;
     const now = performance.now();

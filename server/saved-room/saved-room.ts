@@ -3,7 +3,7 @@ import type { TidekeepError } from '../../shared/protocol/errors.ts';
 import { limits } from '../../shared/protocol/limits.ts';
 import type { Saved } from '../../shared/protocol/room.ts';
 import { typedText } from '../../shared/protocol/text.ts';
-import { wrapStep } from '../colyseus/room.ts';
+import { fitFullState, sendPendingPatch, wrapStep } from '../colyseus/room.ts';
 import { setMethod } from '../colyseus/wrap.ts';
 import { worldGone } from '../core/owned-world.ts';
 import { validate } from '../storage/validate.ts';
@@ -12,7 +12,6 @@ import { IS_SAVED_ROOM } from './hosting/room-hosts.ts';
 import type { LiveRoom } from './live-room.ts';
 import type { LastVisit } from './players/players.ts';
 import { RoomCode } from './room-code.ts';
-import { guardRoom } from './room-guards.ts';
 import { RoomLife, type RoomParts } from './room-life.ts';
 import type { SavingOptions } from './saving-options.ts';
 import { RoomTime } from './time/room-time.ts';
@@ -33,7 +32,11 @@ export abstract class SavedRoom<T extends RoomOptions = RoomOptions> extends Roo
     const code = new RoomCode(room);
     const time = new RoomTime(room, code);
     this.savedClock = time.named;
-    guardRoom(room);
+    wrapStep(room, 'sendFullState', (send, client) => {
+      sendPendingPatch(room, client);
+      fitFullState(room);
+      send(client);
+    });
     setMethod(this, IS_SAVED_ROOM, () => this.#life?.live);
     wrapStep(room, 'setUp', (setUp) => {
       setUp();

@@ -1,8 +1,12 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { StateView, schema, t } from '@colyseus/schema';
 import { Client } from '@colyseus/sdk';
+import { WebSocketClient } from '@colyseus/ws-transport';
 import { definePlugins, matchMaker, RoomPlugin } from 'colyseus';
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { WebSocket, WebSocketServer } from 'ws';
+import { gateClient } from '../../server/saved-room/client-gate.ts';
 import { closeCodes } from '../../shared/protocol/room.ts';
 import { bareSocket, dataFrame, doublingError } from '../support/frames.ts';
 import { Camp, Player, roomServer } from '../support/room-server.ts';
@@ -623,3 +627,29 @@ describe("Colyseus's dangerous defaults", () => {
     expect(camp.said('warn')).toContain('Set client.view and client.userData in onReturn');
   });
 });
+
+test.each([false, true])(
+  'held messages of any size arrive as they were sent, with compression %s',
+  async (on) => {
+    const server = new WebSocketServer({ host: '127.0.0.1', port: 0, perMessageDeflate: on });
+    await once(server, 'listening');
+    const socket = new WebSocket(`ws://127.0.0.1:${server.address().port}`);
+    const arrived = [];
+    socket.on('message', (bytes) => arrived.push(bytes));
+    const [ref, { socket: stream }] = await once(server, 'connection');
+    onTestFinished(() => server.close(ref.terminate()));
+    const [client, held] = [new WebSocketClient('ann', ref), []];
+    gateClient(client, (release) => held.push(release));
+    const sent = [1, 125, 126, 65_535, 65_536].flatMap((length) => {
+      const bytes = Buffer.alloc(length);
+      return [100, 101].map((fill) => {
+        client.raw(bytes.fill(fill));
+        return Buffer.from(bytes);
+      });
+    });
+    for (const release of held) release();
+    await expect.poll(() => arrived.length).toBe(sent.length);
+    expect(arrived.map((bytes, at) => bytes.equals(sent[at]))).not.toContain(false);
+    expect(stream.bytesWritten < 65_536).toBe(on);
+  },
+);

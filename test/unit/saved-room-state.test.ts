@@ -318,6 +318,56 @@ describe('the journal', () => {
     }, 30);
   });
 
+  test('numbers that keep changing are sent as Colyseus alone would, whatever else is done to their objects', () => {
+    const play = (isSaved, seed) => {
+      const dice = { rng: seed };
+      const Dot = schema({ x: t.number(), y: t.float64(), name: t.string() }, 'Dot');
+      const Group = schema({ size: t.uint8(), dots: t.array(Dot) }, 'Group');
+      const Board = schema({ open: t.map(Group), secret: t.map(Group).view() }, 'Board');
+      const dots = Array.from({ length: 4 }, () => new Dot({ x: 0, y: 0 }));
+      const groups = [0, 2].map((at) => new Group({ size: 0, dots: dots.slice(at, at + 2) }));
+      const state = new Board({ open: { ...groups } });
+      const encoder = new Encoder(state);
+      const stranger = new Decoder(new Board());
+      stranger.decode(encoder.encodeAll());
+      encoder.discardChanges();
+      const saved = isSaved && journal({ state }, { encoder, deferred: seed % 2 ? ['x'] : [] });
+      const number = () => pick(dice, [0, -0, 1, 2.5, 300]);
+      // No byte of those numbers is 255, so this finds every object that a patch tells of, known to the client or not.
+      const switchesIn = (patch) => [...patch].filter((_, at) => patch[at - 1] === 255);
+      const move = (dot) => Object.assign(dot, { [pick(dice, ['x', 'y'])]: number() });
+      const ways = [
+        ...Array(8).fill(move),
+        (dot) => Object.assign(dot, { name: `${number()}` }),
+        (dot) => dot.untracked(() => move(dot)),
+        (dot) => move(dot).discardAllChanges(),
+        (_, at) => Object.assign(groups[at], { size: randomInt(dice, 0, 9) }),
+        () => isSaved && saved.write(),
+      ];
+      const meddle = () => {
+        for (let count = randomInt(dice, 0, 4); count > 0; count--)
+          pick(dice, ways)(pick(dice, dots), randomInt(dice, 0, 1));
+      };
+      return Array.from({ length: 30 }, (_, round) => {
+        meddle();
+        const [map, key] = [pick(dice, [state.open, state.secret]), pick(dice, ['0', '1'])];
+        if (round % 3 === 1 && !map.delete(key)) map.set(key, groups[key]);
+        meddle();
+        // Last, because Colyseus's client loses a field that is cleared and given its old value in one patch.
+        if (round % 4 === 1) pick(dice, dots).x = undefined;
+        const patch = encoder.hasChanges ? encoder.encode() : [];
+        if (patch.length > 0) stranger.decode(patch);
+        encoder.discardChanges();
+        if (saved && round % 3 === 2) {
+          saved.write(Look.withDeferred);
+          expect(load(saved.graph(), new Board()).state.toJSON()).toStrictEqual(state.toJSON());
+        }
+        return [new Set(switchesIn(patch)), stranger.state.toJSON()];
+      });
+    };
+    seeds((seed) => void expect(play(true, seed)).toStrictEqual(play(false, seed)), 60);
+  });
+
   test('a patch of numbers that outgrows every buffer arrives whole', () => {
     const Dot = schema({ x: t.float64() }, 'Dot');
     const Dots = schema({ dots: t.array(Dot) }, 'Dots');
@@ -330,6 +380,10 @@ describe('the journal', () => {
     };
     journal({ state }, { encoder });
     for (let at = 0; at < 7000; at++) if (state.dots.push(new Dot({ x: 0 })) % 200 === 0) sync();
+    for (const [at, dot] of [...state.dots].entries()) {
+      dot.x = 1;
+      if (at % 200 === 199) sync();
+    }
     for (const [at, dot] of [...state.dots].entries()) dot.x = at + 0.1;
     sync();
     expect(decoder.state.toJSON()).toEqual(state.toJSON());

@@ -110,7 +110,7 @@ export class Copies {
     const { kind } = layout;
     this.patchedNumbers.settle(copy);
     const isStale = copy.shape < 0 || copy.hasNewRefId;
-    if (!isStale && !tree && isUnchanged(copy)) return true;
+    if (!isStale && !tree && kind !== 'client' && isUnchanged(copy)) return true;
     if (kind in byteArrays) this.#updateBytes(copy, isStale);
     else if (!isRecord(kind) && kind !== 'client') this.#updateList(copy, this.#itemsOf(copy), isStale);
     else {

@@ -7,10 +7,10 @@ import {
   declaredFields,
   isSchemaClass,
   REF_ID,
-  reportChange,
+  syncedValuesOf,
   VALUES,
-  valuesOf,
 } from '../../colyseus/schema.ts';
+import { reportChange } from '../../colyseus/watch-changes.ts';
 import { type Classes, hasPrivateFields, sampleOf } from './classes.ts';
 import { collections, isKeyed, isObject, isRecord, type Kind, kindOf, type Loose } from './graph.ts';
 import { watchNewFields } from './new-fields.ts';
@@ -116,7 +116,7 @@ export class Layouts {
       if (isKeyed(layout.kind)) for (const pair of value) for (const half of pair) add(half, '[…]');
       else if (layout.kind in collections) for (const item of value) add(item, '[…]');
       else if (isRecord(layout.kind) && (entersSchemas || !layout.declared)) {
-        for (const child of valuesOf(value) ?? []) add(child, '');
+        for (const child of syncedValuesOf(value)) add(child, '');
         for (const key of this.ownKeys(value, layout)) add(value[key], `.${key}`);
       }
     }

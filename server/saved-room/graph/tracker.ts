@@ -1,14 +1,13 @@
 // Decides which of a room's objects to compare with their copies. Colyseus lists what has changed in a state, so
 // there the cost follows the changes. Nothing reports a change to any other object, so those are all compared.
-import { encodeNumbersApart } from '../../colyseus/number-patches.ts';
 import {
   type ChangeTree,
   changesUnlisted,
   type EncoderRoot,
   replacedIn,
   type StateEncoder,
-  watchChanges,
 } from '../../colyseus/schema.ts';
+import { watchChanges } from '../../colyseus/watch-changes.ts';
 import { Copies, type CopyOptions } from './copies.ts';
 import type { Copy } from './copy.ts';
 import { Edit } from './edits.ts';
@@ -59,9 +58,7 @@ export class Tracker {
     return this.#copies.nextMapIndex;
   }
 
-  /** `fields` has the bits of those that have changed, if it is a schema and they are known. */
-  touch(object: object, fields = 0): void {
-    if (fields > 0 && this.#copies.patchedNumbers.note(object, fields)) return;
+  touch(object: object): void {
     const copy = this.#copies.of(object);
     if (!copy) return;
     this.#touched.push(copy);
@@ -115,6 +112,11 @@ export class Tracker {
     return this.#copies.graph(this.#root, this.#pass);
   }
 
+  /** For a room that has ended. */
+  close(): void {
+    this.#follow(undefined);
+  }
+
   #takeEdits(): unknown[] {
     const { edits } = this.#copies;
     this.#copies.edits = [];
@@ -125,9 +127,10 @@ export class Tracker {
   #follow(encoder: StateEncoder | undefined): Look {
     this.#encoder = encoder;
     this.#stateRoot = encoder?.root;
-    const changed = (object: object, fields?: number) => this.touch(object, fields);
-    this.#reportPending = encoder ? watchChanges(encoder, changed) : () => {};
-    if (encoder) encodeNumbersApart(encoder, changed);
+    const changed = (object: object) => this.touch(object);
+    const watch = encoder && watchChanges(encoder, changed);
+    this.#reportPending = watch?.reportPending ?? (() => {});
+    this.#copies.patchedNumbers.follow(watch?.numbers, changed);
     return Look.complete;
   }
 

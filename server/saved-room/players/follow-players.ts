@@ -1,11 +1,12 @@
 // Puts the code that follows players between Colyseus and a room's hooks.
-import { generateId, Protocol, Room } from '@colyseus/core';
+import { generateId, Room } from '@colyseus/core';
 import type { RoomClient } from '../../colyseus/client.ts';
 import { reserveSeat, wrapStep } from '../../colyseus/room.ts';
 import { setMethod } from '../../colyseus/wrap.ts';
 import { hashSecret } from '../../storage/ids.ts';
 import { gateClient } from '../client-gate.ts';
 import { forClient } from '../for-client.ts';
+import type { Inbox } from '../inbox.ts';
 import { Admission } from './admission.ts';
 import { Arrivals } from './arrivals.ts';
 import { Awaited } from './awaited.ts';
@@ -19,8 +20,7 @@ export const RESERVE_RETURN = '_reserveReturn';
 export interface Door {
   /** That of the room's store. */
   core: object;
-  /** False once the room is stopping, from when on nothing that a client sends may change it. */
-  isOpen(): boolean;
+  inbox: Inbox;
   hold(release: () => void): void;
   /** Throws if a join with these options is not meant for this room. */
   checkOptions(options: unknown): void;
@@ -47,16 +47,15 @@ export function followPlayers(players: Players, door: Door) {
       return connect(client, context, options);
     });
   });
-  wrapStep(room, 'receive', (receive, client, frame) => {
-    const seat = frame[0] === Protocol.JOIN_ROOM && roster.seatOf(client);
+  door.inbox.onAnswer((client) => {
+    const seat = roster.seatOf(client);
     if (seat) seat.tokenHashes = [hashSecret(client.reconnectionToken)];
-    if (door.isOpen()) receive(client, frame);
   });
   wrapStep(room, 'reserveSeat', (reserve, ...args) => {
     const [sessionId, , , , isReconnection] = args;
     if (isReconnection) return reserve(...args);
     // Refused a seat, the matchmaker tries again, and so finds where the room is now.
-    if (!door.isOpen()) return false;
+    if (!door.inbox.isOpen) return false;
     return players.hasSaveId
       ? spareSeats.reserve(sessionId, 'anyone', () => reserve(...args))
       : reserve(...args);
@@ -91,7 +90,7 @@ export function followPlayers(players: Players, door: Door) {
       if (!(seat || connected.has(client)) || !departures.isFromColyseus(client))
         return hooks[hook]?.(client, code);
       if (seat) awaited.stopWaitingFor(seat);
-      return door.isOpen() ? departures.run(hook, client, code) : undefined;
+      return door.inbox.isOpen ? departures.run(hook, client, code) : undefined;
     });
   }
   return { admission, awaited, departures, spareSeats };

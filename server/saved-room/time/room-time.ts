@@ -76,7 +76,8 @@ export class RoomTime {
       this.hasTimestep = true;
       const run = (context: StepContext) => {
         if (!this.isRunning()) return;
-        step(Object.assign(context, { tick: this.fixedSteps++ }));
+        (context as { tick: number }).tick = this.fixedSteps++;
+        step(context);
         stepped(context.dtMs);
       };
       start(run, ...rest);
