@@ -22,6 +22,7 @@ const NUMBER_BYTES = 6;
 export class ClientLink {
   readonly #socket: WebSocket;
   readonly #stream: Socket;
+  readonly #wantsPieces: boolean;
   /** Time is counted in pulses, so that a stall of the server is not taken for a client's silence. */
   #nowMs = 0;
   #heard = { bytes: 0, atMs: 0 };
@@ -38,16 +39,27 @@ export class ClientLink {
   #largestMessageBytes = 0;
 
   /** `onAbuse` is called for a flood or a malformed frame. */
-  constructor(client: Client, onAbuse: () => void) {
+  constructor(
+    private readonly client: Client,
+    onAbuse: () => void,
+  ) {
     this.#socket = client.ref as WebSocket;
     const { stream, wantsPieces } = upgradeOf(this.#socket);
     this.#stream = stream;
-    // The SDK reads its admission itself, before our client can listen for pieces.
-    client.raw = (message, _options, sent) =>
-      this.#send(message, wantsPieces && client.state === ClientState.JOINED, sent);
+    this.#wantsPieces = wantsPieces;
+    client.raw = (message, _options, sent) => this.prepare(message, sent)();
     this.#guardFrames(onAbuse);
     // The transport pings every socket each 3 s and counts the misses. Our own pings do that, and less often in an idle world.
     this.#socket.ping = () => void Object.assign(this.#socket, { pingCount: 0 });
+  }
+
+  /** Copies a message, and returns a function that sends it. */
+  prepare(message: Uint8Array, sent?: () => void): () => void {
+    // The SDK reads its admission itself, before our client can listen for pieces.
+    const frames = framesOf(message, this.#wantsPieces && this.client.state === ClientState.JOINED);
+    const { length } = message;
+    const isView = message[0] === Protocol.ROOM_STATE;
+    return () => this.#send(frames, length, isView, sent);
   }
 
   /** Call this on every pulse. False means that the client has gone silent, or would do better with a fresh view. */
@@ -98,9 +110,8 @@ export class ClientLink {
     );
   }
 
-  #send(message: Uint8Array, asPieces: boolean, sent?: () => void): void {
+  #send(frames: Buffer[], messageBytes: number, isView: boolean, sent?: () => void): void {
     if (!this.#isOpen) return;
-    const frames = framesOf(message, asPieces);
     for (const frame of frames) {
       const isLongSincePing =
         this.#bytesSincePing > 0 && this.#bytesSincePing + frame.length > this.#bytesPerPing;
@@ -110,9 +121,8 @@ export class ClientLink {
       this.#writtenBytes += frame.length;
       this.#bytesSincePing += frame.length;
     }
-    this.#largestMessageBytes = Math.max(this.#largestMessageBytes, message.length);
-    if (message[0] === Protocol.ROOM_STATE)
-      this.#view = { bytes: message.length, endsAt: this.#writtenBytes };
+    this.#largestMessageBytes = Math.max(this.#largestMessageBytes, messageBytes);
+    if (isView) this.#view = { bytes: messageBytes, endsAt: this.#writtenBytes };
   }
 
   #ping(): void {

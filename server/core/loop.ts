@@ -13,6 +13,11 @@ export interface Looped {
   readonly canAdvance: boolean;
   /** Runs up to this many ticks, and returns what must be stored before anyone sees it. */
   advance(ticks: number): JournalWrite | undefined;
+  /**
+   * Follows an `advance` that returned a write. If it can, the world makes that write's output now and holds it, since
+   * by the time the store answers, other worlds will have pushed this one out of the CPU's cache.
+   */
+  showAhead(): void;
   /** Its next `advance` should ask the store whether it is still ours, even if there is nothing to store. */
   checkSoon(): void;
   /** Called once for each write, in order. */
@@ -272,9 +277,17 @@ export class Loop {
   }
 
   #advance(member: Member): void {
-    const write = member.world.advance(member.owedTicks);
+    const { world } = member;
+    const write = world.advance(member.owedTicks);
     member.owedTicks = 0;
-    if (write) member.shard.commits.add(member.world, write);
+    if (!write) return;
+    member.shard.commits.add(world, write);
+    const { totalMs } = world.cost;
+    world.showAhead();
+    const shownMs = world.cost.totalMs - totalMs;
+    this.#turn.publishMs += shownMs;
+    // Our caller counts all of its time as stepping.
+    this.#turn.stepMs -= shownMs;
   }
 
   #answered({ passedOver }: Shard, worlds: Looped[], verdicts: Verdict[], elapsedMs: number): void {

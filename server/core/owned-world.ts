@@ -111,7 +111,10 @@ export class OwnedWorld implements Looped, LeasedWorld {
   get canAdvance(): boolean {
     if (this.#inFlight === 0) return true;
     if (this.#inDoubt > 0 || this.#fault || this.#phase === 'finishing') return false;
-    if (this.#isAllSetAside) return true;
+    return this.#isAllSetAside || this.#canRunAhead;
+  }
+
+  get #canRunAhead(): boolean {
     // A snapshot is taken when its entry is stored, and until then the world must stay as it is.
     if (this.#savesDue > 0 || this.#dueSave()) return false;
     return !this.#hasUnshownFrames || this.source.canShowAhead?.() === true;
@@ -226,6 +229,18 @@ export class OwnedWorld implements Looped, LeasedWorld {
     this.#inFlight++;
     const { id: worldId, fence } = this.lease;
     return { worldId, fence, from, to: this.#taken, bytes, tasks: hasMoved ? this.#takeTasks() : undefined };
+  }
+
+  showAhead(): void {
+    if (!this.isOpen || !this.#hasUnshownFrames || !this.#canRunAhead) return;
+    this.cost.begin();
+    try {
+      this.#runAhead();
+    } catch (error) {
+      this.#fail(error);
+    } finally {
+      this.cost.end();
+    }
   }
 
   committed(verdict: Verdict): void {

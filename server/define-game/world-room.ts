@@ -170,7 +170,7 @@ export class WorldRoom extends Room {
     const { world, release, notices, rollback } = this.#setup;
     const { game } = world.simulation;
     const link = new ClientLink(client, () => this.kickClient(client.sessionId, CloseCode.WITH_ERROR));
-    holdStateAhead(client, world.owned.gate);
+    holdStateAhead(client, link, world.owned.gate);
     const arrival = { ...ticket, client, link };
     try {
       await (ticket.watching ? this.#admitSpectator(arrival) : this.#admitPlayer(arrival));

@@ -66,10 +66,22 @@ const tableSchema = z
   );
 const tabulatedSchema = z.tuple([z.unknown(), z.array(tableSchema)]);
 
+const LONGEST_SHARED_TEXT = 32;
+
+/**
+ * Rows that hold the same short text, such as a kind, get one string for it. With a string each, every comparison
+ * that rules or a view make would have to fetch that string from memory.
+ */
 function rowsOf([, fields, columns]: Table): Tree[] {
+  const texts: Record<string, string> = Object.create(null);
   return (columns[0] ?? []).map((_, index) => {
     const row: Tree = {};
-    for (let at = 0; at < fields.length; at++) row[fields[at] as string] = columns[at]?.[index];
+    for (let at = 0; at < fields.length; at++) {
+      const value = columns[at]?.[index];
+      const isShared = typeof value === 'string' && value.length <= LONGEST_SHARED_TEXT;
+      if (isShared) texts[value] ??= value;
+      row[fields[at] as string] = isShared ? texts[value] : value;
+    }
     return row;
   });
 }

@@ -52,6 +52,12 @@ export class Sent {
   }
 }
 
+/**
+ * Updates each of `nodes` from the item beside it, starting at `at`. It returns the place at which it stopped: the end of
+ * either list, an item that has no node, or one whose id is not that in `ids`.
+ */
+export type Run = (sent: Sent, nodes: unknown[], items: unknown[], at: number, ids?: unknown[]) => number;
+
 /** A node is the copy of one object or collection: a row's number, or a record of the collection's items. */
 export interface Codec<Node = Any> {
   /** An empty node for this value, which `update` then fills. */
@@ -63,6 +69,8 @@ export interface Codec<Node = Any> {
   writeAll(sent: Sent, node: Node): void;
   /** Frees the node and all within it. */
   release(sent: Sent, node: Node): void;
+  /** For objects: makes a loop that does what `update` does, for items that hold their ids in the property `key`. */
+  generateRun?(key?: string): Run;
   /** For a union: whether the value is still of the node's option, and that option's class. */
   fits?(node: Node, value: Any): boolean;
   classOf?(node: Node): SchemaClass;
@@ -84,11 +92,15 @@ export function checkType({ type, path }: PrimitiveShape, value: unknown): void 
 let generated = 0;
 
 /**
- * Makes an `update` function whose body can use `sent`, `node`, `value`, `out` and the names in `scope`.
+ * Makes a function whose body can use its parameters, `out` and the names in `scope`.
  * A game's own text may enter the body only through `JSON.stringify`.
  */
-export function generate(body: string, scope: Record<string, unknown>): Codec['update'] {
+export function generate<Generated = Codec['update']>(
+  body: string,
+  scope: Record<string, unknown>,
+  parameters = 'sent, node, value',
+): Generated {
   // The number keeps the engine from sharing one function, and what it has learnt of types, between shapes.
-  const source = `'use strict'; return function update${generated++}(sent, node, value) {${body}\n}`;
+  const source = `'use strict'; return function update${generated++}(${parameters}) {${body}\n}`;
   return new Function('out', ...Object.keys(scope), source)(out, ...Object.values(scope));
 }

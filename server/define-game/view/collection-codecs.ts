@@ -70,9 +70,9 @@ export class ArrayCodec extends CollectionCodec<Collection> implements Codec<Col
     `const held = node.items;
     if (held.length > value.length) codec.shorten(sent, node, value.length);
     const known = held.length;
-    for (let at = 0; at < known; at++) { const item = value[at]; ${this.compareItem('false')} }
+    for (let at = run ? run(sent, held, value, 0) : 0; at < known; at++) { const item = value[at]; ${this.compareItem('false')} }
     for (let at = known; at < value.length; at++) { const item = value[at]; ${this.compareItem('true')} }`,
-    { codec: this, itemCodec: this.itemCodec },
+    { codec: this, itemCodec: this.itemCodec, run: this.itemCodec?.generateRun?.() },
   );
 
   create(sent: Sent): Collection {
@@ -200,18 +200,27 @@ export class MapCodec extends CollectionCodec<KeyedCollection> implements Codec<
             `items[at][${JSON.stringify(key)}]`,
             `items.map((item) => item[${JSON.stringify(key)}])`,
           ];
+    const run = this.itemCodec?.generateRun?.(key);
+    // Where ids are in the items, they are checked as each item is compared, so that it is fetched from memory once.
+    const checksAsItGoes = run && key !== undefined;
     return generate(
       `${read}
       const ids = node.ids, held = node.items;
       let isSame = items.length === ids.length;
-      for (let at = 0; isSame && at < items.length; at++) isSame = ${idAt} === ids[at];
+      if (${!checksAsItGoes} || node.hasHiddenItems)
+        for (let at = 0; isSame && at < items.length; at++) isSame = ${idAt} === ids[at];
       if (!isSame) codec.match(sent, node, ${ids});
       for (let at = 0; at < items.length; at++) {
+        ${run ? 'if ((at = run(sent, held, items, at, ids)) === items.length) break;' : ''}
+        if (${checksAsItGoes} && isSame && ${idAt} !== ids[at]) {
+          isSame = false;
+          codec.match(sent, node, ${ids});
+        }
         if (held[at] === null) continue;
         const item = items[at];
         ${this.compareItem('held[at] === undefined')}
       }`,
-      { codec: this, itemCodec: this.itemCodec, entriesOfRecord },
+      { codec: this, itemCodec: this.itemCodec, entriesOfRecord, run },
     );
   }
 }

@@ -1,5 +1,5 @@
 import { OPERATION } from '@colyseus/schema';
-import { type Codec, checkType, generate, type Sent, type Table, writeRef } from './codec.ts';
+import { type Codec, checkType, generate, type Run, type Sent, type Table, writeRef } from './codec.ts';
 import { out } from './patch-writer.ts';
 import type { Field, ObjectShape, PrimitiveShape, Shape } from './shape.ts';
 
@@ -24,6 +24,7 @@ export class ObjectCodec implements Codec<number> {
   readonly update: Codec<number>['update'];
   readonly #columns: Column[] = [];
   readonly #width = { numbers: 0, others: 0 };
+  readonly #source: { openTable: string; compareRow: string };
   readonly #scope: Record<string, unknown> = { checkType, codec: this };
 
   /** `id` is its place among the tables. */
@@ -39,11 +40,29 @@ export class ObjectCodec implements Codec<number> {
       ...children.map((field) => this.#compareChild(field, codecOf(field.shape))),
     ];
     if (shape.smoothTickIndex !== undefined) steps.push(this.#compareSmooth(shape, shape.smoothTickIndex));
+    this.#source = {
+      openTable: `const table = sent.tables[${id}], numbers = table.numbers, others = table.others;`,
+      compareRow: `
+        const numbersAt = node * ${this.#width.numbers}, othersAt = node * ${this.#width.others};
+        ${steps.join('\n')}`,
+    };
+    this.update = generate(this.#source.openTable + this.#source.compareRow, this.#scope);
+  }
+
+  /** The engine would not inline a function as long as `update`, and calling it costs more than comparing an object. */
+  generateRun(key?: string): Run {
+    const hasOtherId = key === undefined ? 'false' : `value[${JSON.stringify(key)}] !== ids[at]`;
     const body = `
-      const table = sent.tables[${id}], numbers = table.numbers, others = table.others;
-      const numbersAt = node * ${this.#width.numbers}, othersAt = node * ${this.#width.others};
-      ${steps.join('\n')}`;
-    this.update = generate(body, this.#scope);
+      const end = Math.min(nodes.length, items.length);
+      if (at >= end || typeof nodes[at] !== 'number') return at;
+      ${this.#source.openTable}
+      for (; at < end; at++) {
+        const node = nodes[at], value = items[at];
+        if (typeof node !== 'number' || ${hasOtherId}) break;
+        ${this.#source.compareRow}
+      }
+      return at;`;
+    return generate(body, this.#scope, 'sent, nodes, items, at, ids');
   }
 
   create(sent: Sent, _value: unknown, ref = sent.takeRef()): number {
