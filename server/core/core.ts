@@ -2,8 +2,9 @@ import { EventEmitter, once, setMaxListeners } from 'node:events';
 import { newId } from '../storage/ids.ts';
 import type { ProcessInfo, Store, StoredWorld } from '../storage/store.ts';
 import { Effects } from './effects.ts';
+import { handOverInWaves, moveAway } from './hand-over.ts';
 import { keepLeases } from './heartbeat.ts';
-import { handOverInWaves, Lease } from './lease.ts';
+import { Lease } from './lease.ts';
 import { Loop, type Turn } from './loop.ts';
 import type { Standing } from './peers.ts';
 import { Placement } from './placement.ts';
@@ -141,7 +142,9 @@ export class Core extends EventEmitter<CoreEvents> {
   /** Saves and releases every world, and sends its clients on. False unless every last save was stored in time. */
   async handOverAll(patienceMs?: number): Promise<boolean> {
     const deadline = this.beginStopping(patienceMs);
-    const handedOver = handOverInWaves([...this.leases.values()]);
+    const leases = [...this.leases.values()];
+    // A world that has moved is asked too, because it knows whether its last save was stored.
+    const handedOver = moveAway(this.placement).then(() => handOverInWaves(leases));
     const late = deadline.aborted ? [false] : once(deadline, 'abort').then(() => [false]);
     return (await Promise.race([handedOver, late])).every(Boolean);
   }

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { TidekeepError, withCode } from '../../shared/protocol/errors.ts';
 import { HistoryWriter, missingWorld } from '../storage/history.ts';
 import { newId } from '../storage/ids.ts';
@@ -149,21 +148,4 @@ export class Lease {
     })();
     return this.#releasing;
   }
-}
-
-const WAVES = { most: 12, leastWorlds: 8, gapMs: 15 };
-
-/**
- * Worlds that all stopped at once would each wait until every snapshot was taken. In waves, the next process loads
- * the first while this one saves the rest, and those play on until their turn.
- */
-export function handOverInWaves(leases: Lease[]): Promise<boolean[]> {
-  const perWave = Math.max(WAVES.leastWorlds, Math.ceil(leases.length / WAVES.most));
-  let wave: Promise<void> | undefined;
-  return Promise.all(
-    leases.map((lease, index) => {
-      if (index > 0 && index % perWave === 0) wave = Promise.resolve(wave).then(() => sleep(WAVES.gapMs));
-      return wave ? wave.then(() => lease.handOver()) : lease.handOver();
-    }),
-  );
 }

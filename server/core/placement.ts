@@ -16,7 +16,7 @@ export interface MovableWorlds extends Pick<Standing, 'versions' | 'release'> {
   /** Of a world of this kind that has loaded here. */
   gameOf(id: string): string | undefined;
   /** Goes through the work of a load without keeping the result, if this process has yet to load a world of its game. */
-  rehearse(id: string): Promise<void>;
+  rehearse(id: string, game: string): Promise<void>;
   /** Loads a world whose owner has stopped it, and keeps its lease for this process to take. */
   takeOver(stored: StoredWorld): Promise<boolean>;
 }
@@ -37,7 +37,7 @@ interface PlacementCalls {
   greet(processId: string, standing: Standing): Standing;
   drain(isDrained: boolean): Promise<true>;
   move(id: string, to: string | null): Promise<string>;
-  expect(offer: Offer): Promise<{ isAccepted: boolean; standing: Standing }>;
+  expect(offer: Offer, game: string): Promise<{ isAccepted: boolean; standing: Standing }>;
   take(world: Weighed, fence: string, isPinned: boolean): Promise<boolean>;
 }
 
@@ -70,7 +70,7 @@ export class Placement {
       },
       drain: (isDrained) => this.#drainHere(isDrained),
       move: (id, to) => this.moveFromHere(id, { to: to ?? undefined, isPinned: true }),
-      expect: (offer) => this.#expect(offer),
+      expect: (...args) => this.#expect(...args),
       take: (...args) => this.#take(...args),
     });
   }
@@ -216,9 +216,10 @@ export class Placement {
   }
 
   /** A process's first load is slow, so that is got over with while the world still plays. A failure shows in the real load. */
-  async #expect(offer: Offer) {
+  async #expect(offer: Offer, game: string) {
     const isAccepted = this.accept(offer);
-    if (isAccepted) await Promise.race([this.#worlds?.rehearse(offer.id).catch(() => {}), sleep(ASK_MS / 2)]);
+    if (isAccepted)
+      await Promise.race([this.#worlds?.rehearse(offer.id, game).catch(() => {}), sleep(ASK_MS / 2)]);
     return { isAccepted, standing: this.standing };
   }
 
@@ -228,7 +229,7 @@ export class Placement {
     if (candidates().length === 0) await this.#lookAgain();
     for (const peer of candidates()) {
       peer.weight += offer.weight;
-      const reply = await this.#calls.call(peer.id, ASK_MS, 'expect', offer);
+      const reply = await this.#calls.call(peer.id, ASK_MS, 'expect', offer, game);
       if (reply) this.peers.heard(peer.id, reply.standing);
       else this.peers.passOver(peer.id);
       if (reply?.isAccepted) return peer.id;

@@ -11,11 +11,19 @@ import { spreadOf } from './spread.ts';
 
 const PATIENCE_MS = 60_000;
 
-/** Resolves to the time at which the session has had a tick from its next room. */
+/** Resolves when the session has had a tick from its next room: to that time, and its longest wait for a patch so far. */
 const playingAgain = (session) =>
-  new Promise((resolve) =>
-    session.on('rejoined', () => session.on('view', () => resolve(performance.now()))),
-  );
+  new Promise((resolve) => {
+    let [lastAt, pauseMs, hasRejoined] = [performance.now(), 0, false];
+    session.on('rejoined', () => {
+      hasRejoined = true;
+    });
+    session.on('view', () => {
+      const at = performance.now();
+      [lastAt, pauseMs] = [at, Math.max(pauseMs, at - lastAt)];
+      if (hasRejoined) resolve({ at, pauseMs });
+    });
+  });
 
 async function runOnce(signal, settings) {
   const redis = await startRedis();
@@ -46,7 +54,8 @@ async function runOnce(signal, settings) {
   if (!times) throw new Error(`Some players were not back ${PATIENCE_MS / 1000} s after ${signal}`);
   const [serverCpuMs, botsCpuMs] = cpuTimes().map((cpuMs, index) => cpuMs - before[index]);
   if (settings.profile) await toggleProfile(survivor, /profiled/);
-  return { waits: times.map((time) => time - struck), serverCpuMs, botsCpuMs };
+  const [waits, pauses] = [times.map(({ at }) => at - struck), times.map(({ pauseMs }) => pauseMs)];
+  return { waits, pauses, serverCpuMs, botsCpuMs };
 }
 
 export async function failover(settings, progress) {
@@ -60,11 +69,27 @@ export async function failover(settings, progress) {
     }
     const medianOf = (field) => spreadOf(runs.map((run) => run[field])).median;
     const { median, most } = spreadOf(runs.flatMap(({ waits }) => waits));
-    data[signal] = { median, most, serverCpuMs: medianOf('serverCpuMs'), botsCpuMs: medianOf('botsCpuMs') };
+    const { median: medianPause, most: longestPause } = spreadOf(runs.flatMap(({ pauses }) => pauses));
+    data[signal] = {
+      median,
+      most,
+      medianPause,
+      longestPause,
+      serverCpuMs: medianOf('serverCpuMs'),
+      botsCpuMs: medianOf('botsCpuMs'),
+    };
   }
   return {
-    title: `${scenario}: ${rooms} rooms of ${players} players on the lost process, ${repeats} runs. Time until a player's next tick`,
-    heads: ['Signal', 'Median, ms', 'Worst, ms', "Survivor's CPU, ms", "Bots' CPU, ms"],
+    title: `${scenario}: ${rooms} rooms of ${players} players on the lost process, ${repeats} runs. Ms until a player has a tick from the other process, and their longest pause`,
+    heads: [
+      'Signal',
+      'Median',
+      'Worst',
+      'Median pause',
+      'Worst pause',
+      "Survivor's CPU, ms",
+      "Bots' CPU, ms",
+    ],
     rows: signals.map((signal) => [signal, ...Object.values(data[signal]).map(figure)]),
     data,
   };

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { Balancer } from '../../server/core/balancer.ts';
+import { moveAway } from '../../server/core/hand-over.ts';
 import { Placement } from '../../server/core/placement.ts';
 import { Workload } from '../../server/core/workload.ts';
 import { random, randomInt } from '../../shared/math/random.ts';
@@ -128,4 +129,21 @@ test('a process with no room offers a world to one that has had room since it sa
   placement.peers.heard('reopened', { ...open, takesWorlds: false });
   placement.peers.passOver('silent');
   expect((await placement.betterHomes('world', 'game')).map(({ peer }) => peer.id)).toEqual(['reopened']);
+});
+
+test('a stopping process moves a few worlds at a time, and no more once a move has failed', async () => {
+  const moves = [];
+  const stopping = moveAway({
+    peers: { all: [{ takesWorlds: true }] },
+    movable: Array.from({ length: 20 }, (_, id) => ({ id })),
+    moveFromHere: () => new Promise((resolve, reject) => moves.push({ resolve, reject })),
+  });
+  expect(moves).toHaveLength(4);
+  moves[2].resolve();
+  await expect.poll(() => moves).toHaveLength(5);
+  moves[0].reject(new Error('No other process can take the world'));
+  await stopping;
+  for (const { resolve } of moves) resolve();
+  await new Promise(setImmediate);
+  expect(moves).toHaveLength(5);
 });
