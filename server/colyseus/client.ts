@@ -32,13 +32,21 @@ export function markAnswered(client: RoomClient): void {
 const usualRaw = WebSocketClient.prototype.raw;
 
 /**
- * The stream under a client's socket, if a frame that is written to it arrives just as a call of `raw` would. That is
- * not so with another transport, with compression, under `simulateLatency`, or once the socket is closing.
+ * Returns a function that writes a ready WebSocket frame straight to a client's stream. It returns false, having written
+ * nothing, unless that is just what `raw` would do: not with another transport, compression or `simulateLatency`, nor
+ * once the socket is closing.
  */
-export function plainStreamOf(client: RoomClient): Duplex | undefined {
-  if (Object.getPrototypeOf(client).raw !== usualRaw) return undefined;
+export function frameWriterOf(client: RoomClient): (frame: Buffer, sent?: () => void) => boolean {
   const socket = client.ref as WebSocket & { _socket?: Duplex };
-  return socket.readyState === socket.OPEN && socket.extensions === '' ? socket._socket : undefined;
+  const prototype = Object.getPrototypeOf(client);
+  const stream = socket.extensions === '' ? socket._socket : undefined;
+  return (frame, sent) => {
+    // When a player reconnects, Colyseus gives their old client the new socket.
+    const isInUse = client.ref === socket && socket.readyState === socket.OPEN;
+    if (!stream || !isInUse || prototype.raw !== usualRaw) return false;
+    stream.write(frame, sent);
+    return true;
+  };
 }
 
 /** A client without a socket of its own. Its subclass says where its frames go. */

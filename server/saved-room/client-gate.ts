@@ -2,7 +2,7 @@
 import { Protocol } from '@colyseus/core';
 import { limits } from '../../shared/protocol/limits.ts';
 import { closeCodes } from '../../shared/protocol/room.ts';
-import { hasAnswered, plainStreamOf, type RoomClient } from '../colyseus/client.ts';
+import { frameWriterOf, hasAnswered, type RoomClient } from '../colyseus/client.ts';
 import { messageFrame } from '../colyseus/websocket-frames.ts';
 import { wrap } from '../colyseus/wrap.ts';
 
@@ -56,6 +56,7 @@ export function gateClient(client: RoomClient, hold: (release: () => void) => vo
   boundQueue(client, dropForLag);
   for (const name of ['raw', 'rawUnreliable'] as const) {
     if (!client[name]) continue;
+    const writeFrame = name === 'raw' ? frameWriterOf(client) : undefined;
     wrap(client, name as 'raw', (send, bytes, options, sent) => {
       if (bytes[0] === Protocol.PING) return send(bytes, options, sent);
       if (heldBytes + (client.ref.bufferedAmount ?? 0) > limits.unsentBytesPerRoomClient) return dropForLag();
@@ -64,9 +65,7 @@ export function gateClient(client: RoomClient, hold: (release: () => void) => vo
       heldBytes += length;
       hold(() => {
         heldBytes -= length;
-        const stream = name === 'raw' && plainStreamOf(client);
-        if (stream) stream.write(frame, sent as () => void);
-        else send(payloadOf(frame, length), options, sent);
+        if (!writeFrame?.(frame, sent)) send(payloadOf(frame, length), options, sent);
       });
     });
   }

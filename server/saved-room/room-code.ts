@@ -48,14 +48,8 @@ export class RoomCode {
     const waits = isAsync(callback);
     const code = this;
     return function (this: unknown, ...args) {
-      const { timing } = code;
-      let result: unknown;
-      timing?.enter();
-      try {
-        result = closures.watch(() => callback.apply(this, args), waits);
-      } finally {
-        timing?.leave();
-      }
+      const call = () => closures.watch(() => callback.apply(this, args), waits);
+      const result: unknown = code.timing ? code.timing.run(call) : call();
       if (!(result instanceof Promise)) return result;
       const finish = () => unfinished.delete(result);
       unfinished.add(result);

@@ -1,5 +1,6 @@
 import { CENTRE } from '../../../../shared/island/terrain.ts';
 import { clamp } from '../../../../shared/math/clamp.ts';
+import { firstIn } from '../../../../shared/math/first-in.ts';
 
 // The middle of the map is cut into columns and rows. The outermost ones run on to its edge.
 const BANDS = 16;
@@ -47,7 +48,7 @@ export class BandIndex {
     for (let first = 0; first < slotCount; first += 32) {
       const group = (first >> 5) * WORDS_PER_GROUP;
       let hits = this.#union(group + left, group + right) & this.#union(group + top, group + bottom);
-      for (; hits !== 0; hits &= hits - 1) this.slots[count++] = first + 31 - Math.clz32(hits & -hits);
+      for (; hits !== 0; hits &= hits - 1) this.slots[count++] = first + firstIn(hits);
     }
     return count;
   }
