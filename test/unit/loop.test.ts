@@ -1,7 +1,8 @@
 import fc from 'fast-check';
 import { afterAll, afterEach, describe, expect, test, vi } from 'vitest';
 import { IN_FLIGHT } from '../../server/core/commit-pipeline.ts';
-import { handOverInWaves, Lease } from '../../server/core/lease.ts';
+import { handOverInWaves } from '../../server/core/hand-over.ts';
+import { Lease } from '../../server/core/lease.ts';
 import { Loop } from '../../server/core/loop.ts';
 import { OwnedWorld } from '../../server/core/owned-world.ts';
 import { limits } from '../../shared/protocol/limits.ts';
