@@ -1,5 +1,6 @@
 import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
+import { SHORT_LIVED } from './test/support/node-flags.ts';
 
 const isUnit = ({ moduleId }: TestSpecification) => Number(moduleId.includes('/test/unit/'));
 
@@ -19,6 +20,7 @@ export default defineConfig({
     expect: { poll: { timeout: 30_000, interval: 25 } },
     // Many tests spend their time waiting for a lease, a night or a restart.
     maxWorkers: 4,
+    execArgv: SHORT_LIVED,
     sequence: { sequencer: UnitTestsLast },
   },
 });

@@ -5,6 +5,7 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { atEnd } from './clean-up.ts';
+import { SHORT_LIVED } from './node-flags.ts';
 
 /** A folder that is removed when the test ends, after whatever was started later has been stopped. */
 export function scratchFolder() {
@@ -23,7 +24,9 @@ export async function freePort() {
 
 /** Starts a program, collects what it prints, and kills it when the test ends. */
 export function launch(command, args, options = {}) {
-  const child = spawn(command, args, { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
+  // Benchmarks start their servers here too, and those must run as a user's would.
+  const flags = command === process.execPath && process.env.VITEST ? SHORT_LIVED : [];
+  const child = spawn(command, [...flags, ...args], { ...options, stdio: ['ignore', 'pipe', 'pipe'] });
   const exited = new Promise((resolve, reject) => {
     child.on('close', (code, signal) => resolve(code ?? signal));
     child.on('error', reject);
