@@ -146,6 +146,20 @@ test('a full disk refuses ticks, lets a server start and take its world, and is 
   expect(writer.stderr + restarted.stderr).toBe('');
 });
 
+test('a disk that fails between the two writes of a commit is forgotten once it works again', async () => {
+  const { folder } = await folderWithWorld();
+  const writer = await startWriter(folder, 'busy');
+  const limitFileSize = (bytes) => execFileSync('prlimit', [`--pid=${writer.pid}`, `--fsize=${bytes}:`]);
+  // A failure at any other moment is only `store_full`. A busy writer spends much of its time between the two.
+  while (!writer.stdout.includes('store_unavailable')) {
+    const from = writer.stdout.length;
+    limitFileSize(0);
+    await expect.poll(() => writer.stdout.slice(from)).toContain('store_full');
+    limitFileSize('unlimited');
+    await storesMore(writer);
+  }
+});
+
 test('long play keeps the store bounded and every journal whole, also one that is never loaded again', async () => {
   const folder = scratchFolder();
   const store = await openForTest(folder);

@@ -1,5 +1,5 @@
 import { type Database, open, type RootDatabase } from 'lmdb';
-import { TidekeepError } from '../../../../shared/protocol/errors.ts';
+import { messageOf, TidekeepError } from '../../../../shared/protocol/errors.ts';
 import { TICK_MS } from '../../../../shared/protocol/time.ts';
 import { type DatabaseFile, lostDatabase } from './database-file.ts';
 import { fullError, readOnlyError, storeError } from './errors.ts';
@@ -33,6 +33,8 @@ interface Request extends WriteOptions {
  */
 export class Environment {
   readonly headroom: Headroom;
+  /** If the last write of a commit fails, LMDB refuses everything until it is opened again. */
+  hasPanicked = false;
   readonly #root: RootDatabase<Buffer>;
   readonly #data: Database<Buffer>;
   readonly #log: SharedLog;
@@ -140,7 +142,13 @@ export class Environment {
 
   #begin(): Transaction {
     this.file.requireUnharmed();
-    if (this.#log.catchUp()) this.#commitStates.clear();
+    try {
+      if (this.#log.catchUp()) this.#commitStates.clear();
+    } catch (error) {
+      // The driver gives this error the number of another.
+      this.hasPanicked ||= messageOf(error).includes('MDB_PANIC');
+      throw error;
+    }
     return new Transaction(this.#data, this.#log, this.#commitStates);
   }
 

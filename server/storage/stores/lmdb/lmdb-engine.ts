@@ -47,6 +47,8 @@ export class LmdbEngine implements Engine {
   readonly #lock: ServerLock;
   /** Opened at first use, since opening waits for LMDB's lock, and `enlist` must refuse without waiting. */
   #opened?: Environment;
+  /** The closing of an environment that has panicked. The next use after that opens another. */
+  #resetting?: Promise<void>;
   #closing?: Promise<void>;
   /** The server that enlisted here, as of its last heartbeat. */
   #server?: ProcessInfo;
@@ -173,7 +175,9 @@ export class LmdbEngine implements Engine {
   }
 
   close(): Promise<void> {
-    this.#closing ??= Promise.resolve(this.#opened?.close()).finally(() => this.#lock.release());
+    this.#closing ??= Promise.resolve(this.#resetting ?? this.#opened?.close()).finally(() =>
+      this.#lock.release(),
+    );
     return this.#closing;
   }
 
@@ -199,6 +203,13 @@ export class LmdbEngine implements Engine {
   }
 
   #environment(): Environment {
+    if (this.#opened?.hasPanicked) {
+      const forget = () => {
+        this.#opened = this.#resetting = undefined;
+      };
+      this.#resetting ??= this.#opened.close().then(forget, forget);
+      throw new Error('it is being opened again after a failed write');
+    }
     this.#opened ??= new Environment(this.folder, this.#file, this.#isReadOnly);
     return this.#opened;
   }
