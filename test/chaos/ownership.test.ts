@@ -206,8 +206,10 @@ test('with Redis away for 30 s play pauses, then goes on, and joins work again',
 });
 
 test('in a rolling upgrade, sessions hear of it, and the old process leaves the newer world untouched', async () => {
-  const { redis, first, second, store } = await twoServers();
-  const upgraded = await serveLedger({ store: redis.url, env: { LEDGER_VERSION: '2' } });
+  const redis = await startRedis();
+  const start = (env) => serveLedger({ store: redis.url, env });
+  const [first, upgraded] = await Promise.all([start(), start({ LEDGER_VERSION: '2' })]);
+  const store = await lookInto(redis.url);
   const { owner, world, session } = await startPlaying([first.url, upgraded.url]);
   await session.request('buy', 'hat');
   await Promise.all([next(session, 'upgraded'), first.stop()]);
@@ -218,6 +220,7 @@ test('in a rolling upgrade, sessions hear of it, and the old process leaves the 
   ]);
 
   // While a newer process runs the world, an older one still passes joins on to it.
+  const second = await start();
   const friend = await enter(await guest(second.url), world);
   expect(friend.room.roomId).toBe(session.room.roomId);
   for (const each of [session, friend]) each.leave();
