@@ -1,6 +1,6 @@
 import { Search, TriangleAlert } from 'lucide-static';
 import type { ComponentChildren } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { type FromProcesses, SEARCH_LENGTH } from '../../../shared/protocol/console.ts';
 import { silenceOf } from '../../../shared/protocol/console-wording.ts';
 import { printable } from '../../../shared/protocol/printable.ts';
@@ -99,7 +99,8 @@ export const Tiles = ({ tiles }: { tiles: Record<string, ComponentChildren> }) =
 export function SearchBox({ label }: { label: string }) {
   const search = param('search');
   const [typed, setTyped] = useState(search);
-  useEffect(() => setTyped((text) => (text.trim() === search ? text : search)), [search]);
+  // A plain effect runs only after the box is shown, and would wipe what had been typed by then.
+  useLayoutEffect(() => setTyped((text) => (text.trim() === search ? text : search)), [search]);
   useEffect(() => {
     const timer = setTimeout(() => setParam('search', typed.trim()), TYPING_MS);
     return () => clearTimeout(timer);
