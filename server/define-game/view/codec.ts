@@ -5,10 +5,11 @@ import type { TypeContext } from '@colyseus/schema';
 import { out } from './patch-writer.ts';
 import type { Any, PrimitiveShape, SchemaClass } from './shape.ts';
 
-/** The objects of one shape, a row each. Numbers lie side by side, unboxed, and NaN stands for undefined. */
+/** The objects of one shape, a row each. */
 export interface Table {
-  refs: number[];
-  numbers: number[];
+  rowCount: number;
+  /** A row's ref id and then its numbers, side by side and unboxed. NaN stands for undefined. */
+  numbers: Float64Array;
   others: unknown[];
   freeRows: number[];
 }
@@ -101,6 +102,7 @@ export function generate<Generated = Codec['update']>(
   parameters = 'sent, node, value',
 ): Generated {
   // The number keeps the engine from sharing one function, and what it has learnt of types, between shapes.
-  const source = `'use strict'; return function update${generated++}(${parameters}) {${body}\n}`;
+  // The global NaN would be looked up by a call, and a call anywhere in a loop has each of its rounds check all anew.
+  const source = `'use strict'; const NaN = 0 / 0; return function update${generated++}(${parameters}) {${body}\n}`;
   return new Function('out', ...Object.keys(scope), source)(out, ...Object.values(scope));
 }

@@ -96,98 +96,107 @@ export class ArrayCodec extends CollectionCodec<Collection> implements Codec<Col
   }
 }
 
-interface MapEntry {
-  id: unknown;
-  key: string;
-  /** Its number on the wire. */
-  index: number;
-  /** Its place in the game's list. While the list is matched anew, `~n` marks the nth entry that lost its place. */
-  at: number;
-}
-
-/** `ids`, `entries` and `items` run side by side. An item is null if a later one has the same key, and so hides it. */
+/** `ids`, `indexes` and `items` run side by side. An item is null if a later one has the same key, and so hides it. */
 interface KeyedCollection extends Collection {
   ids: unknown[];
-  entries: MapEntry[];
-  byKey: Map<string, MapEntry>;
+  /** Each entry's number on the wire, which it gets when it is first sent. */
+  indexes: number[];
+  keys: Set<string>;
   nextIndex: number;
   hasHiddenItems: boolean;
 }
+
+/** The entries that have lost their place in the game's list, by key. */
+type Loose = Map<string, { index: number; item: unknown }>;
+
+const UNSENT = -1;
 
 export class MapCodec extends CollectionCodec<KeyedCollection> implements Codec<KeyedCollection> {
   readonly update = this.#generateUpdate();
 
   create(sent: Sent): KeyedCollection {
     const ref = sent.takeRef();
-    return { ref, items: [], ids: [], entries: [], byKey: new Map(), nextIndex: 0, hasHiddenItems: false };
+    return { ref, items: [], ids: [], indexes: [], keys: new Set(), nextIndex: 0, hasHiddenItems: false };
   }
 
   /** In the order of adding, so that a client that joins late lists them as the others do. */
   writeAll(sent: Sent, node: KeyedCollection): void {
-    for (const { at } of node.byKey.values()) this.writeWholeItem(sent, node, at);
+    const { items, indexes } = node;
+    const places = [...items.keys()].filter((at) => items[at] !== null);
+    places.sort((one, other) => (indexes[one] as number) - (indexes[other] as number));
+    for (const at of places) this.writeWholeItem(sent, node, at);
   }
 
-  /**
-   * Lines the node up with the ids that the game's list has now, and deletes the entries that have gone. It looks
-   * only at places whose id has changed, and looks a key up only where items have not merely shifted.
-   */
+  /** Lines the node up with the ids that the game's list has now, and deletes the entries that have gone. */
   match(sent: Sent, node: KeyedCollection, ids: unknown[]): void {
-    const { ids: oldIds, entries, items, hasHiddenItems } = node;
-    const loose: MapEntry[] = [];
-    const looseItems: unknown[] = [];
-    for (let at = 0; at < oldIds.length; at++) {
-      const isSame = at < ids.length && ids[at] === oldIds[at] && !hasHiddenItems;
-      if (isSame || items[at] === null) continue;
-      const entry = entries[at] as MapEntry;
-      entry.at = ~(loose.push(entry) - 1);
-      looseItems.push(items[at]);
-    }
+    const loose: Loose = new Map();
+    const openPlaces = this.#keepInOrder(node, ids, loose);
     node.hasHiddenItems = false;
-    let next = 0;
-    for (let at = 0; at < ids.length; at++) {
-      const id = ids[at];
-      if (at < oldIds.length && id === oldIds[at] && !hasHiddenItems) continue;
-      const expected = loose[next];
-      const entry = expected !== undefined && expected.id === id ? expected : this.#entryOf(node, id, at);
-      entries[at] = entry;
-      if (entry.at < 0) {
-        items[at] = looseItems[~entry.at];
-        next = ~entry.at + 1;
-        entry.at = at;
-      } else if (entry.at === at) items[at] = undefined;
-      else this.#hideTwin(node, entry, at);
+    for (const at of openPlaces) {
+      const key = wireKeyOf(ids[at]);
+      const entry = loose.get(key);
+      const isTwin = !loose.delete(key) && node.keys.has(key);
+      node.keys.add(key);
+      node.items[at] = isTwin ? null : entry?.item;
+      node.indexes[at] = entry?.index ?? UNSENT;
+      node.hasHiddenItems ||= isTwin;
     }
-    for (const entry of loose) {
-      if (entry.at >= 0) continue;
-      node.byKey.delete(entry.key);
-      this.releaseItem(sent, looseItems[~entry.at]);
+    if (node.hasHiddenItems) this.#showLastTwins(node);
+    for (const [key, { index, item }] of loose) {
+      node.keys.delete(key);
+      this.releaseItem(sent, item);
       out.operation(node.ref, OPERATION.DELETE);
-      out.index(entry.index);
+      out.index(index);
     }
-    for (let at = 0; at < ids.length; at++) oldIds[at] = ids[at];
-    oldIds.length = entries.length = items.length = ids.length;
   }
 
   protected writePlace(node: KeyedCollection, at: number, code: number): void {
-    const { index, key } = node.entries[at] as MapEntry;
-    out.index(index);
-    if (code & OPERATION.ADD) out.string(key);
+    if (node.indexes[at] === UNSENT) node.indexes[at] = node.nextIndex++;
+    out.index(node.indexes[at] as number);
+    if (code & OPERATION.ADD) out.string(wireKeyOf(node.ids[at]));
   }
 
-  #entryOf(node: KeyedCollection, id: unknown, at: number): MapEntry {
-    const key = wireKeyOf(id);
-    const entry = node.byKey.get(key) ?? { id, key, index: node.nextIndex++, at };
-    node.byKey.set(key, entry);
-    return entry;
+  /**
+   * Moves up the entries that are still in their old order, which needs no key, and returns the places that have no
+   * entry yet. After the usual changes, which are to remove, replace and append items, those are few.
+   */
+  #keepInOrder(node: KeyedCollection, ids: unknown[], loose: Loose): number[] {
+    const { ids: oldIds, indexes, items } = node;
+    const oldCount = oldIds.length;
+    const openPlaces: number[] = [];
+    let at = 0;
+    for (let from = 0; from < oldCount; from++) {
+      const item = items[from];
+      if (at < ids.length && oldIds[from] === ids[at] && item !== null) {
+        if (at < from) {
+          oldIds[at] = ids[at];
+          indexes[at] = indexes[from] as number;
+          items[at] = item;
+        }
+        at++;
+        continue;
+      }
+      if (item !== null) loose.set(wireKeyOf(oldIds[from]), { index: indexes[from] as number, item });
+      const isReplaced = at + 1 < ids.length && from + 1 < oldCount && oldIds[from + 1] === ids[at + 1];
+      if (isReplaced) openPlaces.push(at++);
+    }
+    while (at < ids.length) openPlaces.push(at++);
+    for (const place of openPlaces) oldIds[place] = ids[place];
+    if (ids.length < oldCount) oldIds.length = indexes.length = items.length = ids.length;
+    return openPlaces;
   }
 
   /** Of two items with one key, the later is shown, as it would be by `Map.set`. */
-  #hideTwin(node: KeyedCollection, entry: MapEntry, at: number): void {
-    const held = node.items[entry.at];
-    node.items[Math.min(at, entry.at)] = null;
-    entry.at = Math.max(at, entry.at);
-    node.items[entry.at] = held;
-    node.hasHiddenItems = true;
+  #showLastTwins({ ids, indexes, items }: KeyedCollection): void {
+    const keys = ids.map(wireKeyOf);
+    const lastPlaces = new Map(keys.map((key, at) => [key, at]));
+    for (const [at, key] of keys.entries()) {
+      const last = lastPlaces.get(key) as number;
+      if (last === at || items[at] === null) continue;
+      indexes[last] = indexes[at] as number;
+      items[last] = items[at];
+      items[at] = null;
+    }
   }
 
   #generateUpdate(): Codec['update'] {

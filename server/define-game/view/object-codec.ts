@@ -12,8 +12,21 @@ interface Column {
   codec?: Codec;
 }
 
+/** The source that compares one primitive field. */
+interface Comparison {
+  source: Field['source'];
+  cell: string;
+  read: string;
+  send: string;
+}
+
 /** A smooth field is sent in 32 bits unless that would use up more than this share of its error. */
 const ROUNDING_SHARE = 1 / 16;
+
+/** Source for the ref id of the row that is being compared. */
+const REF = 'numbers[numbersAt] | 0';
+const TABLE_GROWTH = 1.5;
+const NO_ROWS = new Float64Array(0);
 
 const isNumeric = (shape: Shape) => shape.kind === 'primitive' && !['string', 'boolean'].includes(shape.type);
 
@@ -23,8 +36,10 @@ const joinAll = <Key extends string>(parts: Record<Key, string>[], key: Key, bet
 export class ObjectCodec implements Codec<number> {
   readonly update: Codec<number>['update'];
   readonly #columns: Column[] = [];
-  readonly #width = { numbers: 0, others: 0 };
-  readonly #source: { openTable: string; compareRow: string };
+  readonly #width = { numbers: 1, others: 0 };
+  readonly #primitives: Comparison[];
+  /** The source that follows that of the primitives. */
+  readonly #compareRest: string;
   readonly #scope: Record<string, unknown> = { checkType, codec: this };
 
   /** `id` is its place among the tables. */
@@ -35,47 +50,45 @@ export class ObjectCodec implements Codec<number> {
   ) {
     const exact = shape.fields.filter(({ smooth }) => !smooth);
     const children = exact.filter((field) => field.shape.kind !== 'primitive');
-    const steps = [
-      this.#comparePrimitives(exact.filter((field) => !children.includes(field))),
-      ...children.map((field) => this.#compareChild(field, codecOf(field.shape))),
-    ];
+    const primitives = exact.filter((field) => !children.includes(field));
+    this.#primitives = primitives.map((field) => this.#comparePrimitive(field));
+    const steps = children.map((field) => this.#compareChild(field, codecOf(field.shape)));
     if (shape.smoothTickIndex !== undefined) steps.push(this.#compareSmooth(shape, shape.smoothTickIndex));
-    this.#source = {
-      openTable: `const table = sent.tables[${id}], numbers = table.numbers, others = table.others;`,
-      compareRow: `
-        const numbersAt = node * ${this.#width.numbers}, othersAt = node * ${this.#width.others};
-        ${steps.join('\n')}`,
-    };
-    this.update = generate(this.#source.openTable + this.#source.compareRow, this.#scope);
+    this.#compareRest = steps.join('\n');
+    this.update = generate(this.#openTable + this.#findRow + this.#compareRow(this.#primitives), this.#scope);
   }
 
   /** The engine would not inline a function as long as `update`, and calling it costs more than comparing an object. */
   generateRun(key?: string): Run {
-    const hasOtherId = key === undefined ? 'false' : `value[${JSON.stringify(key)}] !== ids[at]`;
+    // An id that is shown is in the row already, which saves reading another list.
+    const shownId = this.#primitives.find(({ source }) => source === key);
+    const hasOtherId = `value[${JSON.stringify(key)}] !== ${shownId?.cell ?? 'ids[at]'}`;
     const body = `
       const end = Math.min(nodes.length, items.length);
       if (at >= end || typeof nodes[at] !== 'number') return at;
-      ${this.#source.openTable}
-      for (; at < end; at++) {
+      ${this.#openTable}
+      for (at |= 0; at < end; at++) {
         const node = nodes[at], value = items[at];
-        if (typeof node !== 'number' || ${hasOtherId}) break;
-        ${this.#source.compareRow}
+        if (typeof node !== 'number') break;
+        ${this.#findRow}
+        if (${key !== undefined && hasOtherId}) break;
+        ${this.#compareRow(this.#primitives.filter((each) => each !== shownId))}
       }
       return at;`;
     return generate(body, this.#scope, 'sent, nodes, items, at, ids');
   }
 
   create(sent: Sent, _value: unknown, ref = sent.takeRef()): number {
-    sent.tables[this.id] ??= { refs: [], numbers: [], others: [], freeRows: [] };
+    sent.tables[this.id] ??= { rowCount: 0, numbers: NO_ROWS, others: [], freeRows: [] };
     const table = this.#tableOf(sent);
-    const row = table.freeRows.pop() ?? table.refs.length;
-    table.refs[row] = ref;
+    const row = table.freeRows.pop() ?? this.#addRow(table);
     this.#empty(table, row);
+    table.numbers[row * this.#width.numbers] = ref;
     return row;
   }
 
   refOf(sent: Sent, row: number): number {
-    return this.#tableOf(sent).refs[row] as number;
+    return (this.#tableOf(sent).numbers[row * this.#width.numbers] as number) | 0;
   }
 
   writeAll(sent: Sent, row: number): void {
@@ -123,6 +136,16 @@ export class ObjectCodec implements Codec<number> {
     return this.#tableOf(sent)[store][row * this.#width[store] + offset];
   }
 
+  #addRow(table: Table): number {
+    const { rowCount, numbers } = table;
+    const width = this.#width.numbers;
+    if (rowCount * width === numbers.length) {
+      table.numbers = new Float64Array(width * Math.ceil(1 + rowCount * TABLE_GROWTH));
+      table.numbers.set(numbers);
+    }
+    return table.rowCount++;
+  }
+
   #empty(table: Table, row: number): void {
     const { numbers, others } = this.#width;
     for (let at = row * numbers; at < (row + 1) * numbers; at++) table.numbers[at] = Number.NaN;
@@ -130,6 +153,22 @@ export class ObjectCodec implements Codec<number> {
   }
 
   // The rest writes the source of `update`.
+
+  get #openTable(): string {
+    return `const table = sent.tables[${this.id}], numbers = table.numbers, others = table.others;`;
+  }
+
+  get #findRow(): string {
+    const { numbers, others } = this.#width;
+    return `const numbersAt = (node * ${numbers}) | 0, othersAt = (node * ${others}) | 0;`;
+  }
+
+  /** All fields are read before any is sent, which lets the engine check the object's layout only once. */
+  #compareRow(primitives: Comparison[]): string {
+    return [joinAll(primitives, 'read', '\n'), joinAll(primitives, 'send', '\n'), this.#compareRest].join(
+      '\n',
+    );
+  }
 
   /** Gives the generated code a name for a value. */
   #name(value: unknown): string {
@@ -142,7 +181,7 @@ export class ObjectCodec implements Codec<number> {
   #addCell(store: Column['store'], column?: Omit<Column, 'store' | 'offset'>): string {
     const offset = this.#width[store]++;
     if (column) this.#columns.push({ ...column, store, offset });
-    return `${store}[${store}At + ${offset}]`;
+    return `${store}[(${store}At + ${offset}) | 0]`;
   }
 
   #valueOf({ source }: Field): string {
@@ -154,14 +193,15 @@ export class ObjectCodec implements Codec<number> {
     // Most of a patch is these. Passed to a method that the engine does not inline, each would be boxed first.
     if (type === 'float64')
       return `{
-        if (out.ref !== table.refs[node]) out.switchTo(table.refs[node]);
+        const ref = ${REF};
+        if (out.ref !== ref) out.switchTo(ref);
         const offset = out.offset;
         out.bytes[offset] = ${OPERATION.ADD | index};
         out.floats.setFloat64(offset + 1, ${value}, true);
         out.offset = offset + 9;
       }`;
     const write = type in out ? `${type}(${value})` : `primitive(${JSON.stringify(type)}, ${value})`;
-    return `out.operation(table.refs[node], ${OPERATION.ADD | index}); out.${write};`;
+    return `out.operation(${REF}, ${OPERATION.ADD | index}); out.${write};`;
   }
 
   #compareChild(field: Field, codec: Codec): string {
@@ -176,29 +216,27 @@ export class ObjectCodec implements Codec<number> {
     }`;
   }
 
-  /** Most objects are unchanged, and one test with no call in it lets the engine check their layout only once. */
-  #comparePrimitives(fields: Field[]): string {
-    const parts = fields.map((field) => {
-      const { index } = field;
-      const shape = field.shape as PrimitiveShape;
-      const now = `now${index}`;
-      const isNumber = isNumeric(shape);
-      const cell = this.#addCell(isNumber ? 'numbers' : 'others', { index, type: shape.type });
-      const differs = `${now} !== ${cell}${isNumber ? ` && (${now} === ${now} || ${cell} === ${cell})` : ''}`;
-      return {
-        read: `const ${now} = ${this.#valueOf(field)} ?? ${isNumber ? 'NaN' : 'undefined'};`,
-        differs,
-        send: `if (${differs}) {
-          if (${isNumber ? `${now} === ${now}` : `${now} !== undefined`}) {
-            if (typeof ${now} !== '${isNumber ? 'number' : shape.type}') checkType(${this.#name(shape)}, ${now});
-            ${this.#send(index, shape.type, now)}
-          } else out.operation(table.refs[node], ${OPERATION.DELETE | index});
-          ${cell} = ${now};
-        }`,
-      };
-    });
-    return `${joinAll(parts, 'read', '\n')}
-      if (${joinAll(parts, 'differs', ' || ') || 'false'}) { ${joinAll(parts, 'send', '\n')} }`;
+  #comparePrimitive(field: Field): Comparison {
+    const { index, source } = field;
+    const shape = field.shape as PrimitiveShape;
+    const now = `now${index}`;
+    const isNumber = isNumeric(shape);
+    const cell = this.#addCell(isNumber ? 'numbers' : 'others', { index, type: shape.type });
+    const differs = isNumber
+      ? `${now} === ${now} || ${cell} === ${cell}`
+      : `(${now} ??= undefined) !== ${cell}`;
+    return {
+      source,
+      cell,
+      read: `let ${now} = ${this.#valueOf(field)}${isNumber ? ' ?? NaN' : ''};`,
+      send: `if (${now} !== ${cell} && (${differs})) {
+        if (${isNumber ? `${now} === ${now}` : `${now} !== undefined`}) {
+          if (typeof ${now} !== '${isNumber ? 'number' : shape.type}') checkType(${this.#name(shape)}, ${now});
+          ${this.#send(index, shape.type, now)}
+        } else out.operation(${REF}, ${OPERATION.DELETE | index});
+        ${cell} = ${now};
+      }`,
+    };
   }
 
   /**

@@ -1,6 +1,8 @@
 import { encode } from '@colyseus/schema';
 import { SWITCH_TO_STRUCTURE } from '../../colyseus/schema.ts';
 
+/** The engine treats a module's own constant as a literal, but reads and checks an imported one at each use. */
+const SWITCH = SWITCH_TO_STRUCTURE;
 const TYPE_ID = 213;
 const FLOAT32 = 0xca;
 const FLOAT64 = 0xcb;
@@ -48,7 +50,7 @@ export class PatchWriter {
 
   switchTo(ref: number): void {
     this.#reserve(SPARE_BYTES);
-    this.bytes[this.offset++] = SWITCH_TO_STRUCTURE;
+    this.bytes[this.offset++] = SWITCH;
     this.index(ref);
     this.ref = ref;
   }
