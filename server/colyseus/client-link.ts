@@ -6,7 +6,8 @@ import { PIECE_BYTES } from '../../shared/protocol/pieces.ts';
 import { PULSE_MS, SILENCE_MS } from '../../shared/protocol/time.ts';
 import { checkFrame } from './check-frame.ts';
 import { upgradeOf } from './socket-transport.ts';
-import { framesOf, pingFrame, writeSoon } from './websocket-frames.ts';
+import { SocketWriter } from './socket-writer.ts';
+import { type FramedMessage, framed, pingFrame } from './websocket-frames.ts';
 
 /** A client answers nothing while it decodes its first view, and a slow one gets through this much in a millisecond. */
 const DECODED_BYTES_PER_MS = 1000;
@@ -22,6 +23,7 @@ const NUMBER_BYTES = 6;
 export class ClientLink {
   readonly #socket: WebSocket;
   readonly #stream: Socket;
+  readonly #writer: SocketWriter;
   readonly #wantsPieces: boolean;
   /** Time is counted in pulses, so that a stall of the server is not taken for a client's silence. */
   #nowMs = 0;
@@ -38,28 +40,39 @@ export class ClientLink {
   #view = { bytes: 0, endsAt: 0 };
   #largestMessageBytes = 0;
 
-  /** `onAbuse` is called for a flood or a malformed frame. */
+  /** The room must lead the client's `raw` to `prepare`. `onAbuse` is called for a flood or a malformed frame. */
   constructor(
-    private readonly client: Client,
+    readonly client: Client,
     onAbuse: () => void,
   ) {
     this.#socket = client.ref as WebSocket;
     const { stream, wantsPieces } = upgradeOf(this.#socket);
     this.#stream = stream;
+    this.#writer = new SocketWriter(this.#socket, stream);
     this.#wantsPieces = wantsPieces;
-    client.raw = (message, _options, sent) => this.prepare(message, sent)();
     this.#guardFrames(onAbuse);
     // The transport pings every socket each 3 s and counts the misses. Our own pings do that, and less often in an idle world.
     this.#socket.ping = () => void Object.assign(this.#socket, { pingCount: 0 });
   }
 
-  /** Copies a message, and returns a function that sends it. */
-  prepare(message: Uint8Array, sent?: () => void): () => void {
+  /** Copies a message, and returns a function that sends it. `sent` is called once a close would no longer overtake it. */
+  prepare(bytes: Uint8Array, sent?: () => void): () => void {
+    const message = framed(bytes);
     // The SDK reads its admission itself, before our client can listen for pieces.
-    const frames = framesOf(message, this.#wantsPieces && this.client.state === ClientState.JOINED);
+    const asPieces = this.#wantsPieces && this.client.state === ClientState.JOINED;
+    return () => {
+      this.send(message, asPieces);
+      if (sent) process.nextTick(sent);
+    };
+  }
+
+  send(message: FramedMessage, asPieces = this.#wantsPieces): void {
+    if (!this.#isOpen) return;
     const { length } = message;
-    const isView = message[0] === Protocol.ROOM_STATE;
-    return () => this.#send(frames, length, isView, sent);
+    if (length <= PIECE_BYTES) this.#write(message.frame);
+    else for (const frame of message.smallFrames(asPieces)) this.#write(frame);
+    if (length > this.#largestMessageBytes) this.#largestMessageBytes = length;
+    if (message.code === Protocol.ROOM_STATE) this.#view = { bytes: length, endsAt: this.#writtenBytes };
   }
 
   /** Call this on every pulse. False means that the client has gone silent, or would do better with a fresh view. */
@@ -110,26 +123,20 @@ export class ClientLink {
     );
   }
 
-  #send(frames: Buffer[], messageBytes: number, isView: boolean, sent?: () => void): void {
-    if (!this.#isOpen) return;
-    for (const frame of frames) {
-      const isLongSincePing =
-        this.#bytesSincePing > 0 && this.#bytesSincePing + frame.length > this.#bytesPerPing;
-      if (this.#isPingDue || isLongSincePing) this.#ping();
-      // Writing beside `ws` is safe because, without compression, it writes each of its own frames at once.
-      writeSoon(this.#stream, frame, frame === frames[frames.length - 1] ? sent : undefined);
-      this.#writtenBytes += frame.length;
-      this.#bytesSincePing += frame.length;
-    }
-    this.#largestMessageBytes = Math.max(this.#largestMessageBytes, messageBytes);
-    if (isView) this.#view = { bytes: messageBytes, endsAt: this.#writtenBytes };
+  #write(frame: Buffer): void {
+    const isLongSincePing =
+      this.#bytesSincePing > 0 && this.#bytesSincePing + frame.length > this.#bytesPerPing;
+    if (this.#isPingDue || isLongSincePing) this.#ping();
+    this.#writer.write(frame);
+    this.#writtenBytes += frame.length;
+    this.#bytesSincePing += frame.length;
   }
 
   #ping(): void {
     const payload = Buffer.allocUnsafe(2 * NUMBER_BYTES);
     payload.writeUIntBE(this.#writtenBytes, 0, NUMBER_BYTES);
     payload.writeUIntBE(this.#nowMs, NUMBER_BYTES, NUMBER_BYTES);
-    writeSoon(this.#stream, pingFrame(payload));
+    this.#writer.write(pingFrame(payload));
     this.#bytesSincePing = 0;
     this.#isPingDue = false;
     this.#unansweredPings++;

@@ -1,6 +1,6 @@
 // WebSocket frames (RFC 6455, section 5), made by hand. A room's clients all get the same frames, each in one
 // plain write, which costs much less than framing a message for each client as `ws` does.
-import type { Duplex } from 'node:stream';
+import { Protocol } from '@colyseus/core';
 import { PIECE_BYTES, pieceCodes } from '../../shared/protocol/pieces.ts';
 
 const FINAL = 0x80;
@@ -22,10 +22,7 @@ function frame(firstByte: number, payload: Uint8Array, pieceCode?: number): Buff
 
 export const pingFrame = (payload: Uint8Array): Buffer => frame(FINAL | opcodes.ping, payload);
 
-export const messageFrame = (message: Uint8Array): Buffer => frame(FINAL | opcodes.binary, message);
-
 function split(message: Uint8Array, asPieces: boolean): Buffer[] {
-  if (message.length <= PIECE_BYTES) return [messageFrame(message)];
   const count = Math.ceil(message.length / PIECE_BYTES);
   return Array.from({ length: count }, (_, index) => {
     const part = message.subarray(index * PIECE_BYTES, (index + 1) * PIECE_BYTES);
@@ -35,35 +32,46 @@ function split(message: Uint8Array, asPieces: boolean): Buffer[] {
   });
 }
 
-let last: { message: Uint8Array; fragments?: Buffer[]; pieces?: Buffer[] } | undefined;
+/** A copy of a message, which any number of clients can be sent, at once or later. */
+export class FramedMessage {
+  readonly length: number;
+  /** Colyseus's protocol code. */
+  readonly code: number | undefined;
+  /** All of it as one frame. */
+  readonly frame: Buffer;
+  #fragments: Buffer[] | undefined;
+  #pieces: Buffer[] | undefined;
 
-/**
- * A message as small frames, between which pings can go. They are fragments, which any WebSocket puts together
- * unseen, or else pieces, which our own client does.
- */
-export function framesOf(message: Uint8Array, asPieces: boolean): Buffer[] {
-  if (last?.message !== message) last = { message };
-  const form = asPieces ? 'pieces' : 'fragments';
-  last[form] ??= split(message, asPieces);
-  return last[form];
-}
-
-let corked: Duplex[] = [];
-
-function uncorkAll(): void {
-  const streams = corked;
-  corked = [];
-  for (const stream of streams) stream.uncork();
-}
-
-/**
- * Holds a write until the work in hand is done. A client's patch, events and answers then leave in one system
- * call, and the calls of all rooms come together rather than each evicting the next room from the CPU's cache.
- */
-export function writeSoon(stream: Duplex, bytes: Buffer, sent?: () => void): void {
-  if (stream.writableCorked === 0) {
-    stream.cork();
-    if (corked.push(stream) === 1) process.nextTick(uncorkAll);
+  constructor(message: Uint8Array) {
+    this.length = message.length;
+    this.code = message[0];
+    this.frame = frame(FINAL | opcodes.binary, message);
   }
-  stream.write(bytes, sent);
+
+  get payload(): Buffer {
+    return this.frame.subarray(this.frame.length - this.length);
+  }
+
+  /**
+   * As small frames, between which pings can go. They are fragments, which any WebSocket puts together unseen, or else
+   * pieces, which our own client does.
+   */
+  smallFrames(asPieces: boolean): Buffer[] {
+    if (asPieces) this.#pieces ??= split(this.payload, true);
+    else this.#fragments ??= split(this.payload, false);
+    return (asPieces ? this.#pieces : this.#fragments) as Buffer[];
+  }
+}
+
+let last: { bytes: Uint8Array; message: FramedMessage } | undefined;
+
+/**
+ * Colyseus hands the same bytes to each client in turn, and then encodes over them, so they are framed only once. Each
+ * patch is a new array, but a room's own code may have changed any other between two clients.
+ */
+export function framed(bytes: Uint8Array): FramedMessage {
+  const isKnown =
+    last?.bytes === bytes && (bytes[0] === Protocol.ROOM_STATE_PATCH || last.message.payload.equals(bytes));
+  if (!last || !isKnown) last = { bytes, message: new FramedMessage(bytes) };
+  return last.message;
 }

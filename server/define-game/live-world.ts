@@ -77,7 +77,7 @@ export class LiveWorld implements WorldSource {
   readonly #isOutOfTime = () => performance.now() > this.#sliceEndsAt;
   #position: number;
   /** When the last snapshot was taken, by the total of the world's cost. */
-  #capturedAtMs = 0;
+  #capturedAtMs: number;
   #unstored: Unstored | undefined;
   readonly #between: ReturnType<typeof framesBetween>;
   #autosaveFrames: number;
@@ -105,6 +105,7 @@ export class LiveWorld implements WorldSource {
   ) {
     this.#history = history;
     this.#position = position;
+    this.#capturedAtMs = lease.cost.totalMs;
     this.#createdAt = record.createdAt;
     this.#between = framesBetween(simulation.game.tickRate);
     // Worlds that load together, as after a failover, must not all save together.

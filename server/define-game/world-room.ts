@@ -17,8 +17,8 @@ import { actionsOf, mayWatch, requirePermission, requireWatcher } from '../accou
 import { requireStanding } from '../accounts/standing.ts';
 import { ClientLink } from '../colyseus/client-link.ts';
 import type { WorldRecord } from '../storage/store.ts';
+import { Audience } from './audience.ts';
 import { Refused } from './define-game.ts';
-import { holdStateAhead } from './held-state.ts';
 import type { LiveWorld } from './live-world.ts';
 import { RoomPulse } from './pulse.ts';
 import type { Quotas } from './quotas.ts';
@@ -77,6 +77,7 @@ const definedOnly = <Message extends object>(message: Message) =>
 export class WorldRoom extends Room {
   #setup!: RoomSetup;
   #view!: RoomView;
+  #audience!: Audience;
   readonly #occupants = new Map<Client, Occupant>();
   readonly #reservations = new Reservations(this);
   #record!: RoomRecord;
@@ -99,8 +100,14 @@ export class WorldRoom extends Room {
     this.#setup = setup;
     this.roomId = setup.roomId;
     const { simulation } = setup.world;
+    const audience = new Audience(setup.world.owned.gate);
+    this.#audience = audience;
     this.#view = setup.world.owned.lease.watch.run(
-      () => new RoomView(this, simulation, (client) => this.#occupants.get(client)?.character),
+      () =>
+        new RoomView(this, simulation, {
+          characterOf: (client) => this.#occupants.get(client)?.character,
+          sendToAll: (patch) => audience.sendToAll(patch),
+        }),
     );
     // Without a timestep, however rare, Colyseus answers a null patch rate with a 60 Hz timer of its own.
     this.setTimestep(() => {}, DAY_MS);
@@ -170,7 +177,7 @@ export class WorldRoom extends Room {
     const { world, release, notices, rollback } = this.#setup;
     const { game } = world.simulation;
     const link = new ClientLink(client, () => this.kickClient(client.sessionId, CloseCode.WITH_ERROR));
-    holdStateAhead(client, link, world.owned.gate);
+    this.#audience.admit(link);
     const arrival = { ...ticket, client, link };
     try {
       await (ticket.watching ? this.#admitSpectator(arrival) : this.#admitPlayer(arrival));
@@ -202,6 +209,7 @@ export class WorldRoom extends Room {
   }
 
   override onLeave(client: Client): void {
+    this.#audience.dismiss(client);
     const occupant = this.#occupants.get(client);
     if (!occupant) return;
     this.#occupants.delete(client);

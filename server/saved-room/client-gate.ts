@@ -3,29 +3,12 @@ import { Protocol } from '@colyseus/core';
 import { limits } from '../../shared/protocol/limits.ts';
 import { closeCodes } from '../../shared/protocol/room.ts';
 import { frameWriterOf, hasAnswered, type RoomClient } from '../colyseus/client.ts';
-import { messageFrame } from '../colyseus/websocket-frames.ts';
+import { framed } from '../colyseus/websocket-frames.ts';
 import { wrap } from '../colyseus/wrap.ts';
 
 /** What a WebSocket's close frame has room for. A longer reason throws. */
 const CLOSE_REASON_BYTES = 123;
 const CLOSING = 2;
-
-/** A message as a WebSocket frame, which ends with a copy of it. */
-let last: { bytes: Uint8Array; frame: Buffer } | undefined;
-
-const payloadOf = (frame: Buffer, length: number) => frame.subarray(frame.length - length);
-
-/**
- * Colyseus hands the same bytes to each client in turn, and then encodes over them. Each patch is a new array, but a
- * room's own code may have changed any other between two clients.
- */
-function frameOf(bytes: Uint8Array): Buffer {
-  const isKnown =
-    last?.bytes === bytes &&
-    (bytes[0] === Protocol.ROOM_STATE_PATCH || payloadOf(last.frame, bytes.length).equals(bytes));
-  if (!last || !isKnown) last = { bytes, frame: messageFrame(bytes) };
-  return last.frame;
-}
 
 /** Ends a client's socket at once, past whatever is still held for it. */
 export function closeNow(client: RoomClient, code: number): void {
@@ -60,12 +43,12 @@ export function gateClient(client: RoomClient, hold: (release: () => void) => vo
     wrap(client, name as 'raw', (send, bytes, options, sent) => {
       if (bytes[0] === Protocol.PING) return send(bytes, options, sent);
       if (heldBytes + (client.ref.bufferedAmount ?? 0) > limits.unsentBytesPerRoomClient) return dropForLag();
-      const frame = frameOf(bytes);
+      const message = framed(bytes);
       const { length } = bytes;
       heldBytes += length;
       hold(() => {
         heldBytes -= length;
-        if (!writeFrame?.(frame, sent)) send(payloadOf(frame, length), options, sent);
+        if (!writeFrame?.(message.frame, sent)) send(message.payload, options, sent);
       });
     });
   }

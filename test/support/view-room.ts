@@ -17,7 +17,7 @@ export function viewRoom(game, world) {
       serializer = given;
     },
   };
-  const view = new RoomView(room, simulation, (client) => client.character);
+  const view = new RoomView(room, simulation, { characterOf: (client) => client.character });
   return {
     show(next = state.world) {
       state.world = next;

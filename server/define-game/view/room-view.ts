@@ -5,6 +5,13 @@ import type { Simulation } from '../simulation.ts';
 import { out } from './patch-writer.ts';
 import { layoutOf, ownEncoder, publicEncoder, type ViewEncoder } from './view-encoder.ts';
 
+interface Viewers {
+  /** Undefined for a spectator. */
+  characterOf(client: Client): string | undefined;
+  /** A quicker way than `raw` to send one patch to all who have had the full state. */
+  sendToAll?(patch: Uint8Array): void;
+}
+
 /** Sends a room's clients its state: the view that all share, followed by each one's own part. */
 export class RoomView {
   readonly #public: ViewEncoder;
@@ -13,11 +20,10 @@ export class RoomView {
   /** The public view as of the last patch, once someone has joined. After a failover all of a room's players do. */
   #whole: Uint8Array | undefined;
 
-  /** `characterOf` gives undefined for a spectator. */
   constructor(
     private readonly room: Room,
     private readonly simulation: Simulation,
-    private readonly characterOf: (client: Client) => string | undefined,
+    private readonly viewers: Viewers,
   ) {
     const { handshake, mine } = layoutOf(simulation.game);
     // Colyseus sends a full state only from a room that has one. With `mirror` there is no object to put here.
@@ -57,19 +63,24 @@ export class RoomView {
     this.#public.writeChanges();
     const shared = out.message();
     const isShared = shared.length > 1;
+    if (this.#own || !this.viewers.sendToAll) this.#sendToEach(shared);
+    else if (isShared) this.viewers.sendToAll(shared);
+    return isShared;
+  }
+
+  #sendToEach(shared: Uint8Array): void {
     for (const client of this.room.clients) {
       out.rewind(shared.length);
       // Also for a client that is still joining, whose full state will be made from what this leaves.
       this.#ownEncoderOf(client)?.writeChanges();
       if (client.state !== ClientState.JOINED) continue;
       if (out.offset > shared.length) client.raw(out.message());
-      else if (isShared) client.raw(shared);
+      else if (shared.length > 1) client.raw(shared);
     }
-    return isShared;
   }
 
   #ownEncoderOf(client: Client): ViewEncoder | undefined {
-    const character = this.#own && this.characterOf(client);
+    const character = this.#own && this.viewers.characterOf(client);
     if (character === undefined) return undefined;
     if (!this.#own?.has(client))
       this.#own?.set(client, ownEncoder(this.simulation, character) as ViewEncoder);

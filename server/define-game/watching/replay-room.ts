@@ -90,6 +90,7 @@ export class ReplayRoom extends Room {
 
   override onJoin(client: Client): void {
     const link = new ClientLink(client, () => this.kickClient(client.sessionId, CloseCode.WITH_ERROR));
+    client.raw = (message, _options, sent) => link.prepare(message, sent)();
     this.#viewer = { client, link };
     ReplayRoom.watched.add(this);
     this.#stopPulse = onEveryPulse(() => this.#pulse(client, link));
@@ -221,7 +222,7 @@ export class ReplayRoom extends Room {
   #makeView(): void {
     const cursor = this.#cursor;
     const { simulation, character } = cursor;
-    const view = new RoomView(this, simulation, () => character);
+    const view = new RoomView(this, simulation, { characterOf: () => character });
     this.#shown = { cursor, character, view, roster: simulation.rosterVersion };
   }
 
