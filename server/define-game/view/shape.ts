@@ -80,17 +80,14 @@ export function defineClass(
   return schema(Object.fromEntries(builders), name, Base) as Any;
 }
 
+const isPresent = (item: unknown) => item !== undefined && item !== null;
+
 /** The keys and items of a record. A map has no gaps, so a key whose item is null or undefined is left out. */
 export function entriesOfRecord(record: Record<string, unknown>): [keys: string[], items: unknown[]] {
-  const keys: string[] = [];
-  const items: unknown[] = [];
-  for (const key of Object.keys(record)) {
-    const item = record[key];
-    if (item === undefined || item === null) continue;
-    keys.push(key);
-    items.push(item);
-  }
-  return [keys, items];
+  const keys = Object.keys(record);
+  const items = keys.map((key) => record[key]);
+  if (items.every(isPresent)) return [keys, items];
+  return [keys.filter((_, at) => isPresent(items[at])), items.filter(isPresent)];
 }
 
 /** A key as a client gets it. Two ids that differ only in half an emoji are the same key there. */

@@ -1,20 +1,19 @@
-import { enemyStat, wareKinds } from '../../../shared/island/content.ts';
+import { enemyStat, itemKinds } from '../../../shared/island/content.ts';
 import { STEPS_PER_TICK } from '../../../shared/island/movement.ts';
 import { IslandView } from '../../../shared/island/view.ts';
 import { mirrorInto } from '../../define-game/game-api.ts';
 import type { Cache } from './cache/cache.ts';
-import { attackOf, defenceOf, ownedCount } from './players.ts';
+import { attackOf, defenceOf } from './players.ts';
 import { isWalking } from './systems/walking.ts';
 import type { Player, Stranger, World } from './world.ts';
 
 const NOBODY: readonly Stranger[] = [];
 
-function ownedBy(player: Player): Record<string, number> {
+function ownedBy({ weapons, armour, items }: Player): Record<string, number> {
   const owned: Record<string, number> = {};
-  for (const ware of wareKinds) {
-    const count = ownedCount(player, ware);
-    if (count > 0) owned[ware] = count;
-  }
+  for (const weapon of weapons) owned[weapon] = 1;
+  for (const piece of armour) owned[piece] = 1;
+  for (const item of itemKinds) if (items[item] > 0) owned[item] = items[item];
   return owned;
 }
 

@@ -11,18 +11,24 @@ const WORDS_PER_GROUP = 2 * BANDS;
 const columnOf = (x: number) => clamp(((x - FIRST_BAND) / BAND_TILES) | 0, 0, BANDS - 1);
 const rowOf = (y: number) => BANDS + columnOf(y);
 
+export function lengthened(array: Int32Array, length: number): Int32Array<ArrayBuffer> {
+  const longer = new Int32Array(length);
+  longer.set(array);
+  return longer;
+}
+
 /**
  * Which boxes may overlap another. Slots come in groups of 32, and a group has one word for each column and
  * each row, with a bit set for each box that touches it. So a search tests 32 boxes at a time.
  */
 export class BandIndex {
   /** What the last search found. */
-  readonly slots: Int32Array;
-  readonly #words: Int32Array;
+  slots = new Int32Array(0);
+  #words = new Int32Array(0);
 
-  constructor(capacity: number) {
-    this.slots = new Int32Array(capacity);
-    this.#words = new Int32Array(Math.ceil(capacity / 32) * WORDS_PER_GROUP);
+  grow(capacity: number): void {
+    this.slots = lengthened(this.slots, capacity);
+    this.#words = lengthened(this.#words, Math.ceil(capacity / 32) * WORDS_PER_GROUP);
   }
 
   clear(slot: number): void {

@@ -1,22 +1,23 @@
 import { legPosition } from '../../../../shared/island/legs.ts';
-import { islandLimits } from '../../../../shared/island/limits.ts';
 import { tileX, tileY } from '../../../../shared/island/terrain.ts';
 import type { Enemy } from '../world.ts';
-import { BandIndex } from './band-index.ts';
+import { BandIndex, lengthened } from './band-index.ts';
 
 const LEG_FIELDS = 4;
+const LEAST_SLOTS = 64;
 
 /**
  * The legs of the world's enemies, by slot, which is an enemy's place in the world's list. With many worlds
  * to a process the enemies themselves are seldom in the CPU's cache, so searches read only these.
  */
 export class EnemyIndex {
-  readonly legEnds = new Int32Array(islandLimits.enemies);
+  /** Adding an enemy may replace it with a longer one. */
+  legEnds = new Int32Array(0);
   readonly bosses: Enemy[] = [];
   /** What the last search found. */
   readonly found: Enemy[] = [];
-  readonly #legs = new Int32Array(islandLimits.enemies * LEG_FIELDS);
-  readonly #bands = new BandIndex(islandLimits.enemies);
+  #legs = new Int32Array(0);
+  readonly #bands = new BandIndex();
   readonly #slots = new Map<number, number>();
   readonly #distances: number[] = [];
   readonly #leg = { from: 0, to: 0, startTick: 0, ticks: 1 };
@@ -107,7 +108,14 @@ export class EnemyIndex {
     found[rank] = enemy;
   }
 
+  #grow(capacity: number): void {
+    this.legEnds = lengthened(this.legEnds, capacity);
+    this.#legs = lengthened(this.#legs, capacity * LEG_FIELDS);
+    this.#bands.grow(capacity);
+  }
+
   #enter(enemy: Enemy, slot: number): void {
+    if (slot === this.legEnds.length) this.#grow(Math.max(LEAST_SLOTS, 2 * slot));
     this.#slots.set(enemy.id, slot);
     this.noteLeg(enemy, slot);
     if (enemy.kind === 'boss') this.bosses.push(enemy);
