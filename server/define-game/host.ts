@@ -177,7 +177,8 @@ export class Host extends EventEmitter<HostEvents> {
       // Another worker of this server is reached at whatever address the client has used for this one.
       if (seat)
         return seat.publicAddress === this.#address ? { ...seat, publicAddress: seatAddress() } : seat;
-      if (performance.now() > deadline) break;
+      // The first look may have been spent waiting for another player's load, after which the world is there.
+      if (stored !== asRead && performance.now() > deadline) break;
       await sleep(POLL_MS);
     }
     throw new TidekeepError('moving', 'The world is moving to another room. Try again');

@@ -25,6 +25,7 @@ export interface Replayed {
  */
 const SLICE_MS = { least: 4, most: 25 };
 const ROUND_MS = 50;
+const IDLE_PASS_MS = 0.1;
 
 export const hasSameRules = (game: Game, saved: { gameVersion: number; rulesVersion: number }): boolean =>
   saved.gameVersion === versionOf(game) && saved.rulesVersion === game.rulesVersion;
@@ -64,6 +65,21 @@ function* framesOf(simulation: Simulation, journal: JournalSpan, sameRules: bool
   }
 }
 
+/**
+ * Waits until a pass of the event loop finds next to nothing to do, or for as long as a slice may last, and returns the
+ * time that it waited. Node accepts only one connection in each pass. With a slice in each too, the players of worlds that
+ * have loaded would be kept out until all the others had.
+ */
+async function letOthersRun(): Promise<number> {
+  const askedAt = performance.now();
+  for (let passBeganAt = askedAt; ; ) {
+    await setImmediate();
+    const now = performance.now();
+    if (now - passBeganAt < IDLE_PASS_MS || now - askedAt > SLICE_MS.most) return now - askedAt;
+    passBeganAt = now;
+  }
+}
+
 /** Replays that ran side by side would each add a slice to the delay of every tick. */
 const oneAtATime = pLimit(1);
 
@@ -90,9 +106,7 @@ export async function replay(
   const runRound = async () => {
     const endsAtMs = cost.totalMs + ROUND_MS;
     do {
-      const askedAt = performance.now();
-      await setImmediate();
-      const sliceMs = clamp(performance.now() - askedAt, SLICE_MS.least, SLICE_MS.most);
+      const sliceMs = clamp(await letOthersRun(), SLICE_MS.least, SLICE_MS.most);
       if (watch) watch.run(() => runSlice(sliceMs));
       else runSlice(sliceMs);
     } while (!isDone && cost.totalMs < endsAtMs && !cost.mustRest());

@@ -53,6 +53,8 @@ const worldPath = (id: string, ...rest: (string | number)[]) =>
 export const isOutcomeUnknown = (error: unknown): boolean =>
   hasCode(error, 'unreachable', 'store_unavailable', 'store_full');
 
+const withoutScheme = (url: string) => url.replace(/^\w+:\/\//, '');
+
 const isSame = (a: Uint8Array, b: Uint8Array) =>
   a.length === b.length && a.every((byte, at) => byte === b[at]);
 
@@ -82,6 +84,11 @@ export class Api {
   /** The server that the next request goes to. */
   get url(): string {
     return this.#urls[this.#current % this.#urls.length] as string;
+  }
+
+  /** The next request goes to another server, if it would have gone to the one at this address and there is another. */
+  passOver(address: string): void {
+    if (withoutScheme(this.url) === withoutScheme(address)) this.#current++;
   }
 
   server(): Promise<ServerInfo> {

@@ -25,7 +25,9 @@ export const firstJoin: RetryPolicy = {
 
 /** Goes on until it is refused for good. */
 export const rejoin: RetryPolicy = {
-  firstTimeoutMs: SILENCE_MS,
+  // The room closed its socket, so nothing points to a frozen process. One that loads many worlds at once is slow to
+  // answer, and would be slower still if all their players gave up and asked again.
+  firstTimeoutMs: EAGER_MS,
   // In a rolling upgrade an old process refuses the world, and the next one asked may be new.
   shouldRetry: (error) => isPassing(error) || hasCode(error, 'save_too_new'),
 };

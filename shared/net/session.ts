@@ -77,6 +77,8 @@ export class Session<
   room!: Room;
   #worldId: string | undefined;
   #welcome: Welcome | undefined;
+  /** Where the room's socket leads. */
+  #roomAddress = '';
   /** The world's journal had reached at least this position in what the room has shown. */
   #seenPosition = 0;
   #motion!: Motion;
@@ -177,6 +179,7 @@ export class Session<
     const isWanted = () => this.link !== 'closed';
     return keepTrying(policy, isWanted, async (timeoutMs) => {
       const { worldId, ...seat } = await this.entrance(Math.round(timeoutMs), this.#worldId, this.playback);
+      this.#roomAddress = seat.publicAddress ?? this.api.url;
       await enterRoom(this.api.url, seat, timeoutMs * 2, {
         welcomed: (room, welcome) => (isWanted() ? this.#adopt(worldId, room, welcome) : closeQuietly(room)),
         heard: () => this.#watchdog?.heard(),
@@ -286,6 +289,8 @@ export class Session<
     if (this.link !== 'connected') return;
     this.#abandonRoom();
     this.#setLink('rejoining');
+    // A room is most often lost because its process is dead or stopping.
+    this.api.passOver(this.#roomAddress);
     this.#connect(policy).catch(({ code, message }: TidekeepError) => this.#close({ code, message }));
   }
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@colyseus/sdk';
 import { Redis } from 'ioredis';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { TidekeepClient } from '../../client/net/index.ts';
 import { enter, lookInto, next, serveLedger, startPlaying, ticksPass, unloaded } from '../support/ledger.ts';
 import { startLink } from '../support/link.ts';
@@ -157,12 +157,15 @@ test.each(['SIGKILL', 'SIGTERM'])(
     const links = [];
     friend.on('link', (link) => links.push(link));
     const { tick } = friend.view;
+    const fetches = vi.spyOn(globalThis, 'fetch');
+    onTestFinished(() => fetches.mockRestore());
     const [view] = await Promise.all([
       next(friend, 'rejoined'),
       next(session, 'rejoined'),
       first.stop(signal),
     ]);
     expect(view.tick).toBeGreaterThan(tick);
+    expect(fetches.mock.calls.slice(0, 2).map(([url]) => new URL(url).origin)).toEqual([urls[1], urls[1]]);
     expect([links, friend.character, friend.status.paused]).toEqual([
       ['rejoining', 'connected'],
       'p2',

@@ -1,5 +1,7 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
 import { fileURLToPath } from 'node:url';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { replay } from '../../server/define-game/replay.ts';
 import { Simulation } from '../../server/define-game/simulation.ts';
 import { createState } from '../../server/define-game/snapshot.ts';
@@ -81,6 +83,25 @@ test('a long replay lets a later one through', async () => {
     ['short', 20],
     ['long', 20],
   ]);
+});
+
+test('a replay lets connections that are waiting in, though Node takes only one in each pass of its loop', async () => {
+  const state = createState(slow, { seed: 1, options: { stepMs: 30 } });
+  const ticksAtAccept = [];
+  const server = createServer((socket) => {
+    ticksAtAccept.push(state.world.tick);
+    holdThread(0.2);
+    socket.destroy();
+  }).listen(0, '127.0.0.1');
+  onTestFinished(() => server.close());
+  await once(server, 'listening');
+  for (let count = 0; count < 60; count++) connect(server.address().port, '127.0.0.1').on('error', () => {});
+  await replay(
+    new Simulation(slow, state),
+    { from: 0, to: 30, entries: [[1, [['p1', '@join', 'Ada']]]] },
+    true,
+  );
+  expect(ticksAtAccept).toHaveLength(60);
 });
 
 describe('a SavedRoom', () => {
