@@ -9,8 +9,6 @@ import type { Cost } from '../core/cost.ts';
 import { closeNow } from './client-gate.ts';
 
 export class Inbox {
-  /** False once the room is stopping, from when on nothing that a client sends may change it. */
-  isOpen = true;
   readonly #receive: (this: Room, client: RoomClient, frame: Buffer) => void;
   readonly #answerListeners: ((client: RoomClient) => void)[] = [];
   /** What came while the room had to rest, because its code takes more than its share of the process. */
@@ -20,6 +18,8 @@ export class Inbox {
   constructor(
     private readonly room: Room,
     private readonly cost: Cost,
+    /** False once the room is stopping, from when on nothing that a client sends may change it. */
+    readonly isOpen: () => boolean,
   ) {
     this.#receive = replaceReceive(room, this.#take.bind(this));
   }
@@ -39,7 +39,7 @@ export class Inbox {
   }
 
   #deliver(client: RoomClient, frame: Buffer): void {
-    if (!this.isOpen) return;
+    if (!this.isOpen()) return;
     const { room } = this;
     // Colyseus decodes a frame's type outside its own guards, so a malformed one would stop the process.
     try {

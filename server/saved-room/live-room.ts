@@ -73,7 +73,7 @@ export class LiveRoom implements WorldSource {
     };
     this.recorder = new Recorder(options);
     this.world = new OwnedWorld(lease, beginning, this);
-    this.#inbox = new Inbox(room, lease.cost);
+    this.#inbox = new Inbox(room, lease.cost, () => this.#phase !== 'unloading');
     this.players = followPlayers(players, {
       core: lease.core,
       inbox: this.#inbox,
@@ -185,7 +185,7 @@ export class LiveRoom implements WorldSource {
    * `stopped` runs when the room has stopped changing.
    */
   async crash(stopped?: () => void): Promise<void> {
-    this.#beginUnloading();
+    this.#phase = 'unloading';
     stopped?.();
     this.recorder.flush();
     await new Promise<void>((resolve) => {
@@ -261,11 +261,6 @@ export class LiveRoom implements WorldSource {
     this.#lookSoon();
   }
 
-  #beginUnloading(): void {
-    this.#phase = 'unloading';
-    this.#inbox.isOpen = false;
-  }
-
   #keepLock(): void {
     this.options.contents.refresh();
     this.options.contents.keepsLock = true;
@@ -279,14 +274,14 @@ export class LiveRoom implements WorldSource {
     if (prepare) code.guard('onBeforeShutdown', prepare)();
     await this.finishHooks();
     if (this.#phase !== 'stopping') return;
-    this.#beginUnloading();
+    this.#phase = 'unloading';
     time.freeze();
     this.world.close();
   }
 
   async #unload(ending: Ending): Promise<void> {
     const { room, code } = this.options;
-    this.#beginUnloading();
+    this.#phase = 'unloading';
     this.players.awaited.stop();
     code.closures.clearGlobalTimers();
     const clients = [...clientsOf(room)];

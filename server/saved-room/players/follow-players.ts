@@ -55,7 +55,7 @@ export function followPlayers(players: Players, door: Door) {
     const [sessionId, , , , isReconnection] = args;
     if (isReconnection) return reserve(...args);
     // Refused a seat, the matchmaker tries again, and so finds where the room is now.
-    if (!door.inbox.isOpen) return false;
+    if (!door.inbox.isOpen()) return false;
     return players.hasSaveId
       ? spareSeats.reserve(sessionId, 'anyone', () => reserve(...args))
       : reserve(...args);
@@ -90,7 +90,7 @@ export function followPlayers(players: Players, door: Door) {
       if (!(seat || connected.has(client)) || !departures.isFromColyseus(client))
         return hooks[hook]?.(client, code);
       if (seat) awaited.stopWaitingFor(seat);
-      return door.inbox.isOpen ? departures.run(hook, client, code) : undefined;
+      return door.inbox.isOpen() ? departures.run(hook, client, code) : undefined;
     });
   }
   return { admission, awaited, departures, spareSeats };
