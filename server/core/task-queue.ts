@@ -1,10 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MINUTE_MS } from '../../shared/protocol/time.ts';
+import { HEARTBEAT_MS, MINUTE_MS } from '../../shared/protocol/time.ts';
 import { newId } from '../storage/ids.ts';
+import { onEvery } from '../storage/shared-timer.ts';
 import type { Store, Task, TaskChange, TaskKind } from '../storage/store.ts';
 import { sharedPoll } from './shared-poll.ts';
 
-const POLL_MS = 250;
+/** Polls then go to the store together with the heartbeat. */
+const POLL_MS = HEARTBEAT_MS;
 /** If the process that claimed a task dies, the task is due again after this long. */
 const CLAIM_MS = 3000;
 const RENEW_MS = 1000;
@@ -32,10 +34,7 @@ export const retryAt = (failures: number): number =>
 export class TaskQueue {
   readonly #claimed = new Map<string, Claimed>();
   readonly #isPollDue = sharedPoll(() => this.store.processCount);
-  readonly #timer = setInterval(
-    () => (this.#claimed.size > 0 || this.#isPollDue()) && this.poll(),
-    POLL_MS,
-  ).unref();
+  readonly #stopPolls = onEvery(POLL_MS, () => (this.#claimed.size > 0 || this.#isPollDue()) && this.poll());
   #polling: Promise<void> | undefined;
   #isWanted = false;
   #isStopping = false;
@@ -64,7 +63,7 @@ export class TaskQueue {
       await this.#polling;
     };
     await Promise.race([finish(), sleep(STOP_PATIENCE_MS, undefined, { ref: false })]);
-    clearInterval(this.#timer);
+    this.#stopPolls();
   }
 
   async #pollWhileWanted(): Promise<void> {

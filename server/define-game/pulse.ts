@@ -1,21 +1,8 @@
 import { IDLE_PULSE_MS, PULSE_MS } from '../../shared/protocol/time.ts';
+import { onEvery } from '../storage/shared-timer.ts';
 
-const listeners = new Set<() => void>();
-let timer: NodeJS.Timeout | undefined;
-
-/** Returns a function that stops the calls. All rooms share one timer, so that the process wakes once for them all. */
-export function onEveryPulse(listener: () => void): () => void {
-  listeners.add(listener);
-  timer ??= setInterval(() => {
-    for (const each of listeners) each();
-  }, PULSE_MS);
-  return () => {
-    listeners.delete(listener);
-    if (listeners.size > 0) return;
-    clearInterval(timer);
-    timer = undefined;
-  };
-}
+/** Returns a function that stops the calls. */
+export const onEveryPulse = (listener: () => void) => onEvery(PULSE_MS, listener);
 
 /** Long enough for a commit that hangs to count as a wait for the store. */
 const STORE_CHECKS_PER_COMMAND = 4;

@@ -1,3 +1,5 @@
+import { onEvery } from '../shared-timer.ts';
+
 /**
  * A connection is given up when the database owes an answer and has sent nothing for `ms`. It is also silent while
  * a request is still on its way, so that gets the time which its bytes take on the slowest network allowed for.
@@ -23,7 +25,7 @@ const WATCH_MS = 100;
 export class SilenceWatch {
   /** Oldest first. */
   readonly #unanswered = new Set<{ allowedMs: number }>();
-  readonly #timer: NodeJS.Timeout;
+  readonly stop: () => void;
 
   constructor(
     private readonly patience: Patience,
@@ -31,12 +33,12 @@ export class SilenceWatch {
     onSilent: (reason: string) => void,
   ) {
     let [silentMs, lastRead] = [0, 0];
-    this.#timer = setInterval(() => {
+    this.stop = onEvery(WATCH_MS, () => {
       const [oldest] = this.#unanswered;
       silentMs = oldest && bytesRead() === lastRead ? silentMs + WATCH_MS : 0;
       lastRead = bytesRead();
       if (oldest && silentMs >= oldest.allowedMs) onSilent(`it sent nothing for ${silentMs} ms`);
-    }, WATCH_MS).unref();
+    });
   }
 
   /** Counts an answer as owed until it settles. */
@@ -48,9 +50,5 @@ export class SilenceWatch {
     } finally {
       this.#unanswered.delete(call);
     }
-  }
-
-  stop(): void {
-    clearInterval(this.#timer);
   }
 }

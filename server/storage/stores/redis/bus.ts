@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import type { Bus } from '../../bus.ts';
+import { onEvery } from '../../shared-timer.ts';
 import { Connection } from './connection.ts';
 import { gather } from './gather.ts';
 import { BUS_CHANNEL, CONNECTED_CHANNEL } from './keys.ts';
@@ -20,7 +21,7 @@ export class RedisBus implements Bus {
   readonly #listeners = new EventEmitter().setMaxListeners(0);
   /** By the server that each is meant to reach. */
   #connections = new Map<string, Connection>();
-  readonly #timer: NodeJS.Timeout;
+  readonly #stopResubscribing: () => void;
   /** Channels are common to all databases of a server. */
   readonly #prefix: string;
   #isClosed = false;
@@ -31,9 +32,9 @@ export class RedisBus implements Bus {
   ) {
     this.#prefix = `${BUS_CHANNEL}${topology.settings.database}:`;
     topology.on('connected', () => this.#dial());
-    this.#timer = setInterval(() => {
+    this.#stopResubscribing = onEvery(RESUBSCRIBE_MS, () => {
       for (const connection of this.#connections.values()) this.#resubscribe(connection);
-    }, RESUBSCRIBE_MS).unref();
+    });
   }
 
   publish(channel: string, text: string): void {
@@ -54,7 +55,7 @@ export class RedisBus implements Bus {
 
   close(): void {
     this.#isClosed = true;
-    clearInterval(this.#timer);
+    this.#stopResubscribing();
     for (const connection of this.#connections.values()) connection.close();
   }
 

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { onEvery } from '../../shared-timer.ts';
 import { gather } from './gather.ts';
 import type { Partition } from './keys.ts';
 import { Primary, type PrimarySettings } from './primary.ts';
@@ -27,7 +28,7 @@ export abstract class Topology extends EventEmitter<TopologyEvents> {
   #primaries = new Map<string, Primary>();
   #bySlot = new Map<number, Primary>();
   #partitions: Partition[] = [];
-  #timer: NodeJS.Timeout | undefined;
+  #stopChecks = () => {};
   #lookup: Promise<void> | undefined;
   protected isClosed = false;
 
@@ -51,17 +52,17 @@ export abstract class Topology extends EventEmitter<TopologyEvents> {
 
   /** Connects to the primaries of these partitions, and from now on follows them. Rejects if none answers. */
   async follow(partitions: Partition[]): Promise<void> {
-    clearInterval(this.#timer);
+    this.#stopChecks();
     await this.#lookup;
     this.#partitions = partitions;
     await this.#update();
     await gather(this.primaries.map(({ connection }) => connection.opened));
     let checks = 0;
-    this.#timer = setInterval(() => {
+    this.#stopChecks = onEvery(CHECK_MS, () => {
       const isDue = ++checks % CHECKS_PER_LOOKUP === 0;
       if (isDue || this.primaries.some(({ isTroubled }) => isTroubled)) void this.lookAgain();
       if (isDue) for (const primary of this.primaries) primary.checkReplicas();
-    }, CHECK_MS).unref();
+    });
   }
 
   /** Never rejects. While nobody can say where the primaries are, those that are known stay in use. */
@@ -77,7 +78,7 @@ export abstract class Topology extends EventEmitter<TopologyEvents> {
 
   close(): void {
     this.isClosed = true;
-    clearInterval(this.#timer);
+    this.#stopChecks();
     for (const primary of this.primaries) primary.close();
   }
 
