@@ -59,7 +59,7 @@ export class SocketWriter {
 
   /**
    * Returns how many bytes the kernel took, which is nearly always all. Going through the stream for each patch would
-   * add a twentieth to all that a room costs.
+   * add a twentieth to all that a room costs. The stream's `bytesWritten` leaves these bytes out.
    */
   #writeDirectly(frames: Buffer[]): number {
     const { writableLength, writableCorked } = this.stream;

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
+import { SocketWriter } from '../../dist/server/colyseus/socket-writer.js';
 import { SILENCE_MS } from '../../shared/protocol/time.ts';
 import { useServer } from '../support/in-process.ts';
 import { next } from '../support/ledger.ts';
@@ -10,10 +11,13 @@ const server = useServer({ games, gameModules: undefined });
 
 test('an idle world of turns sends nothing, reads nothing, and keeps its client', async () => {
   const { session } = await stranger(server.url, ownTable());
+  // Most frames go past the stream, which does not count them.
+  const { mock: writes } = vi.spyOn(SocketWriter.prototype, 'write');
   await session.request('say');
+  expect(writes.calls).not.toEqual([]);
   const { room } = session;
   const [{ ref: socket }] = server.colyseus.getRoomById(room.roomId).clients;
-  const traffic = () => [socket._socket.bytesWritten, socket._socket.bytesRead];
+  const traffic = () => [writes.calls.length, socket._socket.bytesWritten, socket._socket.bytesRead];
   const before = traffic();
   const calls = ['getWorld', 'updateWorld', 'putRevision'].map((name) => vi.spyOn(server.store, name));
   // Only time can show that nothing happens. This is longer than a ticking room may be silent.
