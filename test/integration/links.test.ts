@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Client } from '@colyseus/sdk';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { TidekeepClient } from '../../client/net/index.ts';
+import { Placement } from '../../dist/server/core/placement.js';
 import { limits } from '../../shared/protocol/limits.ts';
 import { SILENCE_MS } from '../../shared/protocol/time.ts';
 import { useServer } from '../support/in-process.ts';
@@ -139,3 +140,15 @@ test.each([
     expect(links).toEqual([]);
   },
 );
+
+test("a player who waits for another's slow load is seated, and not told that the world is moving", async () => {
+  const owner = await guest(here.url, 'Ada');
+  const world = await owner.createWorld({ game: 'ledger' });
+  const slowLoad = vi
+    .spyOn(Placement.prototype, 'betterHomes')
+    .mockImplementationOnce(() => sleep(SILENCE_MS, []));
+  onTestFinished(() => slowLoad.mockRestore());
+  const players = [owner, await guest(here.url, 'Ben')];
+  const [first, second] = await Promise.all(players.map((each) => each.reserveSeat(world.id, world.invite)));
+  expect(second.roomId).toBe(first.roomId);
+});
