@@ -40,7 +40,7 @@ export class ClientLink {
   #view = { bytes: 0, endsAt: 0 };
   #largestMessageBytes = 0;
 
-  /** The room must lead the client's `raw` to `prepare`. `onAbuse` is called for a flood or a malformed frame. */
+  /** The caller replaces the client's `raw` with one that uses `prepare`. `onAbuse` is called for a flood or a malformed frame. */
   constructor(
     readonly client: Client,
     onAbuse: () => void,

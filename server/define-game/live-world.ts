@@ -76,8 +76,8 @@ export class LiveWorld implements WorldSource {
   #sliceEndsAt = 0;
   readonly #isOutOfTime = () => performance.now() > this.#sliceEndsAt;
   #position: number;
-  /** When the last snapshot was taken, by the total of the world's cost. */
-  #capturedAtMs: number;
+  /** When the last snapshot was taken, by the total of the world's cost. Before the first, the load's replay counts too. */
+  #capturedAtMs: number | undefined;
   #unstored: Unstored | undefined;
   readonly #between: ReturnType<typeof framesBetween>;
   #autosaveFrames: number;
@@ -105,7 +105,6 @@ export class LiveWorld implements WorldSource {
   ) {
     this.#history = history;
     this.#position = position;
-    this.#capturedAtMs = lease.cost.totalMs;
     this.#createdAt = record.createdAt;
     this.#between = framesBetween(simulation.game.tickRate);
     // Worlds that load together, as after a failover, must not all save together.
@@ -256,7 +255,7 @@ export class LiveWorld implements WorldSource {
     const { checkpoint, state } = this.simulation;
     if (!this.#hasMoved) return undefined;
     if (checkpoint !== undefined) return { kind: 'checkpoint', name: checkpoint };
-    const isCostly = this.owned.cost.totalMs - this.#capturedAtMs > SPENT_MS_PER_SAVE;
+    const isCostly = this.owned.cost.totalMs - (this.#capturedAtMs ?? 0) > SPENT_MS_PER_SAVE;
     const isDue =
       unsavedFrames >= this.#autosaveFrames || isCostly || !state.characters.some(({ present }) => present);
     return isDue ? { kind: 'automatic' } : undefined;
