@@ -1,4 +1,5 @@
 import { OPERATION } from '@colyseus/schema';
+import { withRoom } from '../../../shared/math/with-room.ts';
 import { type Codec, checkType, generate, type Run, type Sent, type Table, writeRef } from './codec.ts';
 import { out } from './patch-writer.ts';
 import type { Field, ObjectShape, PrimitiveShape, Shape } from './shape.ts';
@@ -25,7 +26,6 @@ const ROUNDING_SHARE = 1 / 16;
 
 /** Source for the ref id of the row that is being compared. */
 const REF = 'numbers[numbersAt] | 0';
-const TABLE_GROWTH = 1.5;
 const NO_ROWS = new Float64Array(0);
 
 const isNumeric = (shape: Shape) => shape.kind === 'primitive' && !['string', 'boolean'].includes(shape.type);
@@ -36,6 +36,7 @@ const joinAll = <Key extends string>(parts: Record<Key, string>[], key: Key, bet
 export class ObjectCodec implements Codec<number> {
   readonly update: Codec<number>['update'];
   readonly #columns: Column[] = [];
+  /** A row's first number is its ref id. */
   readonly #width = { numbers: 1, others: 0 };
   readonly #primitives: Comparison[];
   /** The source that follows that of the primitives. */
@@ -81,7 +82,8 @@ export class ObjectCodec implements Codec<number> {
   create(sent: Sent, _value: unknown, ref = sent.takeRef()): number {
     sent.tables[this.id] ??= { rowCount: 0, numbers: NO_ROWS, others: [], freeRows: [] };
     const table = this.#tableOf(sent);
-    const row = table.freeRows.pop() ?? this.#addRow(table);
+    const row = table.freeRows.pop() ?? table.rowCount++;
+    table.numbers = withRoom(table.numbers, table.rowCount * this.#width.numbers);
     this.#empty(table, row);
     table.numbers[row * this.#width.numbers] = ref;
     return row;
@@ -134,16 +136,6 @@ export class ObjectCodec implements Codec<number> {
 
   #read(sent: Sent, row: number, { store, offset }: Column): unknown {
     return this.#tableOf(sent)[store][row * this.#width[store] + offset];
-  }
-
-  #addRow(table: Table): number {
-    const { rowCount, numbers } = table;
-    const width = this.#width.numbers;
-    if (rowCount * width === numbers.length) {
-      table.numbers = new Float64Array(width * Math.ceil(1 + rowCount * TABLE_GROWTH));
-      table.numbers.set(numbers);
-    }
-    return table.rowCount++;
   }
 
   #empty(table: Table, row: number): void {

@@ -1,4 +1,5 @@
 import { encode } from '@colyseus/schema';
+import { withRoom } from '../../../shared/math/with-room.ts';
 import { SWITCH_TO_STRUCTURE } from '../../colyseus/schema.ts';
 
 /** The engine treats a module's own constant as a literal, but reads and checks an imported one at each use. */
@@ -127,10 +128,8 @@ export class PatchWriter {
   }
 
   #grow(least: number): void {
-    const larger = new Uint8Array(2 * least);
-    larger.set(this.bytes);
-    this.bytes = larger;
-    this.floats = new DataView(larger.buffer);
+    this.bytes = withRoom(this.bytes, least);
+    this.floats = new DataView(this.bytes.buffer);
   }
 }
 

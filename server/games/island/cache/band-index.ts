@@ -1,6 +1,7 @@
 import { CENTRE } from '../../../../shared/island/terrain.ts';
 import { clamp } from '../../../../shared/math/clamp.ts';
 import { firstIn } from '../../../../shared/math/first-in.ts';
+import { withRoom } from '../../../../shared/math/with-room.ts';
 
 // The middle of the map is cut into columns and rows. The outermost ones run on to its edge.
 const BANDS = 16;
@@ -11,12 +12,6 @@ const WORDS_PER_GROUP = 2 * BANDS;
 const columnOf = (x: number) => clamp(((x - FIRST_BAND) / BAND_TILES) | 0, 0, BANDS - 1);
 const rowOf = (y: number) => BANDS + columnOf(y);
 
-export function lengthened(array: Int32Array, length: number): Int32Array<ArrayBuffer> {
-  const longer = new Int32Array(length);
-  longer.set(array);
-  return longer;
-}
-
 /**
  * Which boxes may overlap another. Slots come in groups of 32, and a group has one word for each column and
  * each row, with a bit set for each box that touches it. So a search tests 32 boxes at a time.
@@ -26,9 +21,9 @@ export class BandIndex {
   slots = new Int32Array(0);
   #words = new Int32Array(0);
 
-  grow(capacity: number): void {
-    this.slots = lengthened(this.slots, capacity);
-    this.#words = lengthened(this.#words, Math.ceil(capacity / 32) * WORDS_PER_GROUP);
+  makeRoom(slotCount: number): void {
+    this.slots = withRoom(this.slots, slotCount);
+    this.#words = withRoom(this.#words, Math.ceil(slotCount / 32) * WORDS_PER_GROUP);
   }
 
   clear(slot: number): void {

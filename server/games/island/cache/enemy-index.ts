@@ -1,10 +1,10 @@
 import { legPosition } from '../../../../shared/island/legs.ts';
 import { tileX, tileY } from '../../../../shared/island/terrain.ts';
+import { withRoom } from '../../../../shared/math/with-room.ts';
 import type { Enemy } from '../world.ts';
-import { BandIndex, lengthened } from './band-index.ts';
+import { BandIndex } from './band-index.ts';
 
 const LEG_FIELDS = 4;
-const LEAST_SLOTS = 64;
 
 /**
  * The legs of the world's enemies, by slot, which is an enemy's place in the world's list. With many worlds
@@ -108,14 +108,11 @@ export class EnemyIndex {
     found[rank] = enemy;
   }
 
-  #grow(capacity: number): void {
-    this.legEnds = lengthened(this.legEnds, capacity);
-    this.#legs = lengthened(this.#legs, capacity * LEG_FIELDS);
-    this.#bands.grow(capacity);
-  }
-
   #enter(enemy: Enemy, slot: number): void {
-    if (slot === this.legEnds.length) this.#grow(Math.max(LEAST_SLOTS, 2 * slot));
+    const slotCount = slot + 1;
+    this.legEnds = withRoom(this.legEnds, slotCount);
+    this.#legs = withRoom(this.#legs, slotCount * LEG_FIELDS);
+    this.#bands.makeRoom(slotCount);
     this.#slots.set(enemy.id, slot);
     this.noteLeg(enemy, slot);
     if (enemy.kind === 'boss') this.bosses.push(enemy);
