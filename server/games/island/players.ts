@@ -1,8 +1,7 @@
 import {
   armourTypes,
   bareHands,
-  isItem,
-  isWeapon,
+  itemKinds,
   type Price,
   resourceKinds,
   strangerRules,
@@ -99,7 +98,13 @@ export const isStranded = (cache: Cache, { x, y }: Player): boolean =>
 export const isColourTaken = (world: World, player: Player, colour: number): boolean =>
   world.players.some((other) => other !== player && other.colour === colour);
 
-export function ownedCount(player: Player, ware: WareKind): number {
-  if (isItem(ware)) return player.items[ware];
-  return Number(isWeapon(ware) ? player.weapons.includes(ware) : player.armour.includes(ware));
+/** How many the player has of each ware that they have at all. */
+export function ownedBy({ weapons, armour, items }: Player): Record<string, number> {
+  const owned: Record<string, number> = {};
+  for (const weapon of weapons) owned[weapon] = 1;
+  for (const piece of armour) owned[piece] = 1;
+  for (const item of itemKinds) if (items[item] > 0) owned[item] = items[item];
+  return owned;
 }
+
+export const ownedCount = (player: Player, ware: WareKind): number => ownedBy(player)[ware] ?? 0;

@@ -1,21 +1,13 @@
-import { enemyStat, itemKinds } from '../../../shared/island/content.ts';
+import { enemyStat } from '../../../shared/island/content.ts';
 import { STEPS_PER_TICK } from '../../../shared/island/movement.ts';
 import { IslandView } from '../../../shared/island/view.ts';
 import { mirrorInto } from '../../define-game/game-api.ts';
 import type { Cache } from './cache/cache.ts';
-import { attackOf, defenceOf } from './players.ts';
+import { attackOf, defenceOf, ownedBy } from './players.ts';
 import { isWalking } from './systems/walking.ts';
-import type { Player, Stranger, World } from './world.ts';
+import type { Stranger, World } from './world.ts';
 
 const NOBODY: readonly Stranger[] = [];
-
-function ownedBy({ weapons, armour, items }: Player): Record<string, number> {
-  const owned: Record<string, number> = {};
-  for (const weapon of weapons) owned[weapon] = 1;
-  for (const piece of armour) owned[piece] = 1;
-  for (const item of itemKinds) if (items[item] > 0) owned[item] = items[item];
-  return owned;
-}
 
 export const islandView = mirrorInto<World, IslandView, Cache>(IslandView, {
   scenario: ({ scenario }) => scenario ?? '',
