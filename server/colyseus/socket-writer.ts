@@ -26,7 +26,6 @@ function flushAll(): void {
 export class SocketWriter {
   readonly #descriptor: number;
   #frames: Buffer[] | undefined;
-  #byteCount = 0;
 
   constructor(
     socket: Pick<WebSocket, 'close'>,
@@ -40,7 +39,6 @@ export class SocketWriter {
   }
 
   write(frame: Buffer): void {
-    this.#byteCount += frame.length;
     if (this.#frames) return void this.#frames.push(frame);
     this.#frames = [frame];
     if (due.push(this) === 1) process.nextTick(flushAll);
@@ -48,11 +46,10 @@ export class SocketWriter {
 
   flush(): void {
     const frames = this.#frames;
-    const byteCount = this.#byteCount;
     this.#frames = undefined;
-    this.#byteCount = 0;
     // Once a stream is destroyed, its descriptor may be that of another socket, or of a file.
     if (!frames || !this.stream.writable) return;
+    const byteCount = frames.reduce((sum, { length }) => sum + length, 0);
     const written = this.#writeDirectly(frames);
     if (written < byteCount) this.stream.write(Buffer.concat(frames).subarray(written));
   }

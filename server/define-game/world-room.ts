@@ -100,13 +100,12 @@ export class WorldRoom extends Room {
     this.#setup = setup;
     this.roomId = setup.roomId;
     const { simulation } = setup.world;
-    const audience = new Audience(setup.world.owned.gate);
-    this.#audience = audience;
+    this.#audience = new Audience(setup.world.owned.gate);
     this.#view = setup.world.owned.lease.watch.run(
       () =>
         new RoomView(this, simulation, {
           characterOf: (client) => this.#occupants.get(client)?.character,
-          sendToAll: (patch) => audience.sendToAll(patch),
+          sendToAll: (patch) => this.#audience.sendToAll(patch),
         }),
     );
     // Without a timestep, however rare, Colyseus answers a null patch rate with a 60 Hz timer of its own.
