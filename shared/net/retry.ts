@@ -39,14 +39,16 @@ export const rejoinAfterSilence: RetryPolicy = { ...rejoin, firstTimeoutMs: SILE
 export async function keepTrying(
   { firstTimeoutMs, shouldRetry }: RetryPolicy,
   isWanted: () => boolean,
-  attempt: (timeoutMs: number) => Promise<void>,
+  attempt: (timeouts: { seatMs: number; welcomeMs: number }) => Promise<void>,
 ): Promise<void> {
   const started = performance.now();
   for (let failures = 0; isWanted(); failures++) {
     try {
       // A frozen process never answers, so give up early at first; a slow one needs longer each time.
-      const timeoutMs = failures === 0 ? firstTimeoutMs : SILENCE_MS * (1 + failures / 4);
-      return await attempt(Math.min(timeoutMs, FIRST_JOIN_MS));
+      const usualMs = Math.min(SILENCE_MS * (1 + failures / 4), FIRST_JOIN_MS);
+      const seatMs = failures === 0 ? firstTimeoutMs : usualMs;
+      // A room that has given a seat has loaded its world, so a longer wait for the seat is no reason to wait longer here.
+      return await attempt({ seatMs, welcomeMs: 2 * Math.min(seatMs, usualMs) });
     } catch (error) {
       const waitedMs = performance.now() - started;
       if (!shouldRetry(error, waitedMs)) throw error;

@@ -177,10 +177,10 @@ export class Session<
 
   #connect(policy: RetryPolicy): Promise<void> {
     const isWanted = () => this.link !== 'closed';
-    return keepTrying(policy, isWanted, async (timeoutMs) => {
-      const { worldId, ...seat } = await this.entrance(Math.round(timeoutMs), this.#worldId, this.playback);
+    return keepTrying(policy, isWanted, async ({ seatMs, welcomeMs }) => {
+      const { worldId, ...seat } = await this.entrance(Math.round(seatMs), this.#worldId, this.playback);
       this.#roomAddress = seat.publicAddress ?? this.api.url;
-      await enterRoom(this.api.url, seat, timeoutMs * 2, {
+      await enterRoom(this.api.url, seat, welcomeMs, {
         welcomed: (room, welcome) => (isWanted() ? this.#adopt(worldId, room, welcome) : closeQuietly(room)),
         heard: () => this.#watchdog?.heard(),
       });
