@@ -17,7 +17,12 @@ export function viewRoom(game, world) {
       serializer = given;
     },
   };
-  const view = new RoomView(room, simulation, { characterOf: (client) => client.character });
+  const view = new RoomView(room, simulation, {
+    characterOf: (client) => client.character,
+    sendToAll(patch) {
+      for (const client of room.clients) if (client.state === ClientState.JOINED) client.raw(patch);
+    },
+  });
   return {
     show(next = state.world) {
       state.world = next;
