@@ -12,9 +12,21 @@ export function describeIssue(error: z.ZodError, root: string): string {
 
 const compiledSchemas = new WeakMap<z.ZodType, z.ZodType>();
 
+/**
+ * An object that holds lists gets a function for each field. As one function, a whole world takes the engine a tenth
+ * of a second to optimise, and as long again whenever any part of it meets a new kind of object.
+ */
+function compile(schema: z.ZodType): z.ZodType {
+  const fields = schema instanceof z.ZodObject ? Object.entries<z.ZodType>(schema.shape) : [];
+  if (!fields.some(([, field]) => field instanceof z.ZodArray)) return z.compile(schema);
+  return (schema as z.ZodObject).safeExtend(
+    Object.fromEntries(fields.map(([name, field]) => [name, z.compile(field)])),
+  );
+}
+
 /** The same schema as generated code, which is many times quicker on a value that passes. */
 export function compiled<Value>(schema: z.ZodType<Value>): z.ZodType<Value> {
-  if (!compiledSchemas.has(schema)) compiledSchemas.set(schema, z.compile(schema));
+  if (!compiledSchemas.has(schema)) compiledSchemas.set(schema, compile(schema));
   return compiledSchemas.get(schema) as z.ZodType<Value>;
 }
 

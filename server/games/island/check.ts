@@ -6,7 +6,7 @@ import {
   structureTypes,
 } from '../../../shared/island/content.ts';
 import { CRYSTAL_TILE, tileX, tileY } from '../../../shared/island/terrain.ts';
-import type { Enemy, World } from './world.ts';
+import type { Enemy, Obstacle, Structure, World } from './world.ts';
 
 function ensure(holds: boolean, problem: string): void {
   if (!holds) throw new Error(problem);
@@ -18,6 +18,23 @@ function isStraight({ from, to }: Enemy): boolean {
   const across = Math.abs(tileX(to) - tileX(from));
   const down = Math.abs(tileY(to) - tileY(from));
   return across === 0 || down === 0 || across === down;
+}
+
+function checkEnemy(enemy: Enemy): void {
+  ensure(enemy.health <= enemyStat(enemy, 'health'), 'an enemy has more health than its tier allows');
+  ensure(isStraight(enemy), 'an enemy walks in none of the 8 directions');
+}
+
+function checkStructure(structure: Structure): void {
+  ensure(
+    structure.level <= structureTypes[structure.kind].levels.length,
+    'a structure is above its top level',
+  );
+  ensure(structure.health <= levelOf(structure).health, 'a structure has more health than its level allows');
+}
+
+function checkObstacle({ kind, swings }: Obstacle): void {
+  ensure(swings <= obstacleTypes[kind].swings, 'an obstacle holds more than a new one');
 }
 
 /** What the schema cannot say. Things may stand in the sea, as they do in imported saves. */
@@ -45,21 +62,7 @@ export function checkWorld(world: World): void {
   for (const { voters } of world.strangers ?? []) ensure(areDistinct(voters), 'a player has two votes');
   for (const { weapons, armour } of world.departed ?? [])
     ensure(areDistinct(weapons) && areDistinct(armour), 'a former player has one piece of equipment twice');
-  for (const enemy of enemies) {
-    ensure(enemy.health <= enemyStat(enemy, 'health'), 'an enemy has more health than its tier allows');
-    ensure(isStraight(enemy), 'an enemy walks in none of the 8 directions');
-  }
-  for (const structure of structures) {
-    ensure(
-      structure.level <= structureTypes[structure.kind].levels.length,
-      'a structure is above its top level',
-    );
-    ensure(
-      structure.health <= levelOf(structure).health,
-      'a structure has more health than its level allows',
-    );
-  }
-  for (const { kind, swings } of obstacles) {
-    ensure(swings <= obstacleTypes[kind].swings, 'an obstacle holds more than a new one');
-  }
+  enemies.forEach(checkEnemy);
+  structures.forEach(checkStructure);
+  obstacles.forEach(checkObstacle);
 }
