@@ -12,28 +12,32 @@ import { type FramedMessage, framed, pingFrame } from './websocket-frames.ts';
 /** A client answers nothing while it decodes its first view, and a slow one gets through this much in a millisecond. */
 const DECODED_BYTES_PER_MS = 1000;
 
+/** Reading a pong costs as much as reading a command, so a client is checked only on every second pulse. */
+const PING_MS = 2 * PULSE_MS;
+
 /** A ping holds two numbers of this size: how much had been written before it, and when. Its pong repeats them. */
 const NUMBER_BYTES = 6;
 
 /**
- * The server's end of one client's socket. It sends a ping on every pulse and after every few kilobytes, also
+ * The server's end of one client's socket. It sends a ping every second and after every few kilobytes, also
  * within a large message. A browser answers pings without the page's timers, and only once it has read all that
  * came before, so the pongs show that a client is there and how far behind it is, whatever buffers lie between.
  */
 export class ClientLink {
+  readonly stream: Socket;
   readonly #socket: WebSocket;
-  readonly #stream: Socket;
   readonly #writer: SocketWriter;
   readonly #wantsPieces: boolean;
   /** Time is counted in pulses, so that a stall of the server is not taken for a client's silence. */
   #nowMs = 0;
+  #uncheckedMs = 0;
   #heard = { bytes: 0, atMs: 0 };
   #writtenBytes = 0;
   #bytesSincePing = 0;
   #unansweredPings = 0;
   #bytesPerPing = PIECE_BYTES;
-  #lastPulse = { writtenBytes: 0, bytesInIt: 0 };
-  /** The pulse's ping is waiting to leave with the next message, which saves a system call. */
+  #lastCheck = { writtenBytes: 0, bytesInIt: 0 };
+  /** The last check's ping is waiting to leave with the next message, which saves a system call. */
   #isPingDue = false;
   /** What the last pong said. */
   #received = { bytes: 0, sentAtMs: 0 };
@@ -47,7 +51,7 @@ export class ClientLink {
   ) {
     this.#socket = client.ref as WebSocket;
     const { stream, wantsPieces } = upgradeOf(this.#socket);
-    this.#stream = stream;
+    this.stream = stream;
     this.#writer = new SocketWriter(this.#socket, stream);
     this.#wantsPieces = wantsPieces;
     this.#guardFrames(onAbuse);
@@ -76,27 +80,31 @@ export class ClientLink {
   }
 
   /** Call this on every pulse. False means that the client has gone silent, or would do better with a fresh view. */
-  pulse(elapsedMs = PULSE_MS): boolean {
-    const { bytesRead } = this.#stream;
+  pulse(sincePulseMs = PULSE_MS): boolean {
+    this.#uncheckedMs += sincePulseMs;
+    if (this.#uncheckedMs < PING_MS) return true;
+    const elapsedMs = this.#uncheckedMs;
+    this.#uncheckedMs = 0;
+    const { bytesRead } = this.stream;
     if (bytesRead > this.#heard.bytes) this.#heard = { bytes: bytesRead, atMs: this.#nowMs };
     this.#nowMs += elapsedMs;
     // A client has nothing to answer between pings, so a longer wait between them is not held against it.
     const graceMs = elapsedMs - PULSE_MS;
     if (this.#isSilent(graceMs) || this.#isTooFarBehind(graceMs)) return false;
-    const isBusy = this.#measureTraffic() && graceMs <= 0;
+    const isBusy = this.#measureTraffic() && elapsedMs === PING_MS;
     if (isBusy && !this.#isPingDue) this.#isPingDue = true;
     else if (this.#isOpen) this.#ping();
     return true;
   }
 
   /**
-   * A client that is sent some amount in every pulse has to read it within one, or it falls behind anyway. So that
-   * much needs no ping of its own. Returns whether anything was sent since the last pulse.
+   * A client that is sent some amount between any two checks has to read it in that time, or it falls behind anyway. So that
+   * much needs no ping of its own. Returns whether anything was sent since the last check.
    */
   #measureTraffic(): boolean {
-    const bytesInIt = this.#writtenBytes - this.#lastPulse.writtenBytes;
-    this.#bytesPerPing = PIECE_BYTES + Math.min(bytesInIt, this.#lastPulse.bytesInIt);
-    this.#lastPulse = { writtenBytes: this.#writtenBytes, bytesInIt };
+    const bytesInIt = this.#writtenBytes - this.#lastCheck.writtenBytes;
+    this.#bytesPerPing = PIECE_BYTES + Math.min(bytesInIt, this.#lastCheck.bytesInIt);
+    this.#lastCheck = { writtenBytes: this.#writtenBytes, bytesInIt };
     return bytesInIt > 0;
   }
 
