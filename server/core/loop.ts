@@ -11,6 +11,8 @@ export interface Looped {
   readonly isOpen: boolean;
   /** False while it must have the verdict on its last write before it goes on. */
   readonly canAdvance: boolean;
+  /** Called on each tick before any world advances, unless it sleeps. */
+  beforeTick?(): void;
   /** Runs up to this many ticks, and returns what must be stored before anyone sees it. */
   advance(ticks: number): JournalWrite | undefined;
   /**
@@ -181,17 +183,19 @@ export class Loop {
   async #run(): Promise<void> {
     this.#running = true;
     // Ticks are due at fixed times on the monotonic clock, so neither slow ticks nor the date make them drift.
-    let dueAt = performance.now();
+    // They are the times of `onEvery`, so that a heartbeat or a pulse shares its wake-up with a tick.
+    let dueAt = Math.ceil(performance.now() / TICK_MS) * TICK_MS;
     while (this.#members.size > 0) {
       const isTick = await this.#wait(dueAt);
       if (this.#abandoned) break;
+      const lateMs = Math.max(0, performance.now() - dueAt);
+      if (isTick) for (const { world } of this.#ticking) world.beforeTick?.();
       const hurried = this.#hurried;
       this.#hurried = new Set();
       if (!isTick) {
         this.#advanceAll(hurried, 0);
         continue;
       }
-      const lateMs = Math.max(0, performance.now() - dueAt);
       const due = 1 + Math.floor(lateMs / TICK_MS);
       dueAt += due * TICK_MS;
       const ticks = Math.min(due, this.catchUpTicks);

@@ -193,6 +193,10 @@ export class OwnedWorld implements Looped, LeasedWorld {
     this.#end({ reason: 'closed', saved: false });
   }
 
+  beforeTick(): void {
+    this.source.beforeTick?.();
+  }
+
   advance(ticks: number): JournalWrite | undefined {
     if (this.#phase === 'finishing' || this.#phase === 'ended' || this.#isCreating) return undefined;
     const from = this.#taken;

@@ -33,6 +33,8 @@ export type Ending =
   | { reason: 'fault'; error: unknown };
 
 export interface WorldSource {
+  /** Called on each tick of the loop before any world runs, unless this one sleeps. */
+  beforeTick?(): void;
   /** The entry follows this position of the journal. If this throws, the world ends with a fault. */
   nextEntry(after: number, request: EntryRequest): NextEntry | undefined;
   /** While this holds, a save or the end waits for more entries, because what came before it has not all run. */

@@ -1,6 +1,7 @@
 import { limits } from '../../shared/protocol/limits.ts';
 import type { Saved } from '../../shared/protocol/room.ts';
 import { TICK_MS, TICKS_PER_SECOND } from '../../shared/protocol/time.ts';
+import { Inbox } from '../colyseus/inbox.ts';
 import { effectTask } from '../core/effects.ts';
 import type { Lease } from '../core/lease.ts';
 import { OwnedWorld, worldGone } from '../core/owned-world.ts';
@@ -14,12 +15,13 @@ import {
   type JournalEntry,
   type JournalSpan,
 } from '../storage/journal.ts';
+import { onEvery, periodsSoFar } from '../storage/shared-timer.ts';
 import type { Member, RevisionInfo, WorldRecord } from '../storage/store.ts';
 import { wellFormed } from '../storage/well-formed.ts';
 import { DELETION, dueAlarms } from './alarms.ts';
+import { compactWorld } from './compact-world.ts';
 import { hostCommand, type Simulation } from './simulation.ts';
 import { capture, draftOf } from './snapshot.ts';
-import { onEveryTick, ticksSoFar } from './tick-timer.ts';
 import { estimateSize, shareOfSave, type WorldSize } from './world-size.ts';
 
 /** How many frames lie between automatic saves and between hashes. In a game of turns, a frame is a move. */
@@ -65,6 +67,7 @@ const NO_COMMANDS: readonly Command[] = [];
 /** A game's world as the core runs it: its queue of commands, its frames, and when it is saved. */
 export class LiveWorld implements WorldSource {
   readonly owned: OwnedWorld;
+  readonly inbox = new Inbox();
   #queue: Command[] = [];
   /** How many commands have left the queue. A command's number is this plus its index there. */
   #commandsRun = 0;
@@ -85,7 +88,7 @@ export class LiveWorld implements WorldSource {
   readonly #createdAt: number;
   /** Whether the queue holds the alarms that are due, or a command that restarts them. */
   #hasQueuedAlarms = false;
-  /** For a world that keeps its own time, the last of `ticksSoFar` that it has had. */
+  /** A world whose rate is not the loop's keeps its own time. This is the last of `periodsSoFar` that it has had. */
   #lastTick = 0;
   #stopTicks = () => {};
   #isClosing = false;
@@ -137,13 +140,14 @@ export class LiveWorld implements WorldSource {
   start(): void {
     const { tickRate } = this.simulation.game;
     this.owned.start({ sleeps: tickRate !== TICKS_PER_SECOND });
+    if (tickRate === TICKS_PER_SECOND) this.inbox.startHolding();
     if (tickRate === 0) this.#hurry();
     if (tickRate === 0 || tickRate === TICKS_PER_SECOND) return;
-    this.#lastTick = ticksSoFar(tickRate);
-    this.#stopTicks = onEveryTick(tickRate, () => {
+    this.#lastTick = periodsSoFar(1000 / tickRate);
+    this.#stopTicks = onEvery(1000 / tickRate, () => {
       this.#queueDueAlarms();
       if (this.#hasFrame()) this.owned.hurry();
-      else this.#lastTick = ticksSoFar(tickRate);
+      else this.#lastTick = periodsSoFar(1000 / tickRate);
     });
   }
 
@@ -169,6 +173,7 @@ export class LiveWorld implements WorldSource {
 
   /** Resolves to the rules' answer once the command's frame is stored. */
   request(command: Command): Promise<unknown> {
+    this.inbox.readAll();
     if (!this.open) return Promise.reject(worldGone());
     this.#begun = true;
     this.#queueDueAlarms();
@@ -180,6 +185,7 @@ export class LiveWorld implements WorldSource {
 
   /** The save holds every command that was sent before it. */
   save(name?: string): Promise<Saved> {
+    this.inbox.readAll();
     if (!this.open) return Promise.reject(worldGone());
     this.#commandsBeforeSave = this.#commandsRun + this.#queue.length;
     return this.owned.save(name);
@@ -194,6 +200,7 @@ export class LiveWorld implements WorldSource {
 
   /** Everyone leaves, and that frame is the last. */
   close(): void {
+    this.inbox.stopHolding();
     if (!this.open) return;
     const arriving = this.#queue.filter(([, type]) => type === '@join').map(([id]) => id);
     for (const id of new Set([...this.#present(), ...arriving])) this.send(hostCommand.leave(id));
@@ -203,6 +210,10 @@ export class LiveWorld implements WorldSource {
 
   handOver(): void {
     this.close();
+  }
+
+  beforeTick(): void {
+    this.inbox.readAll();
   }
 
   nextEntry(after: number, request: EntryRequest): NextEntry | undefined {
@@ -287,6 +298,7 @@ export class LiveWorld implements WorldSource {
 
   windUp(ending: Ending): Promise<void> {
     this.#stopTicks();
+    this.inbox.stopHolding();
     for (const waiter of [...this.#waiters.values(), ...this.#frameWaiters]) waiter.reject(worldGone());
     return this.listener.windUp(ending, this.#unstored);
   }
@@ -314,7 +326,7 @@ export class LiveWorld implements WorldSource {
     if (tickRate === 0 || this.#isClosing) return 1;
     if (tickRate === TICKS_PER_SECOND) return ticks;
     const last = this.#lastTick;
-    this.#lastTick = ticksSoFar(tickRate);
+    this.#lastTick = periodsSoFar(1000 / tickRate);
     const { catchUpTicks } = this.owned.lease.core.loop;
     return Math.min(this.#lastTick - last, Math.ceil((catchUpTicks * tickRate) / TICKS_PER_SECOND));
   }
@@ -354,7 +366,11 @@ export class LiveWorld implements WorldSource {
       if (hash) entries.push([position, commands, hash]);
       else if (commands.length > 0) entries.push([position, commands]);
     }
-    if (hash) this.#watchGrowth();
+    if (hash) {
+      const size = estimateSize(simulation.state.world);
+      this.#watchGrowth(size);
+      compactWorld(simulation.game, simulation.state, size);
+    }
     for (const { effect, cause } of simulation.effects)
       this.owned.addEffect(effectTask(this.owned.lease.id, effect, cause && `${this.#createdAt} ${cause}`));
   }
@@ -386,8 +402,8 @@ export class LiveWorld implements WorldSource {
   }
 
   /** A world that grows fast could pass from no warning to no save between two automatic ones. */
-  #watchGrowth(): void {
-    const share = shareOfSave(estimateSize(this.simulation.state.world));
+  #watchGrowth(size: WorldSize): void {
+    const share = shareOfSave(size);
     if (share < this.#saveAtShare) return;
     this.#saveAtShare = share + GROWTH_PER_SAVE;
     this.#autosaveFrames = 0;

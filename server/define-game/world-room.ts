@@ -177,6 +177,7 @@ export class WorldRoom extends Room {
     const { game } = world.simulation;
     const link = new ClientLink(client, () => this.kickClient(client.sessionId, CloseCode.WITH_ERROR));
     this.#audience.admit(link);
+    world.inbox.add(link.stream);
     const arrival = { ...ticket, client, link };
     try {
       await (ticket.watching ? this.#admitSpectator(arrival) : this.#admitPlayer(arrival));

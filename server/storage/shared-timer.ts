@@ -1,16 +1,29 @@
-const byPeriod = new Map<number, { listeners: Set<() => void>; timer: NodeJS.Timeout }>();
+const byPeriod = new Map<number, { listeners: Set<() => void>; stop(): void }>();
+
+/** How many whole periods have passed since the process started. */
+export const periodsSoFar = (periodMs: number): number => Math.floor(performance.now() / periodMs);
 
 function startTimer(periodMs: number) {
   const listeners = new Set<() => void>();
-  const timer = setInterval(() => {
-    for (const listener of listeners) listener();
-  }, periodMs);
-  return { listeners, timer: timer.unref() };
+  let lastPeriod = periodsSoFar(periodMs);
+  const wait = () =>
+    setTimeout(fire, Math.max(1, Math.ceil((lastPeriod + 1) * periodMs - performance.now()))).unref();
+  function fire() {
+    const period = periodsSoFar(periodMs);
+    // Node's timers can fire up to a millisecond early.
+    const isDue = period > lastPeriod;
+    lastPeriod = period;
+    timer = wait();
+    if (isDue) for (const listener of listeners) listener();
+  }
+  let timer = wait();
+  return { listeners, stop: () => clearTimeout(timer) };
 }
 
 /**
- * Like `setInterval`, but all with the same period share one timer, so the first call may come early. The process then
- * wakes once for them all, and what they ask of the store goes in one write. Returns a function that stops the calls.
+ * Like `setInterval`, but calls come at multiples of the period since the process started, so the first may come early.
+ * The loop's ticks do too. The process then wakes once for all that is due, and what that asks of the store goes in one
+ * write. Returns a function that stops the calls.
  */
 export function onEvery(periodMs: number, listener: () => void): () => void {
   const shared = byPeriod.get(periodMs) ?? startTimer(periodMs);
@@ -18,7 +31,7 @@ export function onEvery(periodMs: number, listener: () => void): () => void {
   shared.listeners.add(listener);
   return () => {
     if (!shared.listeners.delete(listener) || shared.listeners.size > 0) return;
-    clearInterval(shared.timer);
+    shared.stop();
     byPeriod.delete(periodMs);
   };
 }
