@@ -19,7 +19,7 @@ import { onEvery, periodsSoFar } from '../storage/shared-timer.ts';
 import type { Member, RevisionInfo, WorldRecord } from '../storage/store.ts';
 import { wellFormed } from '../storage/well-formed.ts';
 import { DELETION, dueAlarms } from './alarms.ts';
-import { compactWorld } from './compact-world.ts';
+import { WorldCompactor } from './compact-world.ts';
 import { hostCommand, type Simulation } from './simulation.ts';
 import { capture, draftOf } from './snapshot.ts';
 import { estimateSize, shareOfSave, type WorldSize } from './world-size.ts';
@@ -86,6 +86,7 @@ export class LiveWorld implements WorldSource {
   #autosaveFrames: number;
   readonly #history: HistoryWriter;
   readonly #createdAt: number;
+  readonly #compactor: WorldCompactor;
   /** Whether the queue holds the alarms that are due, or a command that restarts them. */
   #hasQueuedAlarms = false;
   /** A world whose rate is not the loop's keeps its own time. This is the last of `periodsSoFar` that it has had. */
@@ -109,6 +110,7 @@ export class LiveWorld implements WorldSource {
     this.#history = history;
     this.#position = position;
     this.#createdAt = record.createdAt;
+    this.#compactor = new WorldCompactor(simulation.game, simulation.state.world);
     this.#between = framesBetween(simulation.game.tickRate);
     // Worlds that load together, as after a failover, must not all save together.
     this.#autosaveFrames = Math.ceil(this.#between.saves * (1 - Math.random() / 2));
@@ -369,7 +371,7 @@ export class LiveWorld implements WorldSource {
     if (hash) {
       const size = estimateSize(simulation.state.world);
       this.#watchGrowth(size);
-      compactWorld(simulation.game, simulation.state, size);
+      this.#compactor.compact(size);
     }
     for (const { effect, cause } of simulation.effects)
       this.owned.addEffect(effectTask(this.owned.lease.id, effect, cause && `${this.#createdAt} ${cause}`));

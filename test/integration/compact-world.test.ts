@@ -1,7 +1,7 @@
 import { schema, t } from '@colyseus/schema';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
-import { compactWorld } from '../../dist/server/define-game/compact-world.js';
+import { WorldCompactor } from '../../dist/server/define-game/compact-world.js';
 import { estimateSize } from '../../dist/server/define-game/world-size.js';
 import { defineGame, mirror } from '../../dist/server/index.js';
 import { useServer } from '../support/in-process.ts';
@@ -19,20 +19,24 @@ const rules = {
   commands: {},
   handlers: {},
   step(world) {
-    stepped.add(world);
+    stepped.add(world.boats);
     for (const boat of world.boats) boat.x++;
   },
 };
 const game = defineGame({ ...rules, ...mirror(World) });
 const here = useServer({ games: [game], gameModules: undefined });
 
-function compacted(world, ofGame = game) {
-  const state = { world };
-  compactWorld(ofGame, state, estimateSize(world));
-  return state.world;
+/** Returns a function that compacts the world, and says whether that replaced its boats. */
+function compactorOf(world, ofGame = game) {
+  const compactor = new WorldCompactor(ofGame, world);
+  return () => {
+    const { boats } = world;
+    compactor.compact(estimateSize(world));
+    return world.boats !== boats;
+  };
 }
 
-test("a world in play is replaced by its copy, and its players' objects go on as before", async () => {
+test("a list in play is replaced by its copy, and its players' objects go on as before", async () => {
   const ada = await guest(here.url, 'Ada');
   const session = await ada.join((await ada.createWorld({ game: 'boats' })).id);
   onTestFinished(() => session.leave());
@@ -44,11 +48,18 @@ test("a world in play is replaced by its copy, and its players' objects go on as
   expect(boat.x).toBe(session.view.tick);
 });
 
-test('the copy is equal, and shares no object with the world', () => {
-  const world = create();
-  const copy = compacted(world);
-  expect(copy).toEqual(world);
-  expect(copy.boats[0]).not.toBe(world.boats[0]);
+test('a list is replaced by an equal one, and again only once more than a tenth of it is new', () => {
+  const world = { tick: 0, boats: Array.from({ length: 30 }, (_, x) => ({ id: `b${x}`, x })) };
+  const before = structuredClone(world);
+  const replacesBoats = compactorOf(world);
+  expect(replacesBoats()).toBe(true);
+  expect(world).toEqual(before);
+  const replaced = [0, 1, 2, 3, 4].map((x) => {
+    world.boats.shift();
+    world.boats.push({ id: `new${x}`, x });
+    return replacesBoats();
+  });
+  expect(replaced).toEqual([false, false, false, true, false]);
 });
 
 test.each([
@@ -59,13 +70,12 @@ test.each([
 ])('a world with %s is left as it is', (_, change) => {
   const world = create();
   change(world);
-  expect(compacted(world)).toBe(world);
+  expect(compactorOf(world)()).toBe(false);
 });
 
 test.each([
   ['a cache', { ...mirror(World), cache: (world) => [...world.boats] }],
   ['a view of its own', { view: schema({ tick: t.uint32() }, 'Boats'), project() {} }],
 ])('a game with %s keeps its objects', (_, more) => {
-  const world = create();
-  expect(compacted(world, defineGame({ ...rules, ...more }))).toBe(world);
+  expect(compactorOf(create(), defineGame({ ...rules, ...more }))()).toBe(false);
 });

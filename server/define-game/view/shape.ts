@@ -85,7 +85,7 @@ const isPresent = (item: unknown) => item !== undefined && item !== null;
 /** The keys and items of a record. A map has no gaps, so a key whose item is null or undefined is left out. */
 export function entriesOfRecord(record: Record<string, unknown>): [keys: string[], items: unknown[]] {
   const keys = Object.keys(record);
-  const items = keys.map((key) => record[key]);
+  const items = Object.values(record);
   if (items.every(isPresent)) return [keys, items];
   return [keys.filter((_, at) => isPresent(items[at])), items.filter(isPresent)];
 }
