@@ -6,6 +6,12 @@ import { BandIndex } from './band-index.ts';
 
 const LEG_FIELDS = 4;
 
+/** A literal would share its layout with every `{ x, y }` in the process, and so box each number that is put in it. */
+class Position {
+  x = 0.5;
+  y = 0.5;
+}
+
 /**
  * The legs of the world's enemies, by slot, which is an enemy's place in the world's list. With many worlds
  * to a process the enemies themselves are seldom in the CPU's cache, so searches read only these.
@@ -21,7 +27,7 @@ export class EnemyIndex {
   readonly #slots = new Map<number, number>();
   readonly #distances: number[] = [];
   readonly #leg = { from: 0, to: 0, startTick: 0, ticks: 1 };
-  readonly #at = { x: 0.5, y: 0.5 };
+  readonly #at = new Position();
 
   constructor(private readonly enemies: Enemy[]) {
     enemies.forEach((enemy, slot) => void this.#enter(enemy, slot));

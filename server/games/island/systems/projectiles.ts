@@ -6,13 +6,14 @@ import type { Cache, IslandContext } from '../cache/cache.ts';
 import { hurtEnemy, hurtPlayer, hurtStructure } from '../damage.ts';
 import { offsetsWithin } from '../nearby.ts';
 import { playerOf } from '../players.ts';
+import { shortLived } from '../short-lived.ts';
 import type { Blow, Enemy, Shot, World } from '../world.ts';
 
 const slamOffsets = offsetsWithin(1);
 
 export function launchShot(world: World, enemy: Enemy, damage: number, flightTicks: number, by = ''): void {
   if (world.shots.length >= islandLimits.shots) return;
-  world.shots.push({ target: enemy.id, damage, hitTick: world.tick + flightTicks, by });
+  world.shots.push(shortLived({ target: enemy.id, damage, hitTick: world.tick + flightTicks, by }));
 }
 
 function landShot(world: World, context: IslandContext, { target, damage, by }: Shot): void {

@@ -5,6 +5,7 @@ import { islandLimits } from '../../../../shared/island/limits.ts';
 import { type Ground, moveStep, STEPS_PER_TICK, TRAIL_TICKS } from '../../../../shared/island/movement.ts';
 import type { IslandContext } from '../cache/cache.ts';
 import { capped } from '../players.ts';
+import { shortLived } from '../short-lived.ts';
 import type { Player, World } from '../world.ts';
 
 type Walk = Player['walk'];
@@ -72,7 +73,9 @@ function walkOneTick(player: Player, tick: number, ground: Ground): void {
     }
     if (!isWalking(walk)) return;
     if (walk.trail.length === TRAIL_TICKS) walk.trail.shift();
-    walk.trail.push({ x: player.x, y: player.y, hasteSteps: player.hasteSteps, steps: walk.steps });
+    walk.trail.push(
+      shortLived({ x: player.x, y: player.y, hasteSteps: player.hasteSteps, steps: walk.steps }),
+    );
     const count = turn ? Math.min(stepsLeft, turn.after - walk.steps) : stepsLeft;
     takeSteps(player, count, ground);
     stepsLeft -= count;
