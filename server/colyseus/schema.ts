@@ -217,13 +217,16 @@ export function withRefIds(state: object, nextRefId: number, fill: () => Map<obj
   const wanted = fill().set(state, 0);
   if (!root) return;
   const { changeTrees, refCount } = root;
-  Object.assign(root, { changeTrees: {}, refCount: {}, nextUniqueId: Math.max(nextRefId, 1) });
+  const counts: EncoderRoot['refCount'] = {};
+  Object.assign(root, { changeTrees: {}, nextUniqueId: Math.max(nextRefId, 1) });
   for (const [old, tree] of Object.entries(changeTrees)) {
     const refId = wanted.get(tree.ref) ?? root.nextUniqueId++;
     tree.refTarget[REF_ID] = refId;
     root.changeTrees[refId] = tree;
-    root.refCount[refId] = refCount[Number(old)] as number;
+    counts[refId] = refCount[Number(old)] as number;
   }
+  // Schema 5.0.34 counts references in the root, by number. In 5.0.51 each tree holds its count, and the root has a getter.
+  if (Object.hasOwn(root, 'refCount')) root.refCount = counts;
   // What `fill` took out of the state may be put back later, when its old number is another object's.
   for (const tree of before.filter((each) => each.root !== root)) {
     tree.refTarget[REF_ID] = undefined;

@@ -22,6 +22,9 @@ interface ViewParts {
   add(object: object): unknown;
   subscribe(collection: object): unknown;
   dispose(): void;
+  /** Adding an object that a tagged field holds, but without that tag, opens just that field. Schema 5.0.34 has neither. */
+  isFieldOpen?(tree: ChangeTree, index: number): boolean;
+  _openField?(tree: ChangeTree, index: number): void;
 }
 
 export const VIEW_WRITERS = [
@@ -41,9 +44,15 @@ const TAGS = 4;
 
 export const isViewPrototype = (prototype: object): boolean => 'isChangeTreeVisible' in prototype;
 
+/** The tags that any view has on an object, and `~index` for each field that any has opened. */
+const keysOf = (tree: ChangeTree): Iterable<number> => tree.tagViews?.keys() ?? [];
+
+const openFieldsOf = (view: ViewParts, tree: ChangeTree): number[] =>
+  [...keysOf(tree)].filter((key) => key < 0 && view.isFieldOpen?.(tree, ~key));
+
 function accessOf(view: ViewParts, tree: ChangeTree): number {
   let tags = 0;
-  if (tree.tagViews) for (const tag of tree.tagViews.keys()) if (view.hasTagOnTree(tree, tag)) tags |= tag;
+  for (const key of keysOf(tree)) if (key > 0 && view.hasTagOnTree(tree, key)) tags |= key;
   return (view.isVisible(tree) ? VISIBLE : 0) + (view.isSubscribed(tree) ? SUBSCRIBED : 0) + tags * TAGS;
 }
 
@@ -58,13 +67,19 @@ export function describeAccess(view: object, object: object): string | undefined
     .join(', ');
 }
 
-/** Pairs of a ref id and what the view may see of that object. An iterable view's items follow, as negative keys. */
+/**
+ * Pairs of a ref id and what the view may see of that object, which for an open field is `~index`. An iterable view's
+ * items follow, as negative keys.
+ */
 function spell(view: ViewParts, trees: Set<ChangeTree>): number[] {
   const pairs = [-1, Number(view.iterable)];
   for (const tree of trees) {
-    const access = view._root ? accessOf(view, tree) : 0;
-    if (access === 0 || tree.root !== view._root) trees.delete(tree);
-    else pairs.push(refIdOf(tree) as number, access);
+    const { length } = pairs;
+    if (view._root && tree.root === view._root) {
+      for (const access of [accessOf(view, tree), ...openFieldsOf(view, tree)])
+        if (access !== 0) pairs.push(refIdOf(tree) as number, access);
+    }
+    if (pairs.length === length) trees.delete(tree);
   }
   for (const item of view.iterable ? view.items : []) {
     const tree = treeOf(item);
@@ -87,8 +102,9 @@ export function watchView(object: object): () => readonly number[] {
   const view = object as ViewParts;
   const trees = treesOf(view);
   let pairs: number[] | undefined;
-  for (const name of VIEW_WRITERS) {
-    wrap(view, name, (write, ...args) => {
+  for (const name of [...VIEW_WRITERS, '_openField'] as const) {
+    if (!view[name]) continue;
+    wrap(view as Required<ViewParts>, name, (write, ...args) => {
       trees.add(args[0]);
       pairs = undefined;
       write(...args);
@@ -114,6 +130,10 @@ export function makeView(pairs: readonly number[], root: EncoderRoot | undefined
     const [key, access] = [pairs[at] as number, pairs[at + 1] as number];
     const tree = root.changeTrees[key < 0 ? -2 - key : key];
     if (!tree) continue;
+    if (access < 0) {
+      view._openField?.(tree, ~access);
+      continue;
+    }
     if (key < 0) items.push(tree.ref);
     // A stream keeps a list for each view of what it has sent, and only the public methods fill that.
     if (access & SUBSCRIBED) tree.isStreamCollection ? view.subscribe(tree.ref) : view._setSubscribed(tree);

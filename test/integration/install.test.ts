@@ -142,12 +142,15 @@ test('the versions that are checked at run time are those that npm checks', () =
   for (const [name, oldest] of Object.entries(peers)) expect(own.peerDependencies[name]).toBe(`^${oldest}`);
 });
 
-test('it works from a tarball', { timeout: TIMEOUT_MS }, async () => {
+test('it works from a tarball, with the oldest schema package that it names', {
+  timeout: TIMEOUT_MS,
+}, async () => {
   const copy = await copyOfCheckout();
   // `npm test` has just built this, and the install from git shows that a build from nothing works.
   cpSync(join(ROOT, 'dist'), join(copy, 'dist'), { recursive: true });
   await run(copy, 'npm', ['pack']);
-  await works(await projectWith(join(copy, `tidekeep-${own.version}.tgz`), ...EXAMPLES_NEED));
+  const oldest = `@colyseus/schema@${peers['@colyseus/schema']}`;
+  await works(await projectWith(join(copy, `tidekeep-${own.version}.tgz`), oldest, ...EXAMPLES_NEED));
 });
 
 test('it works from a git URL', { timeout: TIMEOUT_MS }, async () => {

@@ -511,7 +511,8 @@ test('a class keeps what only its constructor can make', () => {
 });
 
 test("a CommonJS project's schemas, which are of another copy of the classes, load too", () => {
-  const commonJs = createRequire(import.meta.url)('@colyseus/schema');
+  // By its path, since a Node that can `require` a module would give the copy that is imported above.
+  const commonJs = createRequire(import.meta.url)('../../node_modules/@colyseus/schema/build/index.cjs');
   const Bag = commonJs.schema({ list: commonJs.t.array('uint8'), map: commonJs.t.map('uint8') }, 'Bag');
   const Root = commonJs.schema({ bags: commonJs.t.array(Bag) }, 'Root');
   const state = new Root({ bags: [new Bag({ list: [1, 2], map: { a: 3 } })] });
