@@ -75,7 +75,11 @@ export class ColdJoins {
     const call = this.#calls.call(id, this.patienceMs, 'offer', stored, ticket, offer);
     const reply = await Promise.race([call, sleep(OFFER_PATIENCE_MS, WAITING, { ref: false })]);
     if (reply !== WAITING) return reply;
-    return (await this.core.store.getWorld(offer.id))?.owner?.processId === id ? call : undefined;
+    // With a far store the reply is often about to come, and need not wait for this read.
+    const ifTaken = this.core.store
+      .getWorld(offer.id)
+      .then((read) => (read?.owner?.processId === id ? call : undefined));
+    return Promise.race([call, ifTaken]);
   }
 
   async #answerOffer(stored: StoredWorld, ticket: Ticket, offer: Offer): Promise<OfferReply> {
