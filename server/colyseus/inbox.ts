@@ -1,11 +1,12 @@
-import type { Socket } from 'node:net';
+import type { EventEmitter } from 'node:events';
+import { wrap } from './wrap.ts';
 
 /** A frame of this size holds a closing, or one of Colyseus's own codes: a ping, a leave or the end of a join. */
 const URGENT_BYTES = 8;
 /** Past this, all is read at once, so that a flood is found and not stored. */
 const MOST_HELD_BYTES = 16 * 1024;
 /** The events of a socket that must not overtake what it has received. */
-const AFTER_DATA = ['data', 'end', 'error', 'close'];
+const AFTER_DATA: (string | symbol)[] = ['data', 'end', 'error', 'close'];
 
 /**
  * What a room's sockets have received since its last tick. A command waits for the next tick anyway. Reading it only
@@ -27,9 +28,8 @@ export class Inbox {
   }
 
   /** Stands between a socket and its listeners. */
-  add(stream: Socket): void {
-    const emit = stream.emit.bind(stream) as (event: string, ...args: unknown[]) => boolean;
-    stream.emit = (event: string, ...args: unknown[]) => {
+  add(stream: EventEmitter): void {
+    wrap(stream, 'emit', (emit, event, ...args) => {
       const chunk = args[0] as Buffer;
       if (event === 'data' && this.#mayHold(chunk)) {
         this.#heldBytes += chunk.length;
@@ -38,7 +38,7 @@ export class Inbox {
       }
       if (AFTER_DATA.includes(event)) this.readAll();
       return emit(event, ...args);
-    };
+    });
   }
 
   readAll(): void {
