@@ -47,9 +47,6 @@ export const isViewPrototype = (prototype: object): boolean => 'isChangeTreeVisi
 /** The tags that any view has on an object, and `~index` for each field that any has opened. */
 const keysOf = (tree: ChangeTree): Iterable<number> => tree.tagViews?.keys() ?? [];
 
-const openFieldsOf = (view: ViewParts, tree: ChangeTree): number[] =>
-  [...keysOf(tree)].filter((key) => key < 0 && view.isFieldOpen?.(tree, ~key));
-
 function accessOf(view: ViewParts, tree: ChangeTree): number {
   let tags = 0;
   for (const key of keysOf(tree)) if (key > 0 && view.hasTagOnTree(tree, key)) tags |= key;
@@ -76,8 +73,10 @@ function spell(view: ViewParts, trees: Set<ChangeTree>): number[] {
   for (const tree of trees) {
     const { length } = pairs;
     if (view._root && tree.root === view._root) {
-      for (const access of [accessOf(view, tree), ...openFieldsOf(view, tree)])
-        if (access !== 0) pairs.push(refIdOf(tree) as number, access);
+      const refId = refIdOf(tree) as number;
+      const access = accessOf(view, tree);
+      if (access !== 0) pairs.push(refId, access);
+      for (const key of keysOf(tree)) if (key < 0 && view.isFieldOpen?.(tree, ~key)) pairs.push(refId, key);
     }
     if (pairs.length === length) trees.delete(tree);
   }
