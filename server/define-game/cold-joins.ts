@@ -17,8 +17,11 @@ interface OfferReply {
 
 type LoadAndSeat = (stored: StoredWorld, ticket: Ticket) => Promise<Seat | undefined>;
 
-/** A process that has not taken a world this long after it was offered one is passed over. */
-const OFFER_PATIENCE_MS = 400;
+/**
+ * A process is passed over if it has not taken a world this long after it was offered one, not counting the round trips
+ * to the store that carry the offer, take the lease, count the load and carry the reply.
+ */
+const OFFER = { patienceMs: 400, roundTrips: 4 };
 const WAITING = Symbol('waiting');
 
 export class ColdJoins {
@@ -73,10 +76,12 @@ export class ColdJoins {
     offer: Offer,
   ): Promise<OfferReply | undefined> {
     const call = this.#calls.call(id, this.patienceMs, 'offer', stored, ticket, offer);
-    const reply = await Promise.race([call, sleep(OFFER_PATIENCE_MS, WAITING, { ref: false })]);
+    const { store } = this.core;
+    const waitMs = OFFER.patienceMs + OFFER.roundTrips * store.roundTripMs;
+    const reply = await Promise.race([call, sleep(waitMs, WAITING, { ref: false })]);
     if (reply !== WAITING) return reply;
-    // With a far store the reply is often about to come, and need not wait for this read.
-    const ifTaken = this.core.store
+    // A reply that comes meanwhile need not wait for this read.
+    const ifTaken = store
       .getWorld(offer.id)
       .then((read) => (read?.owner?.processId === id ? call : undefined));
     return Promise.race([call, ifTaken]);

@@ -57,6 +57,8 @@ function requireId(id: string): string {
 export class Store {
   /** As of the last `listProcesses`. */
   processCount = 1;
+  /** How long the last `getWorld` took, which is one round trip to the store. */
+  roundTripMs = 0;
   readonly #engine: Engine;
   readonly #location: string | undefined;
   readonly #updates: RecordUpdates;
@@ -138,11 +140,13 @@ export class Store {
   }
 
   async getWorld(id: string): Promise<StoredWorld | undefined> {
+    const askedAt = performance.now();
     const world = await this.#read(
       id,
       { record: true, owner: true, infos: 'head' },
       'its record or its history',
     );
+    if (isId(id)) this.roundTripMs = performance.now() - askedAt;
     return world && decodeWorld(id, world);
   }
 
