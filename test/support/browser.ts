@@ -3,8 +3,12 @@ import { launchChromium } from './chromium.ts';
 
 export * from './chromium.ts';
 
-/** What Chromium logs of a server that is stopped, killed or draining under a page. */
-export const SERVER_AWAY = /ERR_CONNECTION|ERR_EMPTY_RESPONSE|WebSocket|status of 503/;
+/**
+ * What Chromium logs of a server that is stopped, killed or draining under a page. It says that a socket is not
+ * connected when the server closes that just after Chromium has chosen it for a request.
+ */
+export const SERVER_AWAY =
+  /ERR_CONNECTION|ERR_EMPTY_RESPONSE|ERR_SOCKET_NOT_CONNECTED|WebSocket|status of 503/;
 
 const opened = [];
 
