@@ -237,7 +237,7 @@ export class Loop {
         const at = Math.max(now, this.#lastCommitAt + HURRIED_GAP_MS);
         if (at >= dueAt) return;
         clearTimeout(tick);
-        if (at > now) setTimeout(end, at - now, false);
+        if (at > now) setTimeout(end, Math.ceil(at - now), false);
         else setImmediate(end, false);
       };
       if (this.#hurried.size > 0) this.#wakeEarly();

@@ -32,6 +32,8 @@ export const retryAt = (failures: number): number =>
 
 /** Runs the store's tasks of one kind as they fall due. Any number of processes can share the work. */
 export class TaskQueue {
+  readonly #id = newId();
+  #claimCount = 0;
   readonly #claimed = new Map<string, Claimed>();
   readonly #isPollDue = sharedPoll(() => this.store.processCount);
   readonly #stopPolls = onEvery(POLL_MS, () => (this.#claimed.size > 0 || this.#isPollDue()) && this.poll());
@@ -107,7 +109,7 @@ export class TaskQueue {
     const most =
       this.atOnce - [...this.#claimed.values()].filter(({ startedAt }) => startedAt > slowIfBefore).length;
     if (most === 0 || this.#isStopping) return;
-    const [claim, now] = [newId(), Date.now()];
+    const [claim, now] = [`${this.#id}-${++this.#claimCount}`, Date.now()];
     // Effects that are asked for within one millisecond are kept in order by fractions of it.
     const tasks = await store.claimTasks(kind, { claim, dueBy: now + 1, until: now + CLAIM_MS, most });
     for (const task of tasks.filter(({ id }) => !this.#claimed.has(id))) {

@@ -77,7 +77,7 @@ export class ColdJoins {
   ): Promise<OfferReply | undefined> {
     const call = this.#calls.call(id, this.patienceMs, 'offer', stored, ticket, offer);
     const { store } = this.core;
-    const waitMs = OFFER.patienceMs + OFFER.roundTrips * store.roundTripMs;
+    const waitMs = OFFER.patienceMs + Math.ceil(OFFER.roundTrips * store.roundTripMs);
     const reply = await Promise.race([call, sleep(waitMs, WAITING, { ref: false })]);
     if (reply !== WAITING) return reply;
     // A reply that comes meanwhile need not wait for this read.

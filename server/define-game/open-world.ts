@@ -87,8 +87,8 @@ async function hydrate({ game, lease, log, ...given }: Opening, stored: WholeWor
     simulation,
     { history, position, record: stored.record, wasReset },
     {
-      show: (shown) => room.publish(shown),
-      canShowAhead: () => room.canPublishAhead(),
+      show: (shown) => publisher.publish(shown),
+      canShowAhead: () => publisher.canPublishAhead,
       stalled: (ms) => log.warn({ ms }, 'the rules of a world stalled the process'),
       saved: (saved) => room.tell('saved', saved),
       autosaveFailed(err) {
@@ -119,6 +119,7 @@ async function hydrate({ game, lease, log, ...given }: Opening, stored: WholeWor
   };
   await createRoomHere(ROOM_NAME, { setup });
   const room = matchMaker.getLocalRoomById(given.roomId) as WorldRoom;
+  const { publisher } = room;
   const { cost } = lease;
   cost.onSlowedChange = () => {
     if (cost.isSlowed) log.warn('a world takes more than its share of the process, and is slowed');

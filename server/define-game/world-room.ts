@@ -20,6 +20,7 @@ import type { WorldRecord } from '../storage/store.ts';
 import { Audience } from './audience.ts';
 import { Refused } from './define-game.ts';
 import type { LiveWorld } from './live-world.ts';
+import { Publisher } from './publisher.ts';
 import { RoomPulse } from './pulse.ts';
 import type { Quotas } from './quotas.ts';
 import { routeMessages, type Sender } from './room-messages.ts';
@@ -36,8 +37,6 @@ export const ROOM_NAME = 'tidekeep';
 /** In case word of a removal is lost on its way from another process. */
 const MEMBER_CHECK_MS = 10_000;
 const IDLE_MEMBER_CHECK_MS = 60_000;
-/** How often clients are told the journal's position. In between they count patches, of which a frame makes one at most. */
-const FRAMES_PER_POSITION = 100;
 
 /** What a room needs from its host. */
 export interface RoomSetup {
@@ -76,7 +75,7 @@ const definedOnly = <Message extends object>(message: Message) =>
 /** The sockets of one live world. It shows stored ticks and queues commands, and runs no rule itself. */
 export class WorldRoom extends Room {
   #setup!: RoomSetup;
-  #view!: RoomView;
+  #publisher!: Publisher<Occupant>;
   #audience!: Audience;
   readonly #occupants = new Map<Client, Occupant>();
   readonly #reservations = new Reservations(this);
@@ -84,10 +83,7 @@ export class WorldRoom extends Room {
   #load!: WatchedLoad;
   #pulse: RoomPulse | undefined;
   #status: RoomStatus = { characters: [], paused: false, pausedBy: [], waitingForStore: false };
-  #rosterShown = -1;
   #loadedPosition = 0;
-  #toldPosition = 0;
-  #patchedSincePulse = false;
   #msSinceMemberCheck = 0;
 
   /** Seats come from `reserve` alone, and never from the matchmaking routes of a Colyseus server in this process. */
@@ -100,14 +96,22 @@ export class WorldRoom extends Room {
     this.#setup = setup;
     this.roomId = setup.roomId;
     const { simulation } = setup.world;
-    this.#audience = new Audience(setup.world.owned.gate);
-    this.#view = setup.world.owned.lease.watch.run(
+    const { gate, storedPosition } = setup.world.owned;
+    const audience = new Audience(gate);
+    this.#audience = audience;
+    const view = setup.world.owned.lease.watch.run(
       () =>
         new RoomView(this, simulation, {
           characterOf: (client) => this.#occupants.get(client)?.character,
-          sendToAll: (patch) => this.#audience.sendToAll(patch),
+          sendToAll: (patch) => audience.sendToAll(patch),
         }),
     );
+    this.#publisher = new Publisher(simulation, view, storedPosition, {
+      followSeating: () => this.#followSeating(),
+      tellEvents: (emitted, unseated) => this.#tellEvents(emitted, unseated),
+      tellPosition: (position) => gate.holdWhileAhead(() => this.tell('pulse', position)),
+      tellStatus: () => this.#changeStatus({ ...this.#rosterStatus(), waitingForStore: false }),
+    });
     // Without a timestep, however rare, Colyseus answers a null patch rate with a 60 Hz timer of its own.
     this.setTimestep(() => {}, DAY_MS);
     this.patchRate = null;
@@ -123,7 +127,7 @@ export class WorldRoom extends Room {
       pulse: (elapsedMs) => this.#pulseClients(elapsedMs),
       checkStore: () => this.#checkStore(),
     });
-    this.#loadedPosition = this.#toldPosition = setup.world.owned.storedPosition;
+    this.#loadedPosition = storedPosition;
     this.onMessage(SEEN_MESSAGE, (client, position) => this.#hearSeen(client, position));
     routeMessages(this, setup.world, {
       senderOf: (client) => this.#occupants.get(client),
@@ -141,6 +145,10 @@ export class WorldRoom extends Room {
 
   get world(): LiveWorld {
     return this.#setup.world;
+  }
+
+  get publisher(): Publisher<Occupant> {
+    return this.#publisher;
   }
 
   get record(): WorldRecord {
@@ -224,26 +232,6 @@ export class WorldRoom extends Room {
 
   override onUncaughtException(error: Error, method: string): void {
     if (method !== 'onJoin' && method !== 'onCreate') this.#setup.report(error);
-  }
-
-  /** A change of the roster is written to the record and puts players out, neither of which can be held back. */
-  canPublishAhead(): boolean {
-    return this.#rosterShown === this.world.simulation.rosterVersion && !this.#status.waitingForStore;
-  }
-
-  /** Shows the world's last frame, or holds that at the gate if the frame is not yet stored. */
-  publish(position: number): void {
-    const { simulation } = this.#setup.world;
-    const isRosterNew = this.#rosterShown !== simulation.rosterVersion;
-    const unseated = isRosterNew ? this.#followSeating() : [];
-    if (this.#view.publish()) this.#patchedSincePulse = true;
-    const emitted = simulation.takeEvents();
-    if (emitted.length > 0) this.#tellEvents(emitted, unseated);
-    if (position - this.#toldPosition >= FRAMES_PER_POSITION && this.#tickRate > 0)
-      this.#tellPosition(position);
-    if (!isRosterNew && !this.#status.waitingForStore) return;
-    this.#rosterShown = simulation.rosterVersion;
-    this.#changeStatus({ ...this.#rosterStatus(), waitingForStore: false });
   }
 
   showSlowed(isSlowed: boolean): void {
@@ -361,11 +349,6 @@ export class WorldRoom extends Room {
     });
   }
 
-  #tellPosition(position: number): void {
-    this.#toldPosition = position;
-    this.world.owned.gate.holdWhileAhead(() => this.tell('pulse', position));
-  }
-
   /** A client's word cannot be checked, so nobody else is told of it. */
   #hearSeen(client: Client, position: unknown): void {
     const frames = Number.isSafeInteger(position) ? (position as number) - this.#loadedPosition : 0;
@@ -413,6 +396,7 @@ export class WorldRoom extends Room {
 
   #changeStatus(changes: Partial<RoomStatus>): void {
     this.#status = definedOnly({ ...this.#status, ...changes });
+    this.#publisher.isWaitingForStore = this.#status.waitingForStore;
     this.tell('status', this.#status);
   }
 
@@ -424,8 +408,7 @@ export class WorldRoom extends Room {
       if (!link.pulse(elapsedMs) || (occupant.unansweredMs ?? 0) > limits.joinAnswerMs)
         this.kickClient(client.sessionId, closeCodes.lagging);
     }
-    if (!this.#patchedSincePulse) this.tell('pulse', undefined);
-    this.#patchedSincePulse = false;
+    if (!this.#publisher.takeHasPatched()) this.tell('pulse', undefined);
     this.#msSinceMemberCheck += elapsedMs;
     if (this.#msSinceMemberCheck < (this.#tickRate === 0 ? IDLE_MEMBER_CHECK_MS : MEMBER_CHECK_MS)) return;
     this.#msSinceMemberCheck = 0;

@@ -111,6 +111,16 @@ type Loose = Map<string, { index: number; item: unknown }>;
 
 const UNSENT = -1;
 
+/** Source that finds a record of primitives unchanged, as most are, without making lists of its keys and items. */
+const RETURN_IF_SAME_RECORD = `{
+  let at = 0;
+  for (const key in value) {
+    if (key === node.ids[at] && value[key] === node.items[at]) at++;
+    else { at = -1; break; }
+  }
+  if (at === node.ids.length && !node.hasHiddenItems) return;
+}`;
+
 export class MapCodec extends CollectionCodec<KeyedCollection> implements Codec<KeyedCollection> {
   readonly update = this.#generateUpdate();
 
@@ -213,7 +223,8 @@ export class MapCodec extends CollectionCodec<KeyedCollection> implements Codec<
     // Where ids are in the items, they are checked as each item is compared, so that it is fetched from memory once.
     const checksAsItGoes = run && key !== undefined;
     return generate(
-      `${read}
+      `${key === undefined && !this.itemCodec ? RETURN_IF_SAME_RECORD : ''}
+      ${read}
       const ids = node.ids, held = node.items;
       let isSame = items.length === ids.length;
       if (${!checksAsItGoes} || node.hasHiddenItems)

@@ -37,7 +37,7 @@ export class RoomView {
       id: 'schema',
       handshake: () => handshake,
       getFullState: (client) => this.#fullStateFor(client),
-      applyPatches: () => this.#sendPatches(),
+      applyPatches: () => this.publish(),
       reset() {},
     });
   }
@@ -47,17 +47,6 @@ export class RoomView {
    * in a room whose `patchRate` is null.
    */
   publish(): boolean {
-    return this.room.broadcastPatch();
-  }
-
-  /** The whole state for a client that has had another view until now, with its own part. */
-  firstStateFor(client: Client): Uint8Array {
-    out.rewind(0);
-    this.#ownEncoderOf(client)?.writeChanges();
-    return this.#fullStateFor(client);
-  }
-
-  #sendPatches(): boolean {
     this.#whole = undefined;
     out.begin(Protocol.ROOM_STATE_PATCH);
     this.#public.writeChanges();
@@ -66,6 +55,13 @@ export class RoomView {
     if (this.#own || !this.viewers.sendToAll) this.#sendToEach(shared);
     else if (isShared) this.viewers.sendToAll(shared);
     return isShared;
+  }
+
+  /** The whole state for a client that has had another view until now, with its own part. */
+  firstStateFor(client: Client): Uint8Array {
+    out.rewind(0);
+    this.#ownEncoderOf(client)?.writeChanges();
+    return this.#fullStateFor(client);
   }
 
   #sendToEach(shared: Uint8Array): void {
