@@ -105,7 +105,6 @@ async function hydrate({ game, lease, log, ...given }: Opening, stored: WholeWor
     },
   );
   const setup: RoomSetup = {
-    ...given,
     world,
     notices: loadNotices,
     rollback,
@@ -116,6 +115,7 @@ async function hydrate({ game, lease, log, ...given }: Opening, stored: WholeWor
       if (!warnedOfLoss) log.warn({ frames }, 'a client says that it saw play that the store has since lost');
       warnedOfLoss = true;
     },
+    ...given,
   };
   await createRoomHere(ROOM_NAME, { setup });
   const room = matchMaker.getLocalRoomById(given.roomId) as WorldRoom;

@@ -91,6 +91,22 @@ function addresseesOf(options: { to: string | readonly string[] } | undefined): 
   );
 }
 
+const STATE = Symbol('state');
+
+function readPaused(this: { [STATE]: State }): boolean {
+  return isPaused(this[STATE]);
+}
+
+/**
+ * Every world's context gets the same getter. With one of its own, or made by a literal that begins with a spread, each
+ * would have its own layout, and rules would have to look up `cache` by name at every use.
+ */
+const withPaused = <Context>(state: State, context: Omit<Context, 'paused'>) =>
+  Object.defineProperties(context, {
+    [STATE]: { value: state },
+    paused: { get: readPaused, enumerable: true },
+  }) as Context;
+
 /** Runs a game's rules on one world. Live play, replay and the test kit all go through here. */
 export class Simulation<World extends Ticking = Ticking> {
   /** The name of the checkpoint that the last frame asked for. */
@@ -110,16 +126,8 @@ export class Simulation<World extends Ticking = Ticking> {
     readonly game: Game,
     readonly state: State<World>,
   ) {
-    this.#context = {
-      ...seatingContext(
-        state,
-        () => this.rosterVersion++,
-        () => this.outside.readTime(),
-      ),
+    this.#context = withPaused<CommandContext<unknown>>(state, {
       cache: game.cache?.(state.world),
-      get paused() {
-        return isPaused(state);
-      },
       character: '',
       // `events.forEach(emit)` passes an index and the list too, which are no address.
       emit: (event, options, list?: unknown) =>
@@ -137,7 +145,12 @@ export class Simulation<World extends Ticking = Ticking> {
       effect: (name, payload) => this.#effect(name, payload),
       secretRandom: () => this.outside.readRandom(),
       accountOf: (character) => this.outside.readAccount(character),
-    };
+      ...seatingContext(
+        state,
+        () => this.rosterVersion++,
+        () => this.outside.readTime(),
+      ),
+    });
   }
 
   get cache(): unknown {

@@ -186,7 +186,7 @@ export class WorldRoom extends Room {
     const link = new ClientLink(client, () => this.kickClient(client.sessionId, CloseCode.WITH_ERROR));
     this.#audience.admit(link);
     world.inbox.add(link.stream);
-    const arrival = { ...ticket, client, link };
+    const arrival = { client, link, ...ticket };
     try {
       await (ticket.watching ? this.#admitSpectator(arrival) : this.#admitPlayer(arrival));
       // Two tabs can arrive within one tick, and Colyseus would go on to welcome the one that lost.
@@ -307,7 +307,7 @@ export class WorldRoom extends Room {
     this.#admitSocket(arrival);
     this.#makeWay(character, arrival);
     const freed = record.seating?.freed?.[character] ?? 0;
-    this.#occupants.set(arrival.client, { ...arrival, character, freed });
+    this.#occupants.set(arrival.client, { character, freed, ...arrival });
     this.world.setMembers(record.members);
     const claim = claimOf(freed, record.open !== undefined, roleOf(record, member));
     const [answer] = await Promise.all([

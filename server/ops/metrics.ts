@@ -1,6 +1,7 @@
 import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
 import type { ProcessReport, StoreSize } from '../../shared/protocol/ops.ts';
 import type { Core } from '../core/core.ts';
+import type { Turn } from '../core/loop.ts';
 import { WorkerMetrics } from './worker-metrics.ts';
 
 interface Sources {
@@ -11,6 +12,9 @@ interface Sources {
 
 /** From 0.4 ms to 3.2 s, with an edge at one tick. */
 const BUCKETS = exponentialBuckets(0.05 / 128, 2, 14);
+
+/** Counting each turn as it ends would take several times as long, since that code has left the CPU's cache by then. */
+const TURNS_AT_ONCE = 100;
 
 /** No label holds a player's or a world's name or id. The loop touches them once a turn, not a room. */
 export class Metrics {
@@ -72,7 +76,8 @@ export class Metrics {
       () => report().failingEffects?.count ?? 0,
     );
 
-    const ticks = this.counter('tidekeep_ticks_total', 'Ticks of the loop');
+    // Metrics are read in the order in which they were made, so this one brings the others up to date.
+    const ticks = this.counter('tidekeep_ticks_total', 'Ticks of the loop', () => countTurns());
     const dropped = this.counter(
       'tidekeep_dropped_ticks_total',
       'Ticks given up because the loop was far behind',
@@ -80,13 +85,19 @@ export class Metrics {
     const tick = this.timer('tidekeep_tick_seconds', 'Time to step and publish every room once');
     const commit = this.timer('tidekeep_commit_seconds', "Time to store every room's tick");
     const late = this.timer('tidekeep_tick_late_seconds', 'How long after it was due a tick began');
+    const turns: Turn[] = [];
+    function countTurns(): void {
+      for (const turn of turns.splice(0)) {
+        ticks.inc(turn.ticks);
+        dropped.inc(turn.droppedTicks);
+        late(turn.lateMs);
+        if (turn.worlds === 0) continue;
+        tick(turn.stepMs + turn.publishMs);
+        commit(turn.commitMs);
+      }
+    }
     core.on('turn', (turn) => {
-      ticks.inc(turn.ticks);
-      dropped.inc(turn.droppedTicks);
-      late(turn.lateMs);
-      if (turn.worlds === 0) return;
-      tick(turn.stepMs + turn.publishMs);
-      commit(turn.commitMs);
+      if (turns.push(turn) === TURNS_AT_ONCE) countTurns();
     });
     core.on(
       'saved',

@@ -50,10 +50,17 @@ export function refuseNewerFormat(version: number): void {
   );
 }
 
+/** With a window of 64 kB, which holds most worlds, Brotli's tables are small. Each thread keeps the memory that they took. */
+const windowBitsFor = (bytes: number) => (bytes < 2 ** 16 ? 16 : constants.BROTLI_DEFAULT_WINDOW);
+
 export async function writeTide(header: TideHeader, packedBody: Uint8Array): Promise<Buffer> {
   const headerBytes = Buffer.from(JSON.stringify(header));
   const body = await compress(packedBody, {
-    params: { [constants.BROTLI_PARAM_QUALITY]: 5, [constants.BROTLI_PARAM_SIZE_HINT]: packedBody.length },
+    params: {
+      [constants.BROTLI_PARAM_QUALITY]: 5,
+      [constants.BROTLI_PARAM_SIZE_HINT]: packedBody.length,
+      [constants.BROTLI_PARAM_LGWIN]: windowBitsFor(packedBody.length),
+    },
   });
   const file = Buffer.concat([MAGIC, Buffer.alloc(at.header - MAGIC.length), headerBytes, body]);
   file.writeUInt16BE(FORMAT_VERSION, at.version);

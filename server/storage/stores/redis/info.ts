@@ -1,9 +1,14 @@
 export type Info = Record<string, string | undefined>;
 
+/** Finds the lines of `INFO` that have such a name. */
+export const infoLines = (name: RegExp): RegExp => new RegExp(`^(${name.source}):(.*)$`, 'gm');
+
+const ALL_LINES = infoLines(/[^:\r\n]+/);
+
 /** Takes the reply to `INFO`. */
-export function parseInfo(text: string): Info {
+export function parseInfo(text: string, lines = ALL_LINES): Info {
   const info: Info = {};
-  for (const [, name = '', value] of text.matchAll(/^([^:\r\n]+):(.*)$/gm)) info[name] = value;
+  for (let line = lines.exec(text); line; line = lines.exec(text)) info[line[1] as string] = line[2];
   return info;
 }
 

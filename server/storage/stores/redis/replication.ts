@@ -6,7 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { TidekeepError } from '../../../../shared/protocol/errors.ts';
 import type { Connection } from './connection.ts';
 import { unavailable } from './errors.ts';
-import { type Info, onlineReplicas, parseInfo } from './info.ts';
+import { type Info, infoLines, onlineReplicas, parseInfo } from './info.ts';
 
 /** A replica that has not confirmed a write after this long is left behind. */
 export const REPLICA_PATIENCE_MS = 10_000;
@@ -17,6 +17,8 @@ const IN_STEP_MS = 2000;
 const WAIT_MS = 20;
 const POLL_MS = 2;
 const RETRY_MS = 100;
+/** `INFO` comes with every write, so only these of its lines are read. */
+const USED_FIELDS = infoLines(/role|master_repl_offset|connected_slaves|slave\d+/);
 
 export interface ReplicationHooks {
   /** So many replicas must confirm every write, however long that takes. At 0, none is waited for. */
@@ -98,9 +100,9 @@ export class Replication {
   async #send(batch: Pick<Batch, 'resolve' | 'reject'>): Promise<void> {
     const noted = this.#readInfo().then((info) => {
       this.#unconfirmed.push({
-        ...batch,
         offset: Number(info.master_repl_offset),
         appliedAt: performance.now(),
+        ...batch,
       });
       this.#observe(info);
     });
@@ -112,7 +114,7 @@ export class Replication {
   }
 
   async #readInfo(): Promise<Info> {
-    const info = parseInfo(await this.connection.call((redis) => redis.info('replication')));
+    const info = parseInfo(await this.connection.call((redis) => redis.info('replication')), USED_FIELDS);
     if (info.role === 'master' && !this.#isClosed) return info;
     const error = unavailable(this.connection.place, 'is no longer the primary');
     if (!this.#isClosed) this.connection.drop(error);

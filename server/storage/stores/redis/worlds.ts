@@ -129,42 +129,44 @@ export class Worlds {
   }
 
   async commit(writes: JournalWrite[]): Promise<Verdict[]> {
+    const [first, second] = this.router.partitions;
+    if (first && !second) return this.#commitIn(first, writes);
     const verdicts: Verdict[] = [];
     const groups = groupBy([...writes.entries()], ([, { worldId }]) => this.router.partitionOf(worldId));
     await Promise.all(
       groups.map(async ([partition, group]) => {
-        const letters = await this.#commitIn(
+        const own = await this.#commitIn(
           partition,
           group.map(([, write]) => write),
         );
-        for (const [at, [index]] of group.entries())
-          verdicts[index] = VERDICTS[letters[at] as keyof typeof VERDICTS];
+        for (const [at, [index]] of group.entries()) verdicts[index] = own[at] as Verdict;
       }),
     );
     return verdicts;
   }
 
   /** Few arguments and one string back, however many worlds: the driver's cost is per argument. */
-  async #commitIn(partition: Partition, writes: JournalWrite[]): Promise<string> {
+  async #commitIn(partition: Partition, writes: JournalWrite[]): Promise<Verdict[]> {
     const keys = [partition.keys.fences, partition.keys.positions];
     const fields: (string | number)[] = [];
     const chunks: Uint8Array[] = [];
-    for (const { worldId, fence, from, to, bytes } of writes) {
+    const tasks: [number, string[]][] = [];
+    for (let index = 0; index < writes.length; index++) {
+      const { worldId, fence, from, to, bytes, tasks: changes } = writes[index] as JournalWrite;
       fields.push(worldId, fence, from, to, bytes?.length ?? 0);
+      if (changes) for (const change of changes) tasks.push([index + 1, packChange(change)]);
       if (!bytes?.length) continue;
       chunks.push(bytes);
       keys.push(partition.keys.journal + worldId);
     }
     const args = [JSON.stringify(fields), Buffer.concat(chunks)];
-    const tasks = writes.flatMap(
-      (write, index) => write.tasks?.map((task) => [index + 1, packChange(task)]) ?? [],
-    );
     if (tasks.length > 0) {
       keys.push(...taskKeys(partition));
       args.push(JSON.stringify(tasks));
     }
     const script = writes.every(({ from, to }) => from === to) ? 'checkFences' : 'commit';
-    return String(await this.router.write(partition, run<Buffer>(script, keys, args)));
+    const letters = String(await this.router.write(partition, run<Buffer>(script, keys, args)));
+    return writes.map((_, at) => VERDICTS[letters[at] as keyof typeof VERDICTS]);
   }
 
   /**
