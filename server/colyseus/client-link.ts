@@ -71,7 +71,6 @@ export class ClientLink {
   }
 
   send(message: FramedMessage, asPieces = this.#wantsPieces): void {
-    if (!this.#isOpen) return;
     const { length } = message;
     if (length <= PIECE_BYTES) this.#write(message.frame);
     else for (const frame of message.smallFrames(asPieces)) this.#write(frame);
@@ -93,7 +92,7 @@ export class ClientLink {
     if (this.#isSilent(graceMs) || this.#isTooFarBehind(graceMs)) return false;
     const isBusy = this.#measureTraffic() && elapsedMs === PING_MS;
     if (isBusy && !this.#isPingDue) this.#isPingDue = true;
-    else if (this.#isOpen) this.#ping();
+    else this.#ping();
     return true;
   }
 
@@ -106,10 +105,6 @@ export class ClientLink {
     this.#bytesPerPing = PIECE_BYTES + Math.min(bytesInIt, this.#lastCheck.bytesInIt);
     this.#lastCheck = { writtenBytes: this.#writtenBytes, bytesInIt };
     return bytesInIt > 0;
-  }
-
-  get #isOpen(): boolean {
-    return this.#socket.readyState === this.#socket.OPEN;
   }
 
   get #isReceivingView(): boolean {

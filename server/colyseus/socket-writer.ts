@@ -26,6 +26,8 @@ function flushAll(): void {
 export class SocketWriter {
   readonly #descriptor: number;
   #frames: Buffer[] | undefined;
+  /** No frame may follow a closing, which `ws` sends through `close` whichever end began it. */
+  #hasClosed = false;
 
   constructor(
     socket: Pick<WebSocket, 'close'>,
@@ -34,11 +36,13 @@ export class SocketWriter {
     this.#descriptor = descriptorOf(stream);
     wrap(socket, 'close', (close, ...args) => {
       this.flush();
+      this.#hasClosed = true;
       close(...args);
     });
   }
 
   write(frame: Buffer): void {
+    if (this.#hasClosed) return;
     if (this.#frames) return void this.#frames.push(frame);
     this.#frames = [frame];
     if (due.push(this) === 1) process.nextTick(flushAll);

@@ -131,6 +131,15 @@ const structure = z.strictObject({
   builder: characterId.or(z.enum(formerBuilders)).optional(),
 });
 
+/**
+ * zod builds an object that has an optional field one field at a time, and the engine then keeps its last fields apart
+ * from the rest. Towers are read on every tick, so each structure is made again in one piece, as `newStructure` does.
+ */
+const inOnePiece = structure.overwrite((loaded) => {
+  const { kind, tile, level, health, rotation, firedTick } = loaded;
+  return 'builder' in loaded ? loaded : { kind, tile, level, health, rotation, firedTick };
+});
+
 const obstacle = z.strictObject({ kind: z.enum(obstacleKinds), tile, swings: whole(1, 255) });
 
 /** On its way to an enemy, which it follows. `by` is a character, or empty for a structure. */
@@ -184,7 +193,7 @@ export const worldSchema = z.strictObject({
   losses: amount,
   players: z.array(player).max(MAX_PLAYERS),
   enemies: z.array(enemy).max(islandLimits.enemies),
-  structures: z.array(structure).max(islandLimits.structures),
+  structures: z.array(inOnePiece).max(islandLimits.structures),
   obstacles: z.array(obstacle).max(islandLimits.obstacles),
   shots: z.array(shot).max(islandLimits.shots),
   blows: z.array(blow).max(islandLimits.shots),

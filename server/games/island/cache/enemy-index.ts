@@ -17,12 +17,11 @@ class Position {
  * to a process the enemies themselves are seldom in the CPU's cache, so searches read only these.
  */
 export class EnemyIndex {
-  /** Adding an enemy may replace it with a longer one. */
-  legEnds = new Int32Array(0);
   readonly bosses: Enemy[] = [];
   /** What the last search found. */
   readonly found: Enemy[] = [];
   #legs = new Int32Array(0);
+  #legEnds = new Int32Array(0);
   readonly #bands = new BandIndex();
   readonly #slots = new Map<number, number>();
   readonly #distances: number[] = [];
@@ -62,8 +61,23 @@ export class EnemyIndex {
     legs[first + 1] = to;
     legs[first + 2] = startTick;
     legs[first + 3] = ticks;
-    this.legEnds[slot] = startTick + ticks;
+    this.#legEnds[slot] = startTick + ticks;
     this.#bands.set(slot, tileX(from), tileY(from), tileX(to), tileY(to));
+  }
+
+  /** The first slot from this one on whose leg is over by that tick, or -1. */
+  nextAtRest(from: number, tick: number): number {
+    const legEnds = this.#legEnds;
+    const count = this.enemies.length;
+    for (let slot = from; slot < count; slot++) if ((legEnds[slot] as number) <= tick) return slot;
+    return -1;
+  }
+
+  /** The last slot before this one whose leg ends at that very tick, or -1. */
+  previousArriving(before: number, tick: number): number {
+    const legEnds = this.#legEnds;
+    for (let slot = before - 1; slot >= 0; slot--) if (legEnds[slot] === tick) return slot;
+    return -1;
   }
 
   /** Every enemy whose leg may come within a tile of this one. */
@@ -116,7 +130,7 @@ export class EnemyIndex {
 
   #enter(enemy: Enemy, slot: number): void {
     const slotCount = slot + 1;
-    this.legEnds = withRoom(this.legEnds, slotCount);
+    this.#legEnds = withRoom(this.#legEnds, slotCount);
     this.#legs = withRoom(this.#legs, slotCount * LEG_FIELDS);
     this.#bands.makeRoom(slotCount);
     this.#slots.set(enemy.id, slot);

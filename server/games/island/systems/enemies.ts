@@ -127,17 +127,16 @@ function isNearBoss({ enemies: { bosses } }: Cache, enemy: Enemy): boolean {
 }
 
 export function moveEnemies(world: World, { cache }: IslandContext): void {
-  const { legEnds } = cache.enemies;
+  const { enemies } = cache;
   const { tick } = world;
-  for (let slot = 0; slot < world.enemies.length; slot++) {
-    if ((legEnds[slot] as number) > tick) continue;
+  for (let slot = enemies.nextAtRest(0, tick); slot >= 0; slot = enemies.nextAtRest(slot + 1, tick)) {
     const enemy = world.enemies[slot] as Enemy;
     if (cache.tiles.hasTrap(enemy.to)) springTrap(world, cache, enemy.to);
     enemy.from = enemy.to;
     enemy.startTick = tick;
     enemy.enraged = isNearBoss(cache, enemy);
     behaviours[enemy.kind](world, cache, enemy);
-    cache.enemies.noteLeg(enemy, slot);
+    enemies.noteLeg(enemy, slot);
     cache.changes.enemies.changed(enemy);
   }
 }

@@ -101,10 +101,11 @@ export function setUpSiege(world: World, cache: Cache): void {
 
 /** An enemy that has struck goes back to the sea, or the army would end up standing round the crystal. */
 function keepArmyMarching(world: World, cache: Cache): void {
-  const { legEnds } = cache.enemies;
-  for (let slot = world.enemies.length - 1; slot >= 0; slot--) {
-    const enemy = legEnds[slot] === world.tick ? world.enemies[slot] : undefined;
-    if (enemy && enemy.aim !== 0) removeEnemy(cache, enemy);
+  const { tick, enemies } = world;
+  let slot = cache.enemies.previousArriving(enemies.length, tick);
+  for (; slot >= 0; slot = cache.enemies.previousArriving(slot, tick)) {
+    const enemy = enemies[slot] as Enemy;
+    if (enemy.aim !== 0) removeEnemy(cache, enemy);
   }
   while (world.enemies.length < armyOf(world)) addEnemy(world, cache, recruit(world, cache));
 }
