@@ -31,16 +31,16 @@ export class ClientLink {
   /** Time is counted in pulses, so that a stall of the server is not taken for a client's silence. */
   #nowMs = 0;
   #uncheckedMs = 0;
-  #heard = { bytes: 0, atMs: 0 };
+  readonly #heard = { bytes: 0, atMs: 0 };
   #writtenBytes = 0;
   #bytesSincePing = 0;
   #unansweredPings = 0;
   #bytesPerPing = PIECE_BYTES;
-  #lastCheck = { writtenBytes: 0, bytesInIt: 0 };
+  readonly #lastCheck = { writtenBytes: 0, bytesInIt: 0 };
   /** The last check's ping is waiting to leave with the next message, which saves a system call. */
   #isPingDue = false;
   /** What the last pong said. */
-  #received = { bytes: 0, sentAtMs: 0 };
+  readonly #received = { bytes: 0, sentAtMs: 0 };
   #view = { bytes: 0, endsAt: 0 };
   #largestMessageBytes = 0;
 
@@ -85,7 +85,8 @@ export class ClientLink {
     const elapsedMs = this.#uncheckedMs;
     this.#uncheckedMs = 0;
     const { bytesRead } = this.stream;
-    if (bytesRead > this.#heard.bytes) this.#heard = { bytes: bytesRead, atMs: this.#nowMs };
+    if (bytesRead > this.#heard.bytes) this.#heard.atMs = this.#nowMs;
+    this.#heard.bytes = bytesRead;
     this.#nowMs += elapsedMs;
     // A client has nothing to answer between pings, so a longer wait between them is not held against it.
     const graceMs = elapsedMs - PULSE_MS;
@@ -103,7 +104,8 @@ export class ClientLink {
   #measureTraffic(): boolean {
     const bytesInIt = this.#writtenBytes - this.#lastCheck.writtenBytes;
     this.#bytesPerPing = PIECE_BYTES + Math.min(bytesInIt, this.#lastCheck.bytesInIt);
-    this.#lastCheck = { writtenBytes: this.#writtenBytes, bytesInIt };
+    this.#lastCheck.writtenBytes = this.#writtenBytes;
+    this.#lastCheck.bytesInIt = bytesInIt;
     return bytesInIt > 0;
   }
 
@@ -149,10 +151,8 @@ export class ClientLink {
   #takePong(payload: Buffer): boolean {
     if (this.#unansweredPings === 0 || payload.length !== 2 * NUMBER_BYTES) return false;
     this.#unansweredPings--;
-    this.#received = {
-      bytes: payload.readUIntBE(0, NUMBER_BYTES),
-      sentAtMs: payload.readUIntBE(NUMBER_BYTES, NUMBER_BYTES),
-    };
+    this.#received.bytes = payload.readUIntBE(0, NUMBER_BYTES);
+    this.#received.sentAtMs = payload.readUIntBE(NUMBER_BYTES, NUMBER_BYTES);
     return true;
   }
 

@@ -20,6 +20,7 @@ import { type Direction, directions, STEP_COST } from '../cache/flow-field.ts';
 import { offsetsWithin } from '../nearby.ts';
 import { isOpenStep, type Route, routeToCrystal, routeToward } from '../paths.ts';
 import { isExposed } from '../players.ts';
+import { shortLived } from '../short-lived.ts';
 import type { Enemy, Player, World } from '../world.ts';
 import { springTrap } from './defences.ts';
 import { hasStandingArmy } from './waves.ts';
@@ -39,7 +40,7 @@ function attack(world: World, enemy: Enemy, tile: number): void {
   enemy.aim = tile;
   enemy.ticks = enemyTypes[kind].attackTicks;
   if (world.blows.length >= islandLimits.shots) return;
-  world.blows.push({ kind, tile, damage, hitTick: world.tick + enemyTypes[kind].flightTicks });
+  world.blows.push(shortLived({ kind, tile, damage, hitTick: world.tick + enemyTypes[kind].flightTicks }));
 }
 
 /** Walks a route, or attacks what blocks it. */

@@ -23,17 +23,18 @@ function adopt(walk: Walk, { seq, dx, dy }: Pick<Turn, 'seq' | 'dx' | 'dy'>): vo
   walk.dx = dx;
   walk.dy = dy;
   walk.steps = 0;
-  walk.trail = [];
+  // In place, because a dropped list that the engine thinks is old keeps what it held until a full collection.
+  walk.trail.length = 0;
 }
 
 export function steer(world: World, { walk }: Player, { dx, dy, seq, after }: InputOf<'move'>): void {
   if (seq === undefined || after === undefined) {
-    walk.turns = [];
+    walk.turns.length = 0;
     adopt(walk, { seq: seq ?? walk.seq, dx, dy });
     return;
   }
   if (walk.turns.length === islandLimits.queuedTurns) adopt(walk, walk.turns.shift() as Turn);
-  walk.turns.push({ seq, dx, dy, after, dueTick: world.tick + 1 + START_DELAY_TICKS });
+  walk.turns.push(shortLived({ seq, dx, dy, after, dueTick: world.tick + 1 + START_DELAY_TICKS }));
 }
 
 function isDue(walk: Walk, turn: Turn, tick: number): boolean {
