@@ -41,10 +41,10 @@ describe('playing', () => {
   test("a joiner's first view holds their character, and every tick is patched", async () => {
     const { client, room, welcome } = await newRoom();
     expect(client.state.players.get(welcome.character).name).toBe('Ada');
-    const before = room.state.tick;
-    await room.waitForNextPatch();
-    expect(room.state.tick).toBeGreaterThan(before);
-    await expect.poll(() => client.state.tick).toBeGreaterThan(before);
+    const first = client.state.tick;
+    const ticks = [];
+    client.onStateChange(({ tick }) => ticks.push(tick - first));
+    await expect.poll(() => ticks.slice(0, 5)).toEqual([1, 2, 3, 4, 5]);
     expect(room.patchRate).toBeNull();
   });
 

@@ -88,3 +88,15 @@ test('a write to a socket that its peer has reset ends the stream with an error'
   writer.write(Buffer.from('patch'));
   expect((await failed)[0].code).toMatch(/EPIPE|ECONNRESET/);
 });
+
+test('a frame written after the closing is dropped, while the stream is still open for the reply', async () => {
+  const { reader, stream } = await link();
+  const socket = { close: () => stream.write('closed') };
+  const writer = new SocketWriter(socket, stream);
+  writer.write(Buffer.from('patch '));
+  socket.close();
+  writer.write(Buffer.from(' late'));
+  await nextPass();
+  stream.end();
+  expect(String(await buffer(reader))).toBe('patch closed');
+});
