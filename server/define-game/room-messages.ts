@@ -6,7 +6,7 @@ import { limits } from '../../shared/protocol/limits.ts';
 import type { Refusal } from '../../shared/protocol/room.ts';
 import { typedText } from '../../shared/protocol/text.ts';
 import type { Command } from '../storage/journal.ts';
-import { describeIssue } from '../storage/validate.ts';
+import { compiled, describeIssue } from '../storage/validate.ts';
 import { type Game, Refused } from './define-game.ts';
 import type { LiveWorld } from './live-world.ts';
 import type { Quotas, Spender } from './quotas.ts';
@@ -92,7 +92,9 @@ export function routeMessages(room: Room, world: LiveWorld, surroundings: Surrou
   }
 
   for (const [type, schema] of Object.entries<z.ZodType>(game.commands)) {
-    route(type, schema, ({ character }, input, wantsAnswer) => submit([character, type, input], wantsAnswer));
+    route(type, compiled(schema), ({ character }, input, wantsAnswer) =>
+      submit([character, type, input], wantsAnswer),
+    );
   }
   route(
     'pause',

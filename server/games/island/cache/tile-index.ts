@@ -30,6 +30,7 @@ export class TileIndex implements Ground {
   readonly field = new FlowField();
   /** By shift, each in the order of its tiles. */
   readonly towers: Structure[][] = Array.from({ length: TOWER_SHIFTS }, () => []);
+  towerCount = 0;
   readonly #footings = new Uint8Array(TILE_COUNT);
   readonly #roles = new Uint8Array(TILE_COUNT);
 
@@ -76,7 +77,9 @@ export class TileIndex implements Ground {
   #toggleTower(tile: number): void {
     const shift = this.towers[tile % TOWER_SHIFTS] as Structure[];
     const slot = shift.findLastIndex((tower) => tower.tile <= tile);
-    if (shift[slot]?.tile === tile) shift.splice(slot, 1);
+    const isGone = shift[slot]?.tile === tile;
+    if (isGone) shift.splice(slot, 1);
     else shift.splice(slot + 1, 0, this.structures.get(tile) as Structure);
+    this.towerCount += isGone ? -1 : 1;
   }
 }

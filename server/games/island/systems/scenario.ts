@@ -116,7 +116,6 @@ export function sustainScenario(world: World, { cache }: IslandContext): void {
   if (crystal.health < crystalRules.sinksUnder) crystal.health = crystalMaxHealth(crystal.level);
   if (!hasStandingArmy(world)) return;
   keepArmyMarching(world, cache);
-  const towers = cache.tiles.towers.reduce((count, shift) => count + shift.length, 0);
-  if (towers < TOWERS || surplus(world) < 0) rebuildFort(world, cache);
+  if (cache.tiles.towerCount < TOWERS || surplus(world) < 0) rebuildFort(world, cache);
   keepCount(world, cache);
 }
