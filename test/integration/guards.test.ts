@@ -10,7 +10,6 @@ import { closeCodes } from '../../shared/protocol/room.ts';
 import { bareSocket, dataFrame, doublingError, requestFrame } from '../support/frames.ts';
 import { useServer } from '../support/in-process.ts';
 import { enter, ticksPass, unloaded } from '../support/ledger.ts';
-import { ledger } from '../support/ledger-game.mjs';
 import { ADMIN_TOKEN, guest } from '../support/serve.ts';
 
 // The server reads its limits from this object, so that tests need not wait or send as much.
@@ -102,8 +101,7 @@ describe('a socket', () => {
   test("whose request makes a game's schema throw is refused, not answered as if it had worked", async () => {
     const { owner, world } = await newWorld();
     const session = await enter(owner, world);
-    vi.spyOn(ledger.commands.buy, 'safeParse').mockImplementationOnce(() => JSON.parse('{'));
-    await expect(session.request('buy', 'hat')).rejects.toMatchObject({ code: 'internal' });
+    await expect(session.request('buy', 'throws')).rejects.toMatchObject({ code: 'internal' });
   });
 
   test('that never answers its admission is dropped, since all that it is sent would pile up', async () => {

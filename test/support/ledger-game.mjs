@@ -55,7 +55,10 @@ export const ledger = defineGame({
   },
   commands: {
     hold: z.int().min(-1).max(1),
-    buy: z.string().max(40),
+    buy: z
+      .string()
+      .max(40)
+      .refine((receipt) => receipt !== 'throws' || JSON.parse('{')),
     receipts: z.undefined(),
     mark: z.string(),
     rewrite: z.string().length(1),
