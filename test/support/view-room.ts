@@ -12,7 +12,6 @@ export function viewRoom(game, world) {
     set state(view) {
       if (view instanceof Schema) this._serializer = { encoder: new Encoder(view) };
     },
-    broadcastPatch: () => serializer.applyPatches(),
     setSerializer(given) {
       serializer = given;
     },
